@@ -274,13 +274,14 @@ TEST(with_no_fault_no_task_waits_long_while_a_slot_is_free)
         int64_t wait = run_and_time_waits(&world);
         if (wait > 2 * WORLD_EXECUTORS * prefetch_patience(&(struct prefetch){0}))
             fail_msg("a task waits while a slot is free, for %.1f ms", (double)wait / MILLISECOND);
+        /* A call needs a fence only if it was held behind a task that may not be claimed ahead. */
+        assert_true(!world.losses && (!world.fences || world.at_most_once[0]));
         longest = MAX(longest, wait);
         add_up(&totals, &world);
         world_close(&world);
     }
     print_message("# the longest wait was %.1f ms\n", (double)longest / MILLISECOND);
     expect_fetching(&totals, CALM_SCHEDULES);
-    assert_int_equal(totals.losses + totals.fences, 0);
     rig_stop(&rig);
 }
 
@@ -295,6 +296,7 @@ TEST(with_no_fault_one_slot_starts_tasks_in_order)
         world.executor_count = world.slots = 1;
         world.task_count = WORLD_TASKS_MAX;
         world.longest_task = 2 * prefetch_patience(&(struct prefetch){0});
+        world.list_delay = current_seed % 2 * SHORT_TASK;
         world.at_most_once[1] = world.at_most_once[0];
         world_open(&world);
         run_jobs(&world);

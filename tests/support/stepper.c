@@ -285,10 +285,11 @@ static void clear_dead_fields(struct stepper *stepper, char *frame)
         clear_fields(stepper->spec, mask,
                      serving || recirc[0] >= STEP_INSPECT_HEAD ? "" : " queues_left ");
         clear_fields(stepper->spec, mask,
-                     serving ? ""
-                             : " tasks_passed tasks_passed_before executor_is_sender executor_addr "
-                               "executor_port executor_ticket tasks_wanted executor_node "
-                               "executor_rack missing_tags ");
+                     serving
+                         ? ""
+                         : " tasks_passed tasks_passed_before executor_is_sender executor_addr "
+                           "executor_port executor_ticket tasks_wanted tasks_ahead executor_node "
+                           "executor_rack missing_tags ");
     }
     for (size_t i = 0; i < STEPPER_RECIRC_MAX; i++)
         recirc[i] = (char)(recirc[i] & mask[i]);

@@ -101,6 +101,7 @@ struct world_host {
 struct world {
     uint64_t seed;
     uint32_t loss_percent;
+    int64_t list_delay; /* what a datagram from a submitter takes longer than others */
     uint32_t queue_limit;
     size_t switch_count;
     size_t executor_count;
@@ -118,6 +119,7 @@ struct world {
     struct rig *rigs;         /* one for each switch, which may have served another world */
 
     int64_t now;
+    int64_t last_arrival;
     struct heap events;
     struct world_host hosts[WORLD_HOSTS];
     struct executor_table rosters[WORLD_SWITCHES];

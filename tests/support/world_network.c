@@ -3,8 +3,11 @@
 
 #include "support/world.h"
 
+#include <sys/param.h>
+
 #include "support/test.h"
 
+#define LATENCY (20 * MICROSECOND)
 #define RETRANSMIT_FIRST (200 * MILLISECOND)
 #define RETRANSMIT_MAX (120 * SECOND)
 
@@ -49,12 +52,15 @@ static bool happens(struct world *world, uint32_t percent)
     return test_random(&world->seed, 100) < percent;
 }
 
+/* A network without loss keeps the order of what is sent. */
 static int64_t latency(struct world *world, int64_t longest)
 {
+    if (!world->loss_percent) {
+        world->last_arrival = MAX(world->now + LATENCY, world->last_arrival + 1);
+        return world->last_arrival - world->now;
+    }
     bool is_late = happens(world, world->loss_percent / 2);
-    return 20 * MICROSECOND + (world->loss_percent
-                                   ? world_time_below(world, is_late ? longest : 200 * MICROSECOND)
-                                   : 0);
+    return LATENCY + world_time_below(world, is_late ? longest : 200 * MICROSECOND);
 }
 
 static world_action deliver_datagram;
@@ -71,7 +77,9 @@ static void transmit(struct world *world, size_t from, size_t to, struct span by
         datagram->size = bytes.size;
         memcpy(datagram->bytes, bytes.data, bytes.size);
         LIST_INSERT_HEAD(&world->datagrams_in_flight, datagram, link);
-        world_schedule(world, latency(world, 600 * MILLISECOND), deliver_datagram, to, datagram);
+        int64_t extra = from < WORLD_SUBMITTERS ? world->list_delay : 0;
+        world_schedule(world, latency(world, 600 * MILLISECOND) + extra, deliver_datagram, to,
+                       datagram);
     }
 }
 

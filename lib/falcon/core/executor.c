@@ -50,17 +50,20 @@ struct executor {
     struct idmap by_ticket;
     struct request_list unanswered;
     struct request_list parked;
-    struct completion *completions; /* still to be sent */
+    struct completion *completions; /* in order; those from `completions_sent` on are to be sent */
     size_t completion_count;
+    size_t completions_sent;
     unsigned timeouts;  /* in a row */
     int64_t owed_since; /* NEVER if no answer is owed */
 
     struct prefetch prefetch;
     int64_t last_success;
-    bool
-        may_ask_ahead; /* a task has succeeded since it last found no backlog, or gave tasks back */
-    size_t watched;    /* the waiting tasks that must have started by `shed_at` */
-    int64_t shed_at;   /* NEVER while none waits */
+    /* A task has succeeded since it last found no backlog, or gave tasks back. */
+    bool may_ask_ahead;
+    size_t watched;  /* the waiting tasks that must have started by `shed_at` */
+    int64_t shed_at; /* NEVER while none waits */
+    bool delays_shedding;
+    bool delays_requests;
 };
 
 static size_t capacity_of(const struct executor *executor)
@@ -257,7 +260,8 @@ void executor_note_claim_trip(struct executor *executor, int64_t now, int64_t ns
     prefetch_note_claim_trip(&executor->prefetch, now, ns);
 }
 
-/* Gives back up to `count` held tasks, newest first, and returns how many were lacking. */
+/* Gives back up to `count` held tasks, and returns how many were lacking. The newest goes first, as
+ * each is put at the head of its queue. */
 static size_t give_back_held(struct executor *executor, size_t count)
 {
     for (; count && executor->held_count; count--)
@@ -276,7 +280,7 @@ static size_t count_overdue(struct executor *executor, int64_t now, size_t waiti
         executor->watched = waiting;
         executor->shed_at = since + prefetch_patience(prefetch);
     }
-    if (now < executor->shed_at)
+    if (now < executor->shed_at || executor->delays_shedding)
         return 0;
     size_t overdue = waiting - MIN(waiting, prefetch_window(prefetch, now));
     executor->shed_at = now + prefetch_horizon(prefetch) / 2;
@@ -295,6 +299,16 @@ size_t executor_shed(struct executor *executor, int64_t now)
     size_t waiting = tasks - executor->slots;
     return give_back_held(
         executor, executor->state == SERVING ? count_overdue(executor, now, waiting) : waiting);
+}
+
+void executor_delay_shedding(struct executor *executor, bool is_delayed)
+{
+    executor->delays_shedding = is_delayed;
+}
+
+void executor_delay_requests(struct executor *executor, bool are_delayed)
+{
+    executor->delays_requests = are_delayed;
 }
 
 void executor_leave(struct executor *executor)
@@ -336,7 +350,7 @@ struct demand {
 /* A parked request shows that the switch has no backlog. */
 static struct demand demand_of(struct executor *executor, int64_t now)
 {
-    if (executor->state != SERVING)
+    if (executor->state != SERVING || executor->delays_requests)
         return (struct demand){0};
     size_t covered = executor->busy + executor->held_count + executor->unanswered.wanted +
                      executor->parked.wanted;
@@ -386,18 +400,21 @@ bool executor_poll(struct executor *executor, int64_t now, struct wire_packet *p
     wire_clear(packet, WIRE_REQUEST);
     executor_add_request(executor, now, packet);
     if (executor->completion_count) { /* piggyback the request on a completion */
-        const struct completion *last = &executor->completions[--executor->completion_count];
+        const struct completion *next = &executor->completions[executor->completions_sent++];
         packet->op = WIRE_COMPLETE;
-        packet->status = last->status;
-        packet->tasks[0] = last->task;
+        packet->status = next->status;
+        packet->tasks[0] = next->task;
+        if (executor->completions_sent == executor->completion_count)
+            executor->completions_sent = executor->completion_count = 0;
     }
     return true;
 }
 
 int64_t executor_deadline(const struct executor *executor)
 {
-    return clock_min(executor->shed_at, clock_min(first_deadline(&executor->unanswered),
-                                                  first_deadline(&executor->parked)));
+    return clock_min(
+        executor->delays_shedding ? NEVER : executor->shed_at,
+        clock_min(first_deadline(&executor->unanswered), first_deadline(&executor->parked)));
 }
 
 bool executor_is_asking(const struct executor *executor)

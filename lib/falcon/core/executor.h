@@ -51,6 +51,10 @@ void executor_note_claim_trip(struct executor *executor, int64_t now, int64_t ns
  * should give back too, newest first. Call it after any event, and before executor_poll(). */
 size_t executor_shed(struct executor *executor, int64_t now);
 
+/* These put off shedding and requests, until they are called again with false. */
+void executor_delay_shedding(struct executor *executor, bool is_delayed);
+void executor_delay_requests(struct executor *executor, bool are_delayed);
+
 /* Piggybacks a request on a completion. */
 void executor_add_request(struct executor *executor, int64_t now, struct wire_packet *completion);
 

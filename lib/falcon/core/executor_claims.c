@@ -144,6 +144,12 @@ static bool is_congested(const struct executor_session *session)
     return session_unacknowledged_bytes(&session->session) > UNACKNOWLEDGED_MAX;
 }
 
+/* Such an executor starts each job's tasks in order. */
+static bool has_one_slot(const struct executor_sessions *sessions)
+{
+    return executor_slots(sessions->setup.executor) == 1;
+}
+
 /* Returns whether the task has been dealt with, and need not be claimed. */
 static bool serve_call(struct executor_sessions *sessions, struct executor_session *session,
                        const struct wire_task *task, const struct wire_detail *detail)
@@ -156,7 +162,8 @@ static bool serve_call(struct executor_sessions *sessions, struct executor_sessi
         executor_release(sessions->setup.executor, task, WIRE_REFUSED);
         return true;
     }
-    if (!session->is_primary || calls->are_claimed || is_congested(session) ||
+    bool would_overtake = has_one_slot(sessions) && !TAILQ_EMPTY(&session->asking);
+    if (!session->is_primary || calls->are_claimed || would_overtake || is_congested(session) ||
         !replay_admits(&calls->window, sessions->now, call.issued_at, detail->tags) ||
         !can_run(sessions, session, &call))
         return false;
@@ -334,6 +341,7 @@ static bool give_back(struct executor_sessions *sessions, struct execution *exec
         if (!sessions->setup.host->withdraw(sessions->setup.context, execution))
             return false;
         send_serial(session, MESSAGE_DECLINE, execution->task.serial);
+        session->has_given_back = true;
     }
     release(sessions, execution, WIRE_REFUSED);
     return true;
@@ -446,9 +454,13 @@ static bool is_wanted(const struct executor_sessions *sessions, const struct exe
     return session && sessions->now < session->lease_end;
 }
 
+/* Tasks that are fetched and not claimed go back through the switch, and nothing tells when they
+ * are queued again. So one slot, which must keep their order, does not fetch them. */
 static void note_success(const struct executor_sessions *sessions,
                          const struct execution *execution, int64_t run_ns)
 {
+    if (execution->session->job.flags & MESSAGE_NO_PREFETCH && has_one_slot(sessions))
+        return;
     executor_note_success(sessions->setup.executor, sessions->now,
                           execution->ended_at ? execution->ended_at : sessions->now, run_ns);
 }

@@ -4,6 +4,7 @@
 
 #include "base/mem.h"
 #include "falcon/core/executor_batches.h"
+#include "falcon/core/executor_shedding.h"
 #include "falcon/core/lease.h"
 
 #define HANDSHAKE_WARNING (3 * SECOND)
@@ -306,6 +307,7 @@ static bool handle(struct executor_sessions *sessions, struct executor_session *
     if (session->state != SESSION_OPEN)
         return error_system(error, "it did not begin with WELCOME");
     if (message->type == MESSAGE_WELCOME || message->type == MESSAGE_PONG) {
+        session->answered_stamp = (int64_t)message->stamp;
         confirm(sessions, session, (int64_t)message->stamp);
         replay_set_clock(&session->calls.window, (int64_t)message->stamp,
                          (int64_t)message->time_ns);
@@ -488,7 +490,7 @@ int64_t executor_sessions_advance(struct executor_sessions *sessions, int64_t no
     if (now >= sessions->next_due || sessions->is_draining)
         do_what_is_due(sessions);
     take_assigned(sessions);
-    claims_give_back(sessions, executor_shed(executor, sessions->now));
+    shedding_advance(sessions);
     while (!LIST_EMPTY(&sessions->with_open_batch))
         batches_flush(sessions, LIST_FIRST(&sessions->with_open_batch));
     for (struct wire_packet packet; executor_poll(executor, sessions->now, &packet);)

@@ -65,6 +65,10 @@ struct executor_session {
     bool is_stalled;
     bool has_blocked_output;
 
+    bool has_given_back;
+    int64_t awaited_stamp;  /* of the PING that followed the tasks which were last given back */
+    int64_t answered_stamp; /* of the last PONG */
+
     LIST_ENTRY(executor_session) link;
     struct executor_workers workers;
     struct session_calls calls;

@@ -41,8 +41,9 @@ struct submitter {
     bool wants_fence;
     bool closed;
     uint32_t lists_sent;
-    int64_t now;         /* the time of the last event */
-    int64_t next_resend; /* no entry's deadline is earlier */
+    uint32_t head_ticket; /* of the last list of returned tasks, or 0 once it is answered */
+    int64_t now;          /* the time of the last event */
+    int64_t next_resend;  /* no entry's deadline is earlier */
 
     bool ever_started;
     int64_t period;
@@ -325,6 +326,14 @@ void submitter_take_back(struct submitter *submitter, uint64_t serial)
     task_class_move(entry, TASK_CLASS_RETURNED);
 }
 
+bool submitter_is_returning(const struct submitter *submitter)
+{
+    FOR_EACH (LIST, cls, &submitter->classes, link)
+        if (cls->counts[TASK_CLASS_RETURNED])
+            return true;
+    return submitter->head_ticket;
+}
+
 bool submitter_start_fence(struct submitter *submitter, uint32_t number, struct buf *serials)
 {
     if (!submitter->wants_fence)
@@ -403,6 +412,8 @@ static void receive_ack(struct submitter *submitter, const struct wire_packet *a
             TASK_CLASS_FOR_EACH (entry, cls, TASK_CLASS_QUEUED)
                 send_again(submitter, entry);
     switch_view_note_ack(&submitter->view, submitter->now, ack->ticket % WIRE_PRIORITIES, ack);
+    if ((int32_t)(ack->ticket - submitter->head_ticket) >= 0)
+        submitter->head_ticket = 0;
     take_back_refused(submitter, ack);
     FOR_EACH (LIST, cls, &submitter->classes, link)
         if (cls->priority == ack->ticket % WIRE_PRIORITIES)
@@ -506,8 +517,10 @@ static void fill_list(struct submitter *submitter, struct task_class *cls,
     start_list(submitter, cls->priority, packet);
     packet->full = cls->tags != 0;
     size_t count = MIN(sendable(submitter, cls), packet->full ? WIRE_FULL_LIST_MAX : WIRE_LIST_MAX);
-    if (cls->counts[TASK_CLASS_RETURNED])
+    if (cls->counts[TASK_CLASS_RETURNED]) {
         packet->status = (enum wire_status)WIRE_AT_HEAD;
+        submitter->head_ticket = packet->ticket;
+    }
     while (packet->count < count) {
         struct task_class_entry *entry =
             cls->counts[TASK_CLASS_RETURNED]

@@ -56,6 +56,9 @@ void submitter_resend(struct submitter *submitter, uint64_t serial);
  * going to the head of its queue. */
 void submitter_take_back(struct submitter *submitter, uint64_t serial);
 
+/* Returns whether the switch has yet to acknowledge a task that was taken back. */
+bool submitter_is_returning(const struct submitter *submitter);
+
 /* Starts a fence if any call needs one, and returns whether it has. Appends their 8-byte
  * serials. */
 bool submitter_start_fence(struct submitter *submitter, uint32_t number, struct buf *serials);

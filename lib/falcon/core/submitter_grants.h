@@ -16,6 +16,7 @@ struct submitter_session {
     bool is_finishing; /* it has yet to say that its workers have exited */
     struct buf claims; /* the serials of the claims that wait for the limit, oldest first */
 
+    uint64_t unanswered_stamp; /* of a PING whose PONG is put off, or 0 */
     int64_t heard_at;
     unsigned silent_polls;
     int64_t lost_at; /* when it counts as lost, once its connection has closed; or NEVER */

@@ -131,6 +131,7 @@ static void answer_heartbeat(const struct submitter_sessions *sessions,
                              struct submitter_session *session, const struct message *heartbeat)
 {
     bool is_hello = heartbeat->type == MESSAGE_HELLO;
+    session->unanswered_stamp = 0;
     session_send(&session->session,
                  &(struct message){.type = is_hello ? MESSAGE_WELCOME : MESSAGE_PONG,
                                    .stamp = heartbeat->stamp,
@@ -141,11 +142,38 @@ static void answer_heartbeat(const struct submitter_sessions *sessions,
     grants_send_receipt(session);
 }
 
+/* To an executor of one slot, a PONG means that the tasks which it gave back are queued again; see
+ * executor_shedding.h. A second PING is answered at once, in case the switch is down. */
+static void on_ping(struct submitter_sessions *sessions, struct submitter_session *session,
+                    const struct message *ping)
+{
+    if (session->slots == 1 && !session->unanswered_stamp &&
+        submitter_is_returning(sessions->submitter)) {
+        session->unanswered_stamp = ping->stamp;
+        sessions->owes_pongs = true;
+    } else {
+        answer_heartbeat(sessions, session, ping);
+    }
+}
+
+static void send_owed_pongs(struct submitter_sessions *sessions)
+{
+    if (!sessions->owes_pongs || submitter_is_returning(sessions->submitter))
+        return;
+    sessions->owes_pongs = false;
+    FOR_EACH_SESSION (session)
+        if (session->unanswered_stamp)
+            answer_heartbeat(sessions, session,
+                             &(struct message){.stamp = session->unanswered_stamp});
+}
+
 static void handle(struct submitter_sessions *sessions, struct submitter_session *session,
                    const struct message *message)
 {
-    if (message->type == MESSAGE_HELLO || message->type == MESSAGE_PING) {
+    if (message->type == MESSAGE_HELLO) {
         answer_heartbeat(sessions, session, message);
+    } else if (message->type == MESSAGE_PING) {
+        on_ping(sessions, session, message);
     } else if (message->type == MESSAGE_BYE) {
         grants_revoke(sessions, session, NULL);
         forget(sessions, session);
@@ -267,6 +295,7 @@ bool submitter_sessions_poll(struct submitter_sessions *sessions, int64_t now,
         lose_disconnected(sessions, now);
     if (now >= sessions->next_heartbeat)
         lose_silent(sessions, now);
+    send_owed_pongs(sessions);
     grants_answer_waiting(sessions);
     attempts_warn_of_rested(sessions->attempts);
     if (submitter_poll(sessions->submitter, now, packet))

@@ -34,6 +34,7 @@ struct submitter_sessions {
 
     uint32_t fence; /* the last that was started */
     bool fences_changed;
+    bool owes_pongs;
 
     char last_name[FALCON_NAME_MAX + 1]; /* the function that was last called, and its id */
     uint64_t last_function;
