@@ -4,7 +4,10 @@
  * A client answers each reply at once, with a packet that may then be delayed for any time. A
  * submitter sends refused tasks again. An executor completes its task and asks for another. When no
  * packet is in flight and both tasks and requests wait, the control plane sends a LEAVE, which
- * offers the tasks to the parked requests again. */
+ * offers the tasks to the parked requests again.
+ *
+ * An executor gives back each task that it gets ahead of its slots, and the submitter then sends it
+ * to the head of its queue. */
 #pragma once
 
 #include "support/stepper.h"
@@ -15,11 +18,13 @@ struct search_list {
     uint8_t priority;
     uint16_t node; /* their preferred node, or 0 */
     uint32_t tags;
+    bool at_head;
 };
 
 struct search_executor {
     uint16_t slots;
     struct wire_place place;
+    uint16_t ahead; /* the tasks that its first request wants beyond its slots */
 };
 
 struct search_scenario {

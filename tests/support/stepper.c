@@ -72,6 +72,11 @@ static bool inject_fault(struct spec_instruction *at, enum stepper_fault fault)
     else if (fault == FAULT_NO_PRIORITY && is(at, "mov", 0, "h.recirc.queues_left") &&
              is(at, "mov", 1, "0x4"))
         REWRITE(at, "mov", "h.recirc.queues_left", "1");
+    else if (fault == FAULT_PARKS_AHEAD && is(at, "mov", 0, "h.recirc.tasks_ahead"))
+        REWRITE(at, "mov", "h.recirc.tasks_ahead", "0");
+    else if (fault == FAULT_HEAD_STAYS && is(at, "regrd", 1, "retrieve_ptr") &&
+             is(at + 1, "add", 1, "0xFFFFFFFF"))
+        REWRITE(at + 1, "add", at[1].operands[0], "0");
     else
         return false;
     return true;

@@ -20,6 +20,8 @@ enum stepper_fault {
     FAULT_NO_SKIP_COUNT,
     FAULT_NO_SWAP_GUARD,
     FAULT_NO_PRIORITY,
+    FAULT_PARKS_AHEAD,
+    FAULT_HEAD_STAYS,
 };
 
 struct stepper_config {

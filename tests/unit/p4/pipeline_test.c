@@ -404,9 +404,114 @@ TEST(random_packets_are_dropped)
     expect_tasks(0, 3);
 }
 
+static void ask_ahead(uint8_t host, enum wire_op op, uint16_t count, uint16_t ahead)
+{
+    rig_send(&rig, rig_host(host),
+             &(struct wire_packet){.op = op, .count = count, .ahead = ahead, .ticket = host});
+}
+
+TEST(a_request_ahead_gets_a_backlog_and_is_never_parked)
+{
+    const enum wire_op ops[] = {WIRE_REQUEST, WIRE_COMPLETE};
+    const uint16_t aheads[] = {5, 6, UINT16_MAX}; /* more than the count means all of it */
+    for (size_t i = 0; i < ARRAY_LENGTH(ops) * ARRAY_LENGTH(aheads); i++) {
+        submit(0, 2);
+        ask_ahead(EXECUTOR, ops[i % 2], 5, aheads[i / 2]);
+        assert_int_equal(rig.reply_count, 3);
+        assert_int_equal(reply(1, WIRE_ASSIGN, EXECUTOR)->count, 3);
+        assert_int_equal(reply(2, WIRE_PARKED, EXECUTOR)->count, 0);
+        assert_int_equal(reg("waiters") + reg("waiting_slots") + reg("unparked"), 0);
+    }
+}
+
+TEST(only_the_free_slots_of_a_request_are_parked)
+{
+    for (uint16_t backlog = 0; backlog < 7; backlog++) {
+        uint16_t free = backlog < 3 ? (uint16_t)(3 - backlog) : 0;
+        submit(0, backlog);
+        ask_ahead(EXECUTOR, WIRE_REQUEST, 7, 4);
+        assert_int_equal(reply(backlog, WIRE_PARKED, EXECUTOR)->count, free);
+        assert_int_equal(reg("waiting_slots"), free);
+        submit(0, (uint16_t)(free + 1));
+        assert_int_equal(rig.reply_count, free + 1);
+        expect_tasks(free, 1);
+        expect_empty();
+    }
+}
+
+TEST(a_new_task_goes_to_a_free_slot_and_not_to_who_asked_ahead_before)
+{
+    ask_ahead(EXECUTOR, WIRE_REQUEST, 4, 4);
+    send_bare(OTHER_EXECUTOR, WIRE_REQUEST, 2);
+    ask_ahead(EXECUTOR, WIRE_REQUEST, 4, 4);
+    submit(0, 3);
+    assert_int_equal(rig.reply_count, 3);
+    reply(0, WIRE_ASSIGN, OTHER_EXECUTOR);
+    reply(1, WIRE_ASSIGN, OTHER_EXECUTOR);
+}
+
+/* Lists the tasks from `last` downwards, as a submitter does. */
+static const struct wire_packet *give_back(uint64_t last, uint16_t count)
+{
+    struct wire_packet packet = list(0, count);
+    packet.status = (enum wire_status)WIRE_AT_HEAD;
+    for (size_t i = 0; i < count; i++)
+        packet.tasks[i].serial = last - i;
+    rig_send(&rig, rig_host(SUBMITTER), &packet);
+    return reply(rig.reply_count - 1, WIRE_ACK, SUBMITTER);
+}
+
+TEST(tasks_that_are_given_back_go_first_wherever_the_pointers_wrap)
+{
+    const uint32_t boundaries[] = {0, 7 << 17, UINT32_C(1) << 31};
+    for (uint32_t i = 0; i < 7 * ARRAY_LENGTH(boundaries); i++) {
+        uint32_t head = boundaries[i / 7] + i % 7;
+        rig_set(&rig, "add_ptr", head);
+        rig_set(&rig, "retrieve_ptr", head);
+        submit(6, 2);
+        give_back(5, 3);
+        const struct wire_packet *ack = give_back(2, 2);
+        assert_int_equal(ack->count, 0);
+        assert_int_equal(ack->add_ptr, (uint32_t)(head + 2));
+        assert_int_equal(ack->retrieve_ptr, (uint32_t)(head - 5));
+        submit(8, 1);
+        expect_tasks(1, 8);
+        expect_empty();
+    }
+}
+
+TEST(a_full_queue_refuses_tasks_for_its_head_too)
+{
+    for (uint64_t next = 0; next < WIRE_QUEUE_SIZE; next += WIRE_LIST_MAX)
+        submit(100 + next, WIRE_LIST_MAX);
+    expect_tasks(100, 2);
+    const struct wire_packet *ack = give_back(101, 5);
+    assert_int_equal(ack->count, 3);
+    assert_int_equal(ack->tasks[0].serial, 99);
+    assert_int_equal(ack->add_ptr - ack->retrieve_ptr, WIRE_QUEUE_SIZE);
+    for (uint64_t next = 0; next < WIRE_QUEUE_SIZE; next += 128)
+        expect_tasks(100 + next, 128);
+    expect_empty();
+}
+
+TEST(a_task_that_is_given_back_wakes_a_parked_request)
+{
+    send_bare(OTHER_EXECUTOR, WIRE_REQUEST, 1);
+    const struct wire_packet *ack = give_back(4, 1);
+    assert_int_equal(reply(0, WIRE_ASSIGN, OTHER_EXECUTOR)->tasks[0].serial, 4);
+    assert_int_equal(ack->retrieve_ptr, ack->add_ptr);
+    assert_int_equal(ack->oldest, ack->add_ptr);
+}
+
 #define ON_RIG(name) cmocka_unit_test_setup_teardown(name, start, stop)
 
-RUN_TESTS(ON_RIG(a_task_comes_out_whole_with_its_senders_address),
+RUN_TESTS(ON_RIG(a_request_ahead_gets_a_backlog_and_is_never_parked),
+          ON_RIG(only_the_free_slots_of_a_request_are_parked),
+          ON_RIG(a_new_task_goes_to_a_free_slot_and_not_to_who_asked_ahead_before),
+          ON_RIG(tasks_that_are_given_back_go_first_wherever_the_pointers_wrap),
+          ON_RIG(a_full_queue_refuses_tasks_for_its_head_too),
+          ON_RIG(a_task_that_is_given_back_wakes_a_parked_request),
+          ON_RIG(a_task_comes_out_whole_with_its_senders_address),
           ON_RIG(lists_of_every_length_keep_their_order), ON_RIG(the_queue_holds_exactly_its_size),
           ON_RIG(the_index_wraps_into_the_next_round), ON_RIG(the_pointers_wrap),
           ON_RIG(waiting_executors_take_turns), ON_RIG(the_rest_of_a_request_is_parked),

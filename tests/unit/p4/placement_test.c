@@ -28,9 +28,10 @@ static uint64_t reg(const char *name)
     return control_plane_read(rig.engine, name);
 }
 
-static const struct wire_packet *submit(uint64_t serial, struct placement placement)
+static const struct wire_packet *send_list(uint64_t serial, struct placement placement, int status)
 {
     struct wire_packet list = {.op = WIRE_SUBMIT,
+                               .status = (enum wire_status)status,
                                .count = serial != 0,
                                .tasks = {{.serial = serial}},
                                .priority = placement.priority,
@@ -42,6 +43,11 @@ static const struct wire_packet *submit(uint64_t serial, struct placement placem
     return &rig.replies[rig.reply_count - 1].packet;
 }
 
+static const struct wire_packet *submit(uint64_t serial, struct placement placement)
+{
+    return send_list(serial, placement, 0);
+}
+
 static struct placement on(uint16_t node)
 {
     return (struct placement){.nodes = {node, node, node}};
@@ -49,11 +55,12 @@ static struct placement on(uint16_t node)
 
 /* Sends a request from node `n`, which is host `n` in rack n / 10. Returns the serials of the
  * assigned tasks as the digits of one decimal number. */
-static uint64_t ask(uint8_t node, uint64_t tags, uint16_t wanted)
+static uint64_t ask_ahead(uint8_t node, uint64_t tags, uint16_t wanted, uint16_t ahead)
 {
-    rig_send(&rig, rig_host(node),
-             &(struct wire_packet){
-                 .op = WIRE_REQUEST, .count = wanted, .place = {node, node / 10, tags}});
+    rig_send(
+        &rig, rig_host(node),
+        &(struct wire_packet){
+            .op = WIRE_REQUEST, .count = wanted, .ahead = ahead, .place = {node, node / 10, tags}});
     uint64_t serials = 0;
     for (size_t i = 0; i < rig.reply_count; i++) {
         const struct wire_packet *reply = &rig.replies[i].packet;
@@ -63,6 +70,11 @@ static uint64_t ask(uint8_t node, uint64_t tags, uint16_t wanted)
             assert_int_equal(reply->details[0].call[WIRE_CALL_SIZE - 1], reply->tasks[0].serial);
     }
     return serials;
+}
+
+static uint64_t ask(uint8_t node, uint64_t tags, uint16_t wanted)
+{
+    return ask_ahead(node, tags, wanted, 0);
 }
 
 static void send_bare(uint8_t host, enum wire_op op)
@@ -276,9 +288,49 @@ TEST(a_list_of_calls_is_queued_once_and_only_by_the_switch_that_it_is_for)
     assert_true(reg("queued") == 10 && reg("repeated") == 6 && reg("rejected") == 0);
 }
 
+TEST(a_request_ahead_keeps_to_priorities_tags_and_locality)
+{
+    submit(1, (struct placement){0});
+    submit(2, on(21));
+    submit(3, (struct placement){.tags = SSD, .priority = 3});
+    submit(4, on(11));
+    submit(5, (struct placement){.tags = GPU, .priority = 2});
+    assert_int_equal(ask_ahead(11, GPU, 9, 9), 514);
+    assert_int_equal(reg("skipped"), 1);
+    assert_int_equal(reg("waiters"), 0);
+    assert_int_equal(ask_ahead(21, SSD, 9, 9), 32);
+}
+
+TEST(a_task_that_is_given_back_leads_only_its_own_priority_and_keeps_its_placement)
+{
+    submit(1, (struct placement){0});
+    submit(2, (struct placement){.priority = 1});
+    submit(3, (struct placement){.priority = 2});
+    send_list(4, (struct placement){.priority = 1}, WIRE_AT_HEAD);
+    send_list(5, on(21), WIRE_AT_HEAD);
+    send_list(6, (struct placement){.tags = GPU}, WIRE_AT_HEAD);
+    assert_int_equal(ask_and_leave(11, 0, 9), 3421);
+    assert_int_equal(ask_and_leave(21, GPU, 9), 65);
+}
+
+TEST(a_task_that_is_given_back_hides_no_task_that_was_passed_over)
+{
+    uint32_t position = submit(1, (struct placement){.tags = GPU})->add_ptr;
+    for (uint64_t serial = 2; serial <= 6; serial++)
+        submit(serial, (struct placement){0});
+    assert_int_equal(ask_and_leave(11, 0, 5), 23456);
+    assert_true((int32_t)(position - send_list(6, (struct placement){0}, WIRE_AT_HEAD)->oldest) >
+                0);
+    assert_int_equal(ask_and_leave(21, GPU, 2), 61);
+    assert_true((int32_t)(position - submit(0, (struct placement){0})->oldest) <= 0);
+}
+
 #define ON_RIG(name) cmocka_unit_test_setup_teardown(name, start, stop)
 
-RUN_TESTS(ON_RIG(priorities_go_from_3_to_0_and_each_in_order),
+RUN_TESTS(ON_RIG(a_request_ahead_keeps_to_priorities_tags_and_locality),
+          ON_RIG(a_task_that_is_given_back_leads_only_its_own_priority_and_keeps_its_placement),
+          ON_RIG(a_task_that_is_given_back_hides_no_task_that_was_passed_over),
+          ON_RIG(priorities_go_from_3_to_0_and_each_in_order),
           ON_RIG(a_full_queue_turns_away_no_other_priority),
           ON_RIG(tasks_that_are_passed_over_keep_their_order),
           ON_RIG(a_task_opens_to_its_rack_at_node_limit_and_to_all_at_rack_limit),

@@ -88,6 +88,23 @@ TEST(the_compiled_program_keeps_the_rule)
     assert_true(accesses > 50);
 }
 
+/* The pointer moves when a task is served, evicted, or put at the head. */
+TEST(every_move_of_the_retrieve_pointer_is_checked)
+{
+    struct span spec = spec_builtin();
+    AUTO_FREE char *text = mem_printf("%.*s", (int)spec.size, spec.data);
+    const char *at = strstr(text, "\tregwr retrieve_ptr");
+    assert_non_null(at);
+    size_t writes = 0;
+    for (; at; at = strstr(at + 1, "\tregwr retrieve_ptr"), writes++) {
+        int length = (int)strcspn(at, "\n") + 1;
+        AUTO_FREE char *doubled = mem_printf("%.*s%s", (int)(at - text) + length, text, at);
+        size_t accesses = 0;
+        assert_int_not_equal(find_violation(span_of(doubled), &accesses), 0);
+    }
+    assert_true(writes >= 3);
+}
+
 TEST(each_kind_of_violation_is_found)
 {
     static const struct {
@@ -116,5 +133,6 @@ TEST(each_kind_of_violation_is_found)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(the_compiled_program_keeps_the_rule),
+RUN_TESTS(cmocka_unit_test(every_move_of_the_retrieve_pointer_is_checked),
+          cmocka_unit_test(the_compiled_program_keeps_the_rule),
           cmocka_unit_test(each_kind_of_violation_is_found))

@@ -132,7 +132,102 @@ TEST(a_slot_that_a_late_grant_takes_is_not_given_twice)
     executor_destroy(executor);
 }
 
-RUN_TESTS(cmocka_unit_test(a_slot_that_a_late_grant_takes_is_not_given_twice),
+TEST(it_stops_asking_ahead_while_the_switch_has_no_backlog)
+{
+    struct executor *executor = executor_create(2, 9);
+    succeed(executor, 0, 6);
+    expect_sent(executor, 0, WIRE_REQUEST, 8);
+    answer(executor, WIRE_ASSIGN, 7, 1);
+    answer(executor, WIRE_PARKED, 1, 0);
+    succeed(executor, 0, 1);
+    expect_quiet(executor, 0);
+    answer(executor, WIRE_ASSIGN, 0, 2);
+    expect_sent(executor, 0, WIRE_REQUEST, 7);
+    assert_int_equal(sent.ahead, 7);
+    answer(executor, WIRE_PARKED, 0, 0);
+    assert_false(executor_is_asking(executor));
+    expect_quiet(executor, 0);
+    executor_destroy(executor);
+}
+
+/* Returns when a task that waits from time 0 is overdue. */
+static int64_t await_overdue(struct executor *executor)
+{
+    assert_int_equal(executor_shed(executor, 0), 0);
+    int64_t due = executor_deadline(executor);
+    assert_int_equal(due, prefetch_patience(&(struct prefetch){0}));
+    assert_int_equal(executor_shed(executor, due - 1), 0);
+    expect_quiet(executor, due - 1);
+    return due;
+}
+
+TEST(tasks_behind_busy_slots_are_given_back_newest_first)
+{
+    struct executor *executor = with_fetched(2, 5);
+    take(executor);
+    take(executor);
+    assert_int_equal(executor_busy_slots(executor), 2);
+    int64_t due = await_overdue(executor);
+    assert_int_equal(executor_shed(executor, due), 2);
+    for (uint64_t serial = 7; serial >= 5; serial--) {
+        expect_sent(executor, due, WIRE_COMPLETE, 0);
+        assert_int_equal(sent.status, WIRE_NO_SLOT);
+        assert_int_equal(sent.tasks[0].serial, serial);
+    }
+    executor_vacate(executor);
+    executor_vacate(executor);
+    assert_int_equal(executor_shed(executor, due), 0);
+    expect_quiet(executor, due);
+    assert_int_equal(executor_deadline(executor), NEVER);
+    executor_destroy(executor);
+}
+
+TEST(what_the_recent_tasks_warrant_is_kept)
+{
+    struct executor *executor = with_fetched(1, 5);
+    while (executor_next(executor))
+        take(executor);
+    int64_t due = await_overdue(executor);
+    succeed(executor, due, 2);
+    assert_int_equal(executor_shed(executor, due), 3);
+    executor_destroy(executor);
+}
+
+TEST(shedding_and_requests_can_be_put_off)
+{
+    struct executor *executor = with_fetched(1, 1);
+    take(executor);
+    int64_t due = await_overdue(executor);
+    executor_delay_shedding(executor, true);
+    assert_int_equal(executor_shed(executor, due), 0);
+    assert_int_equal(executor_deadline(executor), NEVER);
+    executor_delay_shedding(executor, false);
+    assert_int_equal(executor_shed(executor, due), 1);
+    executor_delay_requests(executor, true);
+    executor_vacate(executor);
+    executor_vacate(executor);
+    expect_quiet(executor, due);
+    executor_delay_requests(executor, false);
+    expect_sent(executor, due, WIRE_REQUEST, 1);
+    executor_destroy(executor);
+}
+
+TEST(on_leaving_all_that_waits_is_shed_at_once)
+{
+    struct executor *executor = with_fetched(2, 3);
+    while (executor_next(executor))
+        take(executor);
+    executor_leave(executor);
+    assert_int_equal(executor_shed(executor, 0), 3);
+    executor_destroy(executor);
+}
+
+RUN_TESTS(cmocka_unit_test(it_stops_asking_ahead_while_the_switch_has_no_backlog),
+          cmocka_unit_test(tasks_behind_busy_slots_are_given_back_newest_first),
+          cmocka_unit_test(what_the_recent_tasks_warrant_is_kept),
+          cmocka_unit_test(shedding_and_requests_can_be_put_off),
+          cmocka_unit_test(on_leaving_all_that_waits_is_shed_at_once),
+          cmocka_unit_test(a_slot_that_a_late_grant_takes_is_not_given_twice),
           cmocka_unit_test(a_parked_request_stands_until_it_expires),
           cmocka_unit_test(a_lost_request_or_answer_is_made_good),
           cmocka_unit_test(a_request_rides_on_a_completion_and_a_surplus_task_goes_back),

@@ -297,17 +297,77 @@ TEST(a_task_that_no_executor_suits_is_sent_again_ever_later)
     submitter_destroy(submitter);
 }
 
-RUN_TESTS(cmocka_unit_test(a_call_leaves_once_and_its_result_counts_once),
-          cmocka_unit_test(a_task_that_is_passed_over_is_not_taken_for_lost_and_holds_up_no_other),
-          cmocka_unit_test(an_overdue_call_is_sent_again_only_after_its_fence),
-          cmocka_unit_test(a_job_that_has_waited_long_asks_seldom_however_the_queue_moves),
-          cmocka_unit_test(a_task_that_no_executor_suits_is_sent_again_ever_later),
-          cmocka_unit_test(a_task_is_granted_once),
-          cmocka_unit_test(an_unanswered_list_is_resent_ever_more_slowly),
-          cmocka_unit_test(a_task_that_waits_its_turn_is_never_resent_even_across_the_wrap),
-          cmocka_unit_test(a_task_that_is_handed_out_and_not_claimed_is_resent),
-          cmocka_unit_test(a_new_epoch_resends_all_that_was_queued),
-          cmocka_unit_test(refused_tasks_go_first_after_a_pause),
-          cmocka_unit_test(a_task_handed_back_is_resent_at_once),
-          cmocka_unit_test(the_window_grows_with_the_tasks_that_run_up_to_a_limit),
-          cmocka_unit_test(on_a_shared_switch_no_more_wait_than_were_just_claimed))
+TEST(tasks_that_are_taken_back_go_to_the_head_in_a_list_of_their_own)
+{
+    struct wire_packet sent;
+    struct submitter *submitter = with_tasks(3, &sent);
+    uint32_t first_ticket = sent.ticket;
+    add(submitter, 4);
+    const uint64_t serials[] = {2, 3, 1};
+    for (size_t i = 0; i < ARRAY_LENGTH(serials); i++)
+        submitter_take_back(submitter, serials[i]);
+    assert_true(submitter_is_returning(submitter));
+    assert_true(submitter_poll(submitter, start, &sent));
+    assert_true((int)sent.status == WIRE_AT_HEAD && sent.count == 3);
+    for (size_t i = 0; i < 3; i++)
+        assert_int_equal(sent.tasks[i].serial, 3 - i);
+    acknowledge(submitter, start, first_ticket, EPOCH, 3, 3);
+    assert_true(submitter_is_returning(submitter));
+    acknowledge(submitter, start, sent.ticket, EPOCH, 3, 0);
+    assert_false(submitter_is_returning(submitter));
+    assert_true(submitter_poll(submitter, start, &sent));
+    assert_true(!sent.status && sent.count == 1 && sent.tasks[0].serial == 4);
+    submitter_destroy(submitter);
+}
+
+TEST(a_call_that_is_taken_back_needs_no_fence_but_one_that_the_switch_returns_does)
+{
+    struct wire_packet sent;
+    struct submitter *submitter = with_calls(&sent);
+    struct buf serials = {0};
+    submitter_take_back(submitter, 2);
+    submitter_receive(submitter, start,
+                      &(struct wire_packet){
+                          .op = WIRE_COMPLETED, .status = WIRE_NO_SLOT, .tasks = {sent.tasks[1]}});
+    assert_true(submitter_poll(submitter, start, &sent));
+    assert_true((int)sent.status == WIRE_AT_HEAD && sent.count == 1 && sent.tasks[0].serial == 2 &&
+                !sent.details[0].call[0]);
+    assert_null(submitter_adopt(submitter, 2));
+    assert_true(submitter_start_fence(submitter, 1, &serials));
+    assert_span_equal(buf_span(&serials), BYTES("\0\0\0\0\0\0\0\3"));
+    buf_free(&serials);
+    submitter_destroy(submitter);
+}
+
+TEST(a_closed_submitter_takes_nothing_back)
+{
+    struct wire_packet sent;
+    struct submitter *submitter = with_tasks(2, &sent);
+    submitter_claim(submitter, 1);
+    submitter_take_back(submitter, 2);
+    submitter_close(submitter);
+    submitter_requeue(submitter, 1);
+    submitter_take_back(submitter, 1);
+    assert_false(submitter_poll(submitter, start, &sent));
+    assert_int_equal(submitter_waiting(submitter) + submitter_running(submitter), 0);
+    submitter_destroy(submitter);
+}
+
+RUN_TESTS(
+    cmocka_unit_test(tasks_that_are_taken_back_go_to_the_head_in_a_list_of_their_own),
+    cmocka_unit_test(a_call_that_is_taken_back_needs_no_fence_but_one_that_the_switch_returns_does),
+    cmocka_unit_test(a_closed_submitter_takes_nothing_back),
+    cmocka_unit_test(a_call_leaves_once_and_its_result_counts_once),
+    cmocka_unit_test(a_task_that_is_passed_over_is_not_taken_for_lost_and_holds_up_no_other),
+    cmocka_unit_test(an_overdue_call_is_sent_again_only_after_its_fence),
+    cmocka_unit_test(a_job_that_has_waited_long_asks_seldom_however_the_queue_moves),
+    cmocka_unit_test(a_task_that_no_executor_suits_is_sent_again_ever_later),
+    cmocka_unit_test(a_task_is_granted_once),
+    cmocka_unit_test(an_unanswered_list_is_resent_ever_more_slowly),
+    cmocka_unit_test(a_task_that_waits_its_turn_is_never_resent_even_across_the_wrap),
+    cmocka_unit_test(a_task_that_is_handed_out_and_not_claimed_is_resent),
+    cmocka_unit_test(a_new_epoch_resends_all_that_was_queued),
+    cmocka_unit_test(refused_tasks_go_first_after_a_pause),
+    cmocka_unit_test(a_task_handed_back_is_resent_at_once),
+    cmocka_unit_test(the_window_grows_with_the_tasks_that_run_up_to_a_limit),
+    cmocka_unit_test(on_a_shared_switch_no_more_wait_than_were_just_claimed))

@@ -50,6 +50,7 @@ static struct span random_frame(uint64_t *seed, bool flood, char room[FRAME_SIZE
     packet.full = packet.op != WIRE_REQUEST && rare > 1 && test_random(seed, 2);
     packet.count =
         (uint16_t)test_random(seed, packet.op == WIRE_SUBMIT ? WIRE_FULL_LIST_MAX + 1 : 5);
+    packet.ahead = (uint16_t)(test_random(seed, 2) * test_random(seed, 6));
     packet.ticket = test_random(seed, UINT32_MAX);
     packet.priority = test_random(seed, WIRE_PRIORITIES);
     packet.status = (enum wire_status)test_random(seed, 4);
@@ -84,6 +85,22 @@ static void compare_registers(const struct spec *spec, const struct rig *rigs)
     }
 }
 
+/* How often the paths that have no counter of their own were taken. */
+struct paths {
+    size_t unparked_ahead;
+    size_t at_head;
+};
+
+static void count_paths(struct paths *paths, struct span replies, const struct rig *rig,
+                        uint64_t head_before)
+{
+    struct wire_packet first;
+    paths->at_head += (int32_t)(control_plane_read(rig->engine, "retrieve_ptr") - head_before) < 0;
+    paths->unparked_ahead +=
+        wire_decode(span_skip(replies, FRAME_HEADERS_SIZE), RIG_TOKEN, &first) &&
+        first.op == WIRE_PARKED && !first.count;
+}
+
 TEST(both_engines_give_the_same_replies_and_registers)
 {
     struct error error;
@@ -98,16 +115,20 @@ TEST(both_engines_give_the_same_replies_and_registers)
     }
     uint64_t seed = 1;
     struct buf replies[2] = {0};
+    struct paths paths = {0};
     for (int n = 0; n < PACKETS; n++) {
         char room[FRAME_SIZE_MAX];
         struct span frame = random_frame(&seed, n / 500 % 2, room);
+        uint64_t head = control_plane_read(rigs[1].engine, "retrieve_ptr");
         for (size_t i = 0; i < 2; i++) {
             replies[i].size = 0;
             assert_true(
                 engine_process(rigs[i].engine, frame, (struct frame_sink){add_reply, &replies[i]}));
         }
         assert_span_equal(buf_span(&replies[1]), buf_span(&replies[0]));
+        count_paths(&paths, buf_span(&replies[1]), &rigs[1], head);
     }
+    assert_true(paths.unparked_ahead > 100 && paths.at_head > 100);
     compare_registers(spec, rigs);
     const char *reached[] = {"malformed",   "unauthorized", "rejected",      "skipped",  "returned",
                              "placed_node", "placed_rack",  "placed_remote", "completed"};
