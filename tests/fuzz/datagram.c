@@ -14,9 +14,13 @@ static void poll_both(struct submitter *submitter, struct executor *executor, in
 {
     char room[WIRE_SIZE_MAX];
     struct wire_packet packet;
-    for (struct wire_task task; executor_take(executor, &task);)
+    while (executor_next(executor)) {
+        struct wire_task task = executor_next(executor)->task;
+        executor_take(executor);
+        executor_note_success(executor, now, now, 1);
         executor_release(executor, &task,
                          submitter_claim(submitter, task.serial) ? WIRE_RAN : WIRE_REFUSED);
+    }
     while (submitter_poll(submitter, now, &packet) || executor_poll(executor, now, &packet))
         REQUIRE(wire_decode(wire_encode(&packet, 0, room), 0, &packet));
 }
@@ -28,7 +32,7 @@ static void ignore_frame(void *context, struct span frame)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct submitter *submitter = submitter_create(0, 1);
-    struct executor *executor = executor_create(2, 4, 0);
+    struct executor *executor = executor_create(2, 0);
     struct executor_table executor_table = {0};
     for (uint64_t serial = 0; serial < 40; serial++)
         submitter_add_placed(submitter, 0, serial, submitter,

@@ -3,8 +3,11 @@
 
 #include "support/world.h"
 
+#include <sys/param.h>
+
 #include "support/test.h"
 
+#define LATENCY (20 * MICROSECOND)
 #define RETRANSMIT_FIRST (200 * MILLISECOND)
 #define RETRANSMIT_MAX (120 * SECOND)
 
@@ -49,12 +52,15 @@ static bool happens(struct world *world, uint32_t percent)
     return test_random(&world->seed, 100) < percent;
 }
 
+/* A network without loss keeps the order of what is sent. */
 static int64_t latency(struct world *world, int64_t longest)
 {
+    if (!world->loss_percent) {
+        world->last_arrival = MAX(world->now + LATENCY, world->last_arrival + 1);
+        return world->last_arrival - world->now;
+    }
     bool is_late = happens(world, world->loss_percent / 2);
-    return 20 * MICROSECOND + (world->loss_percent
-                                   ? world_time_below(world, is_late ? longest : 200 * MICROSECOND)
-                                   : 0);
+    return LATENCY + world_time_below(world, is_late ? longest : 200 * MICROSECOND);
 }
 
 static world_action deliver_datagram;
@@ -71,7 +77,9 @@ static void transmit(struct world *world, size_t from, size_t to, struct span by
         datagram->size = bytes.size;
         memcpy(datagram->bytes, bytes.data, bytes.size);
         LIST_INSERT_HEAD(&world->datagrams_in_flight, datagram, link);
-        world_schedule(world, latency(world, 600 * MILLISECOND), deliver_datagram, to, datagram);
+        int64_t extra = from < WORLD_SUBMITTERS ? world->list_delay : 0;
+        world_schedule(world, latency(world, 600 * MILLISECOND) + extra, deliver_datagram, to,
+                       datagram);
     }
 }
 
@@ -89,6 +97,7 @@ static void send_to(struct world *world, size_t from, size_t to, const struct wi
 
 void world_send_packet(struct world *world, size_t host, const struct wire_packet *packet)
 {
+    world->lists_at_head += packet->op == WIRE_SUBMIT && (int)packet->status == WIRE_AT_HEAD;
     if (packet->count)
         failover_note_work(&world->hosts[host].standby);
     send_to(world, host, WORLD_CLIENTS + world->hosts[host].standby.current, packet);
@@ -265,6 +274,7 @@ static void send_message(struct connection *connection, struct span message, boo
     if (socket->world->hosts[socket->host].is_killed)
         return;
     socket->world->fences += message.data[0] == (char)MESSAGE_FENCE;
+    socket->world->contexts += message.data[0] == (char)MESSAGE_CONTEXT;
     socket->world->rests += message.data[0] == (char)MESSAGE_REST;
     socket->world->expired_sessions += message.data[0] == (char)MESSAGE_EXPIRED;
     struct message hello;
