@@ -52,7 +52,7 @@ static const struct command_line options = {
              &host.busy_poll_ns},
             {"pin", 0, "CPU", "keep the executor, but not its tasks, on this processor",
              cpu_set_option, &host.cpu},
-            {ISOLATED_CALL_OPTION, 0, "NAME:HEX",
+            {ISOLATED_CALL_OPTION, 0, "NAME:HEX|-",
              "run one function here, print its result, and exit", options_set_text, &single_call},
             {"private", 0, NULL, "serve a parent program until stdin ends", options_set_flag,
              &host.private},
