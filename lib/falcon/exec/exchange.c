@@ -112,7 +112,7 @@ static bool parse_frame(const struct exchange *exchange, struct span *data, uint
         !take_number(&rest, '\n', &data->size))
         return true;
     *status = (uint8_t)number;
-    data->data = rest.data;
+    data->data = exchange->received.data + exchange->received.size - rest.size;
     *end = data->size > FALCON_DATA_MAX ? EXCHANGE_TOO_LONG : EXCHANGE_ANSWERED;
     return rest.size >= data->size || *end == EXCHANGE_TOO_LONG;
 }
