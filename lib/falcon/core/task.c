@@ -28,8 +28,45 @@ void task_destroy(struct task_record *task)
     free(task->required.data);
     task_forget_failures(task);
     context_release(task->context);
-    free(task->node);
+    if (!task->borrows_node)
+        free(task->node);
     free(task);
+}
+
+struct task_record *task_spares_take(struct task_spares *spares, uint64_t seq)
+{
+    struct task_record *task = spares->first;
+    if (!task)
+        return task_create(seq);
+    spares->first = TAILQ_NEXT(task, order_link);
+    spares->count--;
+    if (spares->first)
+        task_prefetch(spares->first);
+    __builtin_prefetch(task->argv.data, 1);
+    *task = (struct task_record){.seq = seq,
+                                 .argv = {task->argv.data, 0, task->argv.capacity},
+                                 .tag = {task->tag.data, 0, task->tag.capacity}};
+    return task;
+}
+
+void task_spares_put(struct task_spares *spares, struct task_record *task)
+{
+    enum { COUNT_MAX = 2048, KEPT_BYTES_MAX = 256 };
+    if (spares->count == COUNT_MAX || task->argv.capacity + task->tag.capacity > KEPT_BYTES_MAX ||
+        (task->node && !task->borrows_node) || task->env.data || task->cwd.data ||
+        task->required.data || task->failures || task->context) {
+        task_destroy(task);
+        return;
+    }
+    TAILQ_NEXT(task, order_link) = spares->first;
+    spares->first = task;
+    spares->count++;
+}
+
+void task_spares_free(struct task_spares *spares)
+{
+    while (spares->first)
+        task_destroy(task_spares_take(spares, 0));
 }
 
 struct task_failures *task_failures(struct task_record *task)

@@ -67,6 +67,7 @@ struct task_record {
     uint64_t output_bytes;
     struct task_result result;
     char *node;
+    bool borrows_node; /* so task_destroy() does not free it */
     struct task_output outputs[2];
     const struct submitter_session *session; /* of the executor that runs it now */
     LIST_ENTRY(task_record) session_link;
@@ -85,6 +86,25 @@ struct task_record {
 
 struct task_record *task_create(uint64_t seq);
 void task_destroy(struct task_record *task);
+
+/* Finished tasks that are kept to be used again, which saves allocations. Start from {0}. */
+struct task_spares {
+    struct task_record *first;
+    size_t count;
+};
+
+/* These work like task_create() and task_destroy(). */
+struct task_record *task_spares_take(struct task_spares *spares, uint64_t seq);
+void task_spares_put(struct task_spares *spares, struct task_record *task);
+void task_spares_free(struct task_spares *spares);
+
+/* Starts to load a task into the processor's cache. */
+static inline void task_prefetch(const struct task_record *task)
+{
+    enum { CACHE_LINE = 64 };
+    for (size_t offset = 0; offset < sizeof *task; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)task + offset, 1);
+}
 
 /* Returns the task's record of failures, which is made on first use. */
 struct task_failures *task_failures(struct task_record *task);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -48,6 +49,7 @@ struct job {
     uint64_t finished;     /* with those of a continued job's earlier runs */
     uint64_t failed;
     struct histogram *wait_ns;
+    char *nodes[8];
     int64_t started_at;
     int64_t tasks_gone_at; /* when cancelled tasks are surely gone, or 0 */
     int signal_number;
@@ -215,11 +217,25 @@ static void consider_halting(struct job *job)
         dispatch_close(job->dispatch);
 }
 
+/* The names of the first few nodes are shared by their tasks, which saves an allocation each. */
+static void name_node(struct job *job, struct task_record *task, const char *node)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(job->nodes) && !task->node; i++) {
+        if (!job->nodes[i])
+            job->nodes[i] = mem_strdup(node);
+        if (strcmp(job->nodes[i], node) == 0)
+            task->node = job->nodes[i];
+    }
+    task->borrows_node = task->node != NULL;
+    if (!task->node)
+        task->node = mem_strdup(node);
+}
+
 static bool on_finished(void *context, struct task_record *task, const char *node,
                         struct error *error)
 {
     struct job *job = context;
-    task->node = mem_strdup(node);
+    name_node(job, task, node);
     const char *results = job->options->records.results_directory;
     if (results && !results_finish(results, task, error))
         return false;
@@ -460,6 +476,8 @@ bool job_run(const struct job_options *options, struct task_source *tasks,
     job.pool = spool_pool_create(OUTPUT_MEMORY);
     job.commit = commit_create(&job.records, job.printer);
     job.collector = collector_create(&options->output, job.printer, job.pool, job.commit);
+    if (!options->records.log_path && !options->records.journal_path)
+        collector_use_spares(job.collector, task_source_spares(tasks));
     job.finished = job.filter.journaled.count;
     job.failed = history_count_failures(&job.filter.journaled);
     bool done = job.printer && run(&job, error);
@@ -481,6 +499,8 @@ bool job_run(const struct job_options *options, struct task_source *tasks,
         .wait_p99_ns = (int64_t)histogram_percentile(wait_ns, 99),
     };
     collector_destroy(job.collector);
+    for (size_t i = 0; i < ARRAY_LENGTH(job.nodes); i++)
+        free(job.nodes[i]);
     /* After a signal the printer may be stuck in a write, and the program is ending. */
     if (!job.signal_number) {
         printer_destroy(job.printer);

@@ -17,6 +17,7 @@ struct task_source {
     uint64_t count;
     bool warned;
     size_t file_count;
+    struct task_spares spares;
 
     struct lines *task_lines;
     struct buf task_line;
@@ -149,6 +150,7 @@ void task_source_destroy(struct task_source *tasks)
     lines_close(tasks->task_lines);
     buf_free(&tasks->task_line);
     buf_free(&tasks->joined);
+    task_spares_free(&tasks->spares);
     json_lines_free(&tasks->task_objects);
     template_destroy(tasks->template);
     for (size_t i = 0; i < tasks->source_count; i++) {
@@ -275,7 +277,7 @@ enum input_status task_source_next(struct task_source *tasks, struct task_record
                                    error_warner *warn, void *context, struct error *error)
 {
     AUTO(buf_free) struct buf warning = {0};
-    struct task_record *made = task_create(tasks->count + 1);
+    struct task_record *made = task_spares_take(&tasks->spares, tasks->count + 1);
     made->placement = tasks->options.placement;
     buf_add(&made->required, buf_span(&tasks->options.required));
     enum input_status status = tasks->task_lines ? read_task_line(tasks, made, error)
@@ -300,6 +302,11 @@ enum input_status task_source_next(struct task_source *tasks, struct task_record
     tasks->count++;
     *task = made;
     return INPUT_ITEM;
+}
+
+struct task_spares *task_source_spares(struct task_source *tasks)
+{
+    return &tasks->spares;
 }
 
 int task_source_fd(const struct task_source *tasks)

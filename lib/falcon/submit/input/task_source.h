@@ -56,6 +56,9 @@ void task_source_destroy(struct task_source *tasks);
 enum input_status task_source_next(struct task_source *tasks, struct task_record **task,
                                    error_warner *warn, void *context, struct error *error);
 
+/* Returns where to put the tasks that are done with. */
+struct task_spares *task_source_spares(struct task_source *tasks);
+
 /* Returns the descriptor to wait on after INPUT_WAIT. */
 int task_source_fd(const struct task_source *tasks);
 

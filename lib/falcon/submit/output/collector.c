@@ -29,6 +29,7 @@ struct collector {
     uint64_t unmeasured;  /* output since that was set */
     struct spill spill;
     struct commit *commit;
+    struct task_spares *spares;
 };
 
 static uint64_t waiting_output(const struct collector *collector)
@@ -62,6 +63,11 @@ void collector_destroy(struct collector *collector)
         task_output_destroy_task(task);
     spill_free(&collector->spill);
     free(collector);
+}
+
+void collector_use_spares(struct collector *collector, struct task_spares *spares)
+{
+    collector->spares = spares;
 }
 
 static size_t long_value_of(const struct task_record *task)
@@ -155,10 +161,14 @@ static void print_and_pass_on(const struct collector *collector, struct task_rec
     bool prints = prints_anything(collector, task);
     if (prints)
         print_task(collector, task);
-    if (collector->commit)
+    if (collector->spares) {
+        task_output_discard(task);
+        task_spares_put(collector->spares, task);
+    } else if (collector->commit) {
         commit_add(collector->commit, task, prints);
-    else
+    } else {
         task_output_destroy_task(task);
+    }
 }
 
 static uint64_t kept_output(const struct collector *collector, const struct task_record *task)

@@ -23,6 +23,9 @@ struct collector *collector_create(const struct collector_options *options, stru
                                    struct spool_pool *pool, struct commit *commit);
 void collector_destroy(struct collector *collector);
 
+/* For a job without a log or a journal: printed tasks go to `spares`, and not to `commit`. */
+void collector_use_spares(struct collector *collector, struct task_spares *spares);
+
 /* Takes over a task. Tasks are entered in order of seq. */
 void collector_enter(struct collector *collector, struct task_record *task);
 
