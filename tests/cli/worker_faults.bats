@@ -123,6 +123,11 @@ END
     same "$(printed)" ''
 }
 
+@test "a frame may be empty" {
+    worker 'echo 0 0'
+    same "$(falcon-submit --json --worker=framed ./w ::: '' '' | jq -c '[.exit, .stdout]' | uniq)" '[0,""]'
+}
+
 @test "a worker's stderr arrives whole, from its start, its tasks and its exit" {
     worker 'seq 500000 >&2; echo "$v"' 'seq 500000 >&2' 'seq 500000 >&2'
     falcon-submit -j1 --worker ./w ::: a b >out 2>err

@@ -19,7 +19,7 @@ MIB=1048576
 
 @test "values come from every kind of source" {
     seq 30000 >values
-    falcon-submit -k --worker cat <values | cmp - values
+    seq 30000 | falcon-submit -k --worker cat | cmp - values
     falcon-submit --worker=line -a values cat | sort -n | cmp - values
     same "$(falcon-submit -k --worker cat ::: a '' 'b {}')" "$(lines a '' 'b {}')"
     same "$(falcon-submit -k --worker --count 3 cat)" "$(seq 3)"
@@ -129,7 +129,7 @@ MIB=1048576
     same "$(tr '\n' '\0' <values | falcon-submit -k -0 --worker cat 2>/dev/null | wc -l)" 5
     start_switch
     start_executor 2
-    falcon-submit -k --worker cat <fits | cmp - fits
+    falcon-submit -k --worker -a fits cat | cmp - fits
 }
 
 @test "long values keep every slot busy" {

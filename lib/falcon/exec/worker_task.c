@@ -264,20 +264,19 @@ static void on_worker_ended(struct worker *worker)
     bool has_answered = worker->exchange.has_answered;
     task->worker = NULL;
     workers_forget(worker);
+    bool ended_itself = task->timed_out_at == NEVER && task->end != EXCHANGE_TOO_LONG &&
+                        !(worker->result.flags & MESSAGE_INTERRUPTED);
     if (task->end == EXCHANGE_ANSWERED && task->ended_at < task->timed_out_at) {
         report_answer(task);
     } else if (task->end == EXCHANGE_SURPLUS || task->end == EXCHANGE_MALFORMED ||
                task->running.task.lacked_thread) {
         pass_errors_to_job(task);
         decline(task);
-    } else if (task->timed_out_at != NEVER || task->end == EXCHANGE_TOO_LONG ||
-               worker->result.flags & MESSAGE_INTERRUPTED) {
-        report_failure(task, worker->result);
-    } else if (task->was_unread && has_answered) {
+    } else if (ended_itself && task->was_unread && has_answered) {
         pass_errors_to_job(task);
         start_on_loop(&task->running.task);
-    } else if (task->was_unread ||
-               workers_count_death(task->workers) >= DEATHS_WITHOUT_ANSWER_MAX) {
+    } else if (ended_itself && (task->was_unread ||
+                                workers_count_death(task->workers) >= DEATHS_WITHOUT_ANSWER_MAX)) {
         report_death_at_start(task, worker);
     } else {
         report_failure(task, worker->result);
