@@ -1,5 +1,6 @@
 #include "falcon/core/task.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -11,8 +12,8 @@ static const char shell_words[] = "/bin/sh\0-c";
 
 struct task_record *task_create(uint64_t seq)
 {
-    struct task_record *task = mem_new(struct task_record);
-    task->seq = seq;
+    struct task_record *task = mem_check(malloc(sizeof *task)); /* calloc() has no fast path */
+    *task = (struct task_record){.seq = seq};
     return task;
 }
 
@@ -20,15 +21,52 @@ void task_destroy(struct task_record *task)
 {
     if (!task)
         return;
-    buf_free(&task->argv);
-    buf_free(&task->env);
-    buf_free(&task->cwd);
-    buf_free(&task->tag);
-    buf_free(&task->required);
+    free(task->argv.data);
+    free(task->env.data);
+    free(task->cwd.data);
+    free(task->tag.data);
+    free(task->required.data);
     task_forget_failures(task);
     context_release(task->context);
-    free(task->node);
+    if (!task->borrows_node)
+        free(task->node);
     free(task);
+}
+
+struct task_record *task_spares_take(struct task_spares *spares, uint64_t seq)
+{
+    struct task_record *task = spares->first;
+    if (!task)
+        return task_create(seq);
+    spares->first = TAILQ_NEXT(task, order_link);
+    spares->count--;
+    if (spares->first)
+        task_prefetch(spares->first);
+    __builtin_prefetch(task->argv.data, 1);
+    *task = (struct task_record){.seq = seq,
+                                 .argv = {task->argv.data, 0, task->argv.capacity},
+                                 .tag = {task->tag.data, 0, task->tag.capacity}};
+    return task;
+}
+
+void task_spares_put(struct task_spares *spares, struct task_record *task)
+{
+    enum { COUNT_MAX = 2048, KEPT_BYTES_MAX = 256 };
+    if (spares->count == COUNT_MAX || task->argv.capacity + task->tag.capacity > KEPT_BYTES_MAX ||
+        (task->node && !task->borrows_node) || task->env.data || task->cwd.data ||
+        task->required.data || task->failures || task->context) {
+        task_destroy(task);
+        return;
+    }
+    TAILQ_NEXT(task, order_link) = spares->first;
+    spares->first = task;
+    spares->count++;
+}
+
+void task_spares_free(struct task_spares *spares)
+{
+    while (spares->first)
+        task_destroy(task_spares_take(spares, 0));
 }
 
 struct task_failures *task_failures(struct task_record *task)
@@ -68,8 +106,11 @@ void task_set_function(struct task_record *task, struct span name, struct span a
     memcpy(at, name.data, name.size);
     at[name.size] = '\0';
     task->argv.size = name.size + 1;
-    if (argument.size)
-        words_add(&task->argv, argument);
+    if (argument.size) {
+        memcpy(at + task->argv.size, argument.data, argument.size);
+        task->argv.size += argument.size + 1;
+        at[task->argv.size - 1] = '\0';
+    }
     task->is_function = true;
 }
 
@@ -93,7 +134,7 @@ struct span task_function_name(const struct task_record *task)
 
 struct span task_function_argument(const struct task_record *task)
 {
-    size_t start = strlen(task->argv.data) + 1;
+    size_t start = task->is_for_worker ? 1 : strlen(task->argv.data) + 1;
     return (struct span){task->argv.data + start,
                          task->argv.size - MIN(start + 1, task->argv.size)};
 }
@@ -113,7 +154,8 @@ bool task_failed(const struct task_record *task)
 bool task_is_well_formed(const struct task_record *task)
 {
     return task->argv.size > (task->is_script ? sizeof shell_words : 0) &&
-           words_valid(buf_span(&task->argv)) && words_valid(buf_span(&task->env));
+           words_valid(buf_span(&task->argv)) && words_valid(buf_span(&task->env)) &&
+           (!task->is_for_worker || (task->is_function && task->worker.size));
 }
 
 static void write_words(struct span words, struct buf *out)
@@ -126,12 +168,24 @@ static void write_words(struct span words, struct buf *out)
 }
 
 /* The argument is written as values, which may be several, and hold any replacement string. */
-static void write_function(const struct task_record *task, struct buf *out)
+static void write_function(const struct task_record *task, bool may_abridge, struct buf *out)
 {
+    enum { TYPED_MAX = 128 << 10 };
     struct span name = task_function_name(task);
     struct span values = span_skip(buf_span(&task->argv), name.size + 1);
-    buf_add_text(out, "falcon-submit --function ");
-    escape_shell(out, name);
+    if (task->is_for_worker) {
+        buf_printf(out, "falcon-submit --worker%s -- ", task->is_framed ? "=framed" : "");
+        write_words(task->worker, out);
+        values.size += !values.size; /* an empty value is a value too */
+    } else {
+        buf_add_text(out, "falcon-submit --function ");
+        escape_shell(out, name);
+    }
+    if (may_abridge && values.size > TYPED_MAX) {
+        buf_printf(out, " ::: <%zu bytes with hash %016" PRIx64 ">", values.size - 1,
+                   placement_hash(values));
+        return;
+    }
     for (struct span value; words_next(&values, &value);) {
         buf_add_text(out, " ::: ");
         escape_shell(out, value);
@@ -152,7 +206,7 @@ static void write_environment(const struct task_record *task, bool is_guarded, s
 static void write_command(const struct task_record *task, bool is_guarded, struct buf *out)
 {
     if (task->is_function) {
-        write_function(task, out);
+        write_function(task, is_guarded, out);
         return;
     }
     if (task->is_script && !task->cwd.size && !task->env.size) {

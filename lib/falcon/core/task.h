@@ -67,6 +67,7 @@ struct task_record {
     uint64_t output_bytes;
     struct task_result result;
     char *node;
+    bool borrows_node; /* so task_destroy() does not free it */
     struct task_output outputs[2];
     const struct submitter_session *session; /* of the executor that runs it now */
     LIST_ENTRY(task_record) session_link;
@@ -77,10 +78,33 @@ struct task_record {
     struct buf cwd; /* empty for the job's directory */
     struct buf tag;
     const char *guard; /* constant text that the shell runs before the script, or NULL */
+
+    /* For logs and messages: the words of its worker's command, which are borrowed. */
+    struct span worker;
+    bool is_framed;
 };
 
 struct task_record *task_create(uint64_t seq);
 void task_destroy(struct task_record *task);
+
+/* Finished tasks that are kept to be used again, which saves allocations. Start from {0}. */
+struct task_spares {
+    struct task_record *first;
+    size_t count;
+};
+
+/* These work like task_create() and task_destroy(). */
+struct task_record *task_spares_take(struct task_spares *spares, uint64_t seq);
+void task_spares_put(struct task_spares *spares, struct task_record *task);
+void task_spares_free(struct task_spares *spares);
+
+/* Starts to load a task into the processor's cache. */
+static inline void task_prefetch(const struct task_record *task)
+{
+    enum { CACHE_LINE = 64 };
+    for (size_t offset = 0; offset < sizeof *task; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)task + offset, 1);
+}
 
 /* Returns the task's record of failures, which is made on first use. */
 struct task_failures *task_failures(struct task_record *task);
@@ -113,11 +137,12 @@ bool task_failed(const struct task_record *task);
 /* Returns whether a task that was read from a file is valid input for the functions below. */
 bool task_is_well_formed(const struct task_record *task);
 
-/* Appends the command as one would type it into a shell. */
+/* Appends the command as one would type it into a shell. An argument for a function or a worker
+ * that is too long for a command line is given by its size and a hash. */
 void task_write_command(const struct task_record *task, struct buf *out);
 
-/* Does the same without the protection against names that env(1) misreads. A log may hold
- * either. */
+/* Does the same with every argument in full, and without the protection against names that env(1)
+ * misreads. A log may hold either. */
 void task_write_unguarded(const struct task_record *task, struct buf *out);
 
 /* Appends the start of the command, made safe for a line of a message. */

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -31,6 +32,7 @@
 
 /* With the collector's share these stay well within 64 MB, unless commands run to megabytes. */
 enum { OUTPUT_MEMORY = 8 << 20, PRINTER_BACKLOG_MAX = 4 << 20 };
+enum { LONG_VALUES_MEMORY = 16 << 20, WAITING_MIN = 2 };
 
 struct job {
     const struct job_options *options;
@@ -47,6 +49,7 @@ struct job {
     uint64_t finished;     /* with those of a continued job's earlier runs */
     uint64_t failed;
     struct histogram *wait_ns;
+    char *nodes[8];
     int64_t started_at;
     int64_t tasks_gone_at; /* when cancelled tasks are surely gone, or 0 */
     int signal_number;
@@ -130,10 +133,17 @@ static bool may_resume(const struct job *job)
            collector_has_room_for(job->collector, job->postponed.entries[0].item);
 }
 
+/* However long the values are, a few tasks are kept waiting, so that every slot can get one. */
+static bool has_room_for_values(const struct job *job)
+{
+    return collector_long_values(job->collector) <= LONG_VALUES_MEMORY ||
+           dispatch_unfinished(job->dispatch) - dispatch_running(job->dispatch) < WAITING_MIN;
+}
+
 static bool wants_input(const struct job *job)
 {
     return job->input == INPUT_ITEM && !job->halted && !job->postponed.count &&
-           !collector_is_full(job->collector);
+           !collector_is_full(job->collector) && has_room_for_values(job);
 }
 
 static void admit_tasks(struct job *job)
@@ -141,6 +151,7 @@ static void admit_tasks(struct job *job)
     /* No new task was admitted in place of a postponed one, so adding it again keeps within -j. */
     while (may_resume(job))
         dispatch_add(job->dispatch, heap_pop(&job->postponed), clock_now());
+    int64_t now = clock_now();
     for (size_t room = dispatch_room(job->dispatch); room && wants_input(job); room--) {
         struct task_record *task = NULL;
         job->input =
@@ -152,7 +163,7 @@ static void admit_tasks(struct job *job)
                        resume_input, job);
         if (job->input == INPUT_ITEM) {
             collector_enter(job->collector, task);
-            dispatch_add(job->dispatch, task, clock_now());
+            dispatch_add(job->dispatch, task, now);
         }
     }
 }
@@ -177,9 +188,17 @@ static void on_warning(void *context, const char *text)
     printer_warn(((struct job *)context)->printer, text);
 }
 
+/* A flood waits on the disk, or else in memory. */
 static void on_worker_output(void *context, struct span data)
 {
-    printer_add(((struct job *)context)->printer, STDERR_FILENO, RENDER_PLAIN, data, NULL);
+    const struct job *job = context;
+    struct spool *spool = spool_create(job->pool);
+    struct error ignored;
+    spool_append(spool, data, &ignored);
+    struct span rest = span_skip(data, spool_size(spool));
+    printer_add(job->printer, STDERR_FILENO, RENDER_PLAIN, span_of(""), spool);
+    if (rest.size)
+        printer_add_text(job->printer, STDERR_FILENO, rest);
 }
 
 /* An estimate can take a millisecond, so one is made only if the last would halt the job, or now
@@ -198,11 +217,25 @@ static void consider_halting(struct job *job)
         dispatch_close(job->dispatch);
 }
 
+/* The names of the first few nodes are shared by their tasks, which saves an allocation each. */
+static void name_node(struct job *job, struct task_record *task, const char *node)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(job->nodes) && !task->node; i++) {
+        if (!job->nodes[i])
+            job->nodes[i] = mem_strdup(node);
+        if (strcmp(job->nodes[i], node) == 0)
+            task->node = job->nodes[i];
+    }
+    task->borrows_node = task->node != NULL;
+    if (!task->node)
+        task->node = mem_strdup(node);
+}
+
 static bool on_finished(void *context, struct task_record *task, const char *node,
                         struct error *error)
 {
     struct job *job = context;
-    task->node = mem_strdup(node);
+    name_node(job, task, node);
     const char *results = job->options->records.results_directory;
     if (results && !results_finish(results, task, error))
         return false;
@@ -295,6 +328,15 @@ static bool run_tasks(struct job *job, struct error *error)
     if (job->input == INPUT_ERROR)
         *error = job->input_error;
     return job->input != INPUT_ERROR;
+}
+
+/* A worker may take a while to exit, so the last output does not wait for it. */
+static bool finish_workers(struct job *job, struct error *error)
+{
+    printer_flush(job->printer);
+    bool finished = dispatch_finish(job->dispatch, job->loop, error);
+    job->signal_number = loop_take_signal(job->loop);
+    return finished && !job->signal_number;
 }
 
 static void report_halt(const struct job *job, size_t ended)
@@ -396,6 +438,8 @@ static bool run(struct job *job, struct error *error)
         poll_for_cancel(job);
     bool ran = cpu_pin(job->options->cpu, error) && run_tasks(job, error);
     size_t ended = dispatch_running(job->dispatch);
+    if (ran && !ended && !job->cancelled)
+        ran = finish_workers(job, error);
     stop_tasks(job);
     struct error ignored;
     bool printed = finish_printing(job, ended, error);
@@ -432,6 +476,8 @@ bool job_run(const struct job_options *options, struct task_source *tasks,
     job.pool = spool_pool_create(OUTPUT_MEMORY);
     job.commit = commit_create(&job.records, job.printer);
     job.collector = collector_create(&options->output, job.printer, job.pool, job.commit);
+    if (!options->records.log_path && !options->records.journal_path)
+        collector_use_spares(job.collector, task_source_spares(tasks));
     job.finished = job.filter.journaled.count;
     job.failed = history_count_failures(&job.filter.journaled);
     bool done = job.printer && run(&job, error);
@@ -453,6 +499,8 @@ bool job_run(const struct job_options *options, struct task_source *tasks,
         .wait_p99_ns = (int64_t)histogram_percentile(wait_ns, 99),
     };
     collector_destroy(job.collector);
+    for (size_t i = 0; i < ARRAY_LENGTH(job.nodes); i++)
+        free(job.nodes[i]);
     /* After a signal the printer may be stuck in a write, and the program is ending. */
     if (!job.signal_number) {
         printer_destroy(job.printer);

@@ -27,6 +27,11 @@ struct task_source_options {
     bool is_function; /* the command's words are a function's name and argument */
     uint64_t repeats; /* of a command with no sources; 0 is 1 */
 
+    /* With the words of a worker's command, each task is its values, and `command` is not used. */
+    struct span worker;
+    bool is_framed;
+    bool omits_tags; /* of a worker's tasks */
+
     task_source_opener *open; /* NULL for input_open() */
     const void *open_context;
 
@@ -50,6 +55,9 @@ void task_source_destroy(struct task_source *tasks);
 /* Gives the next task, which the caller owns. `warn` is told of odd or empty input. */
 enum input_status task_source_next(struct task_source *tasks, struct task_record **task,
                                    error_warner *warn, void *context, struct error *error);
+
+/* Returns where to put the tasks that are done with. */
+struct task_spares *task_source_spares(struct task_source *tasks);
 
 /* Returns the descriptor to wait on after INPUT_WAIT. */
 int task_source_fd(const struct task_source *tasks);
