@@ -61,10 +61,11 @@ static json_t *describe_network(const struct capture_packet *packet)
         return describe_ends(AF_INET6, &six.ip6_src, &six.ip6_dst, six.ip6_nxt,
                              span_skip(packet->body, sizeof six));
     }
-    if (packet->type == ETHERTYPE_ARP && packet_read_arp(packet->body, &arp))
-        return json_pack("{ss so so}", "protocol", "arp", "from",
-                         endpoint(AF_INET, &(uint32_t){htonl(arp.sender_ip)}, NULL), "to",
-                         endpoint(AF_INET, &(uint32_t){htonl(arp.target_ip)}, NULL));
+    if (packet->type == ETHERTYPE_ARP && packet_read_arp(packet->body, &arp)) {
+        uint32_t ends[] = {htonl(arp.sender_ip), htonl(arp.target_ip)};
+        return json_pack("{ss so so}", "protocol", "arp", "from", endpoint(AF_INET, &ends[0], NULL),
+                         "to", endpoint(AF_INET, &ends[1], NULL));
+    }
     return json_pack("{so}", "protocol",
                      packet->type ? json_sprintf("ether-0x%04x", packet->type)
                                   : json_string("unknown"));
