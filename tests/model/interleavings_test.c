@@ -56,7 +56,52 @@ TEST(without_waking_a_task_is_stranded)
     assert_string_equal(search_check(two_by_two, FAULT_NO_WAKING), "a task was stranded");
 }
 
-RUN_TESTS(cmocka_unit_test(two_submitters_and_two_executors),
+static const struct search_scenario fetching = {
+    .lists = {{.count = 3}}, .executors = {{.slots = 1, .ahead = 2}, {.slots = 1}}};
+
+static const struct search_scenario fetching_alone = {
+    .lists = {{.count = 3}, {.count = 1}}, .executors = {{.slots = 1, .ahead = 1}}, .ring_size = 4};
+
+TEST(tasks_are_fetched_ahead_and_given_back)
+{
+    assert_string_equal(search_check(fetching, FAULT_NONE), "sound");
+    assert_string_equal(search_check(fetching_alone, FAULT_NONE), "sound");
+}
+
+TEST(a_busy_executor_asks_ahead_during_a_sweep)
+{
+    assert_string_equal(
+        search_check((struct search_scenario){.lists = {{.count = 2}, {.count = 1}},
+                                              .executors = {{.slots = 1}, {.ahead = 1}},
+                                              .sweep = true},
+                     FAULT_NONE),
+        "sound");
+}
+
+TEST(if_a_request_ahead_is_parked_it_counts_as_a_slot)
+{
+    assert_string_equal(search_check(fetching, FAULT_PARKS_AHEAD), "a slot was lost or doubled");
+}
+
+TEST(if_the_head_does_not_move_back_a_task_is_overwritten)
+{
+    struct search_scenario scenario = fetching;
+    scenario.sought = "a task was doubled";
+    assert_string_equal(search_check(scenario, FAULT_HEAD_STAYS), scenario.sought);
+}
+
+TEST(at_the_tail_a_task_that_is_given_back_loses_its_turn)
+{
+    assert_string_equal(search_check(fetching_alone, FAULT_NO_HEAD),
+                        "a task that was given back lost its turn");
+}
+
+RUN_TESTS(cmocka_unit_test(tasks_are_fetched_ahead_and_given_back),
+          cmocka_unit_test(a_busy_executor_asks_ahead_during_a_sweep),
+          cmocka_unit_test(if_a_request_ahead_is_parked_it_counts_as_a_slot),
+          cmocka_unit_test(if_the_head_does_not_move_back_a_task_is_overwritten),
+          cmocka_unit_test(at_the_tail_a_task_that_is_given_back_loses_its_turn),
+          cmocka_unit_test(two_submitters_and_two_executors),
           cmocka_unit_test(three_submitters_and_two_executors),
           cmocka_unit_test(a_sweep_among_them), cmocka_unit_test(an_executor_leaves_among_them),
           cmocka_unit_test(without_the_guard_on_a_full_queue_a_task_is_overwritten),

@@ -11,13 +11,13 @@ static const struct search_scenario two_priorities = {
 
 /* No executor is on node 3. */
 static const struct search_scenario absent_preferred_node = {.lists = {{.count = 2, .node = 3}},
-                                                             .executors = {{1, {1, 1, 0}}},
+                                                             .executors = {{1, {1, 1, 0}, 0}},
                                                              .node_limit = 1,
                                                              .rack_limit = 3};
 
 static const struct search_scenario crossed_swaps = {
     .lists = {{.count = 1, .node = 1}, {.count = 2, .node = 2}},
-    .executors = {{1, {1, 1, 0}}, {1, {2, 1, 0}}},
+    .executors = {{1, {1, 1, 0}, 0}, {1, {2, 1, 0}, 0}},
     .ring_size = 4,
     .node_limit = 1,
     .rack_limit = 2};
@@ -49,7 +49,7 @@ TEST(swaps_that_cross_lose_nothing)
 TEST(a_ring_that_fills_during_a_search_loses_nothing)
 {
     expect((struct search_scenario){.lists = {{.count = 1, .node = 3}, {.count = 2}},
-                                    .executors = {{1, {1, 1, 0}}},
+                                    .executors = {{1, {1, 1, 0}, 0}},
                                     .node_limit = 2,
                                     .rack_limit = 2},
            FAULT_NONE, "sound");
@@ -59,7 +59,7 @@ TEST(a_search_goes_on_through_the_priorities)
 {
     expect((struct search_scenario){.lists = {{.count = 1, .priority = 1, .tags = GPU},
                                               {.count = 1, .node = 2}},
-                                    .executors = {{1, {1, 1, 0}}, {1, {2, 2, GPU}}},
+                                    .executors = {{1, {1, 1, 0}, 0}, {1, {2, 2, GPU}, 0}},
                                     .node_limit = 1,
                                     .rack_limit = 1},
            FAULT_NONE, "sound");
@@ -70,12 +70,31 @@ TEST(a_task_that_nobody_can_take_blocks_nobody_and_is_returned)
     expect((struct search_scenario){.lists = {{.count = 1, .priority = 1, .tags = SSD},
                                               {.count = 1, .tags = SSD},
                                               {.count = 1}},
-                                    .executors = {{1, {1, 1, GPU}}},
+                                    .executors = {{1, {1, 1, GPU}, 0}},
                                     .sweep = true},
            FAULT_NONE, "sound");
 }
 
-RUN_TESTS(cmocka_unit_test(a_higher_priority_goes_first),
+TEST(a_task_that_is_given_back_during_a_search_is_not_lost)
+{
+    expect((struct search_scenario){.lists = {{.count = 1, .node = 3}, {.count = 2}},
+                                    .executors = {{1, {1, 1, 0}, 0}, {0, {2, 1, 0}, 1}},
+                                    .ring_size = 4,
+                                    .node_limit = 2,
+                                    .rack_limit = 2},
+           FAULT_NONE, "sound");
+}
+
+TEST(a_request_ahead_takes_a_higher_priority_first)
+{
+    expect((struct search_scenario){.lists = {{.count = 1}, {.count = 2, .priority = 1}},
+                                    .executors = {{.slots = 1, .ahead = 2}}},
+           FAULT_NONE, "sound");
+}
+
+RUN_TESTS(cmocka_unit_test(a_task_that_is_given_back_during_a_search_is_not_lost),
+          cmocka_unit_test(a_request_ahead_takes_a_higher_priority_first),
+          cmocka_unit_test(a_higher_priority_goes_first),
           cmocka_unit_test(a_skipped_task_is_placed_in_the_end),
           cmocka_unit_test(swaps_that_cross_lose_nothing),
           cmocka_unit_test(a_ring_that_fills_during_a_search_loses_nothing),

@@ -9,11 +9,19 @@
 
 enum { TASKS_MAX = 8, IN_FLIGHT_MAX = 12, FIRST_EXECUTOR = 10, LEAVER = 20, CONTROL = 30 };
 
+/* The ticket of a request that asks ahead. */
+enum { AHEAD_TICKET = 1 };
+
 struct state {
     struct stepper_registers registers;
     uint8_t assigned[TASKS_MAX];
     uint8_t completed[TASKS_MAX];
     uint8_t returned[TASKS_MAX];
+    uint8_t given_back[TASKS_MAX]; /* how often */
+    uint8_t
+        head_ticket[TASKS_MAX]; /* of the list that takes it to the head, until it is assigned */
+    bool is_at_head[TASKS_MAX]; /* that list has been acknowledged */
+    uint8_t fetched[4];         /* by executor, the tasks of its request that asks ahead */
     uint32_t offers;
     uint32_t in_flight_count;
     struct stepper_packet
@@ -103,7 +111,52 @@ static const char *check_assignment(const struct search *search, struct state *s
     if (!search->has_policies && !list->priority &&
         control_plane_read(search->stepper->engine, "queued_1"))
         return "a task passed one of a higher priority";
+    for (size_t other = 1; other <= search->task_count; other++)
+        if (state->is_at_head[other] && !state->head_ticket[task->serial] &&
+            !search->has_policies && list_of(search, other)->priority == list->priority)
+            return "a task that was given back lost its turn";
+    state->head_ticket[task->serial] = state->is_at_head[task->serial] = false;
     return NULL;
+}
+
+/* An executor runs the task if it has a slot for it, and otherwise gives it back. */
+static const char *answer_assignment(const struct search *search, struct state *state,
+                                     const struct rig_reply *reply, struct wire_packet *answer)
+{
+    const struct wire_task *task = reply->packet.tasks;
+    size_t executor = (size_t)(reply->to.port - rig_host(FIRST_EXECUTOR).port);
+    const char *verdict = check_assignment(search, state, task, answer->place);
+    answer->op = WIRE_COMPLETE;
+    answer->count = executor < 3;
+    answer->tasks[0] = (struct wire_task){.serial = task->serial, .submitter = task->submitter};
+    if (!verdict && reply->packet.ticket == AHEAD_TICKET &&
+        ++state->fetched[executor] > search->scenario->executors[executor].slots) {
+        answer->status = WIRE_NO_SLOT;
+        answer->count = 0;
+        state->assigned[task->serial]--;
+    }
+    return verdict;
+}
+
+/* The ticket tells the ACK's task, and which of its returns it answers. */
+static void send_to_head(const struct search *search, struct state *state, uint64_t serial,
+                         struct wire_packet *list)
+{
+    add_task(search, list, serial);
+    list->status = (enum wire_status)WIRE_AT_HEAD;
+    list->ticket = (uint32_t)serial + TASKS_MAX * state->given_back[serial];
+    state->given_back[serial] += !search->has_policies; /* the switch may return it for ever */
+    state->head_ticket[serial] = (uint8_t)list->ticket;
+}
+
+static void note_ack(struct state *state, const struct wire_packet *ack)
+{
+    size_t serial = ack->ticket % TASKS_MAX;
+    if (!serial || state->head_ticket[serial] != ack->ticket)
+        return;
+    state->is_at_head[serial] = !ack->count;
+    if (ack->count)
+        state->head_ticket[serial] = 0;
 }
 
 /* Lets the client that receives `reply` answer it. Returns a violation, or NULL. */
@@ -118,20 +171,19 @@ static const char *answer_reply(const struct search *search, struct state *state
                                                 : (struct wire_place){0}};
     const char *verdict = NULL;
     if (packet->op == WIRE_ASSIGN) {
-        verdict = check_assignment(search, state, packet->tasks, answer.place);
-        answer.op = WIRE_COMPLETE;
-        answer.count = stays;
-        answer.tasks[0] =
-            (struct wire_task){.serial = serial, .submitter = packet->tasks[0].submitter};
+        verdict = answer_assignment(search, state, reply, &answer);
     } else if (packet->op == WIRE_COMPLETED) {
         if (reply->to.port != rig_host(search->owners[serial]).port ||
             (packet->status == WIRE_RAN && state->completed[serial]++))
             return "a completion went astray";
         if (packet->status == WIRE_UNSUITED && !can_be_placed(search, serial))
             state->returned[serial]++;
+        else if (packet->status == WIRE_NO_SLOT)
+            send_to_head(search, state, serial, &answer);
         else if (packet->status != WIRE_RAN)
             add_task(search, &answer, serial);
     } else if (packet->op == WIRE_ACK) {
+        note_ack(state, packet);
         for (size_t i = 0; i < packet->count; i++)
             add_task(search, &answer, packet->tasks[i].serial);
     } else if (packet->op == WIRE_EXPIRED && stays) {
@@ -164,7 +216,7 @@ static const char *check_invariants(const struct search *search, const struct st
             return NULL;
         assert_true(wire_decode(span_skip((struct span){at->frame, at->size}, FRAME_HEADERS_SIZE),
                                 RIG_TOKEN, &packet));
-        slots += packet.op == WIRE_SUBMIT ? 0 : packet.count;
+        slots += packet.op == WIRE_SUBMIT ? 0 : (uint16_t)(packet.count - packet.ahead);
     }
     if (waiting && !search->has_policies && tasks_queued(search))
         return "a task was stranded";
@@ -243,10 +295,13 @@ static void set_initial_state(struct search *search, struct state *state)
         if (list.count)
             send_from(state, rig_host(i), &list);
         const struct search_executor *executor = &scenario->executors[i];
-        if (executor->slots)
+        if (executor->slots || executor->ahead)
             send_from(state, rig_host(FIRST_EXECUTOR + i),
-                      &(struct wire_packet){
-                          .op = WIRE_REQUEST, .count = executor->slots, .place = executor->place});
+                      &(struct wire_packet){.op = WIRE_REQUEST,
+                                            .count = (uint16_t)(executor->slots + executor->ahead),
+                                            .ahead = executor->ahead,
+                                            .ticket = executor->ahead ? AHEAD_TICKET : 0,
+                                            .place = executor->place});
         stepper_set_rack(search->stepper, executor->place.node, executor->place.rack);
         search->slot_count += executor->slots;
     }

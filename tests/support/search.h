@@ -18,7 +18,6 @@ struct search_list {
     uint8_t priority;
     uint16_t node; /* their preferred node, or 0 */
     uint32_t tags;
-    bool at_head;
 };
 
 struct search_executor {

@@ -29,6 +29,7 @@ static const char *const fifo_registers[] = {
     "waiter_addr",
     "waiter_port",
     "waiter_wanted",
+    "waiter_ticket",
 };
 
 static const char *const policy_registers[] = {
@@ -77,6 +78,8 @@ static bool inject_fault(struct spec_instruction *at, enum stepper_fault fault)
     else if (fault == FAULT_HEAD_STAYS && is(at, "regrd", 1, "retrieve_ptr") &&
              is(at + 1, "add", 1, "0xFFFFFFFF"))
         REWRITE(at + 1, "add", at[1].operands[0], "0");
+    else if (fault == FAULT_NO_HEAD && is(at, "mov", 0, "h.recirc.sender_status"))
+        REWRITE(at, "mov", "h.recirc.sender_status", "0");
     else
         return false;
     return true;
@@ -300,8 +303,9 @@ static void clear_dead_fields(struct stepper *stepper, char *frame)
         recirc[i] = (char)(recirc[i] & mask[i]);
     if (!has_task)
         memset(recirc - WIRE_FULL_TASK_SIZE, 0, WIRE_FULL_TASK_SIZE);
-    /* The previous reply's IP length and address, UDP port and length, opcode, kind and count. */
-    static const uint8_t stale[] = {16, 17, 30, 31, 32, 33, 36, 37, 38, 39, 45, 46, 48, 49};
+    /* The previous reply's IP length and address, UDP port and length, opcode, kind, count and
+     * the last byte of its ticket. */
+    static const uint8_t stale[] = {16, 17, 30, 31, 32, 33, 36, 37, 38, 39, 45, 46, 48, 49, 61};
     for (size_t i = 0; i < sizeof stale; i++)
         frame[stale[i]] = 0;
 }

@@ -22,6 +22,7 @@ enum stepper_fault {
     FAULT_NO_PRIORITY,
     FAULT_PARKS_AHEAD,
     FAULT_HEAD_STAYS,
+    FAULT_NO_HEAD,
 };
 
 struct stepper_config {
