@@ -325,6 +325,11 @@ uint16_t executor_slots(const struct executor *executor)
     return (uint16_t)executor->slots;
 }
 
+bool executor_keeps_order(const struct executor *executor)
+{
+    return executor->slots == 1;
+}
+
 size_t executor_busy_slots(const struct executor *executor)
 {
     return MIN(executor->busy, executor->slots);

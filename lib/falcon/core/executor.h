@@ -61,6 +61,9 @@ void executor_add_request(struct executor *executor, int64_t now, struct wire_pa
 /* Withdraws the standing requests, and takes no more tasks. */
 void executor_leave(struct executor *executor);
 
+/* Returns whether it has one slot, and so has to start each job's tasks in order. */
+bool executor_keeps_order(const struct executor *executor);
+
 uint16_t executor_slots(const struct executor *executor);
 size_t executor_busy_slots(const struct executor *executor);
 bool executor_is_full(const struct executor *executor);

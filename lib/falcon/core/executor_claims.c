@@ -144,12 +144,6 @@ static bool is_congested(const struct executor_session *session)
     return session_unacknowledged_bytes(&session->session) > UNACKNOWLEDGED_MAX;
 }
 
-/* Such an executor starts each job's tasks in order. */
-static bool has_one_slot(const struct executor_sessions *sessions)
-{
-    return executor_slots(sessions->setup.executor) == 1;
-}
-
 /* Returns whether the task has been dealt with, and need not be claimed. */
 static bool serve_call(struct executor_sessions *sessions, struct executor_session *session,
                        const struct wire_task *task, const struct wire_detail *detail)
@@ -162,8 +156,7 @@ static bool serve_call(struct executor_sessions *sessions, struct executor_sessi
         executor_release(sessions->setup.executor, task, WIRE_REFUSED);
         return true;
     }
-    bool would_overtake = has_one_slot(sessions) && !TAILQ_EMPTY(&session->asking);
-    if (!session->is_primary || calls->are_claimed || would_overtake || is_congested(session) ||
+    if (!session->is_primary || calls->are_claimed || is_congested(session) ||
         !replay_admits(&calls->window, sessions->now, call.issued_at, detail->tags) ||
         !can_run(sessions, session, &call))
         return false;
@@ -459,7 +452,8 @@ static bool is_wanted(const struct executor_sessions *sessions, const struct exe
 static void note_success(const struct executor_sessions *sessions,
                          const struct execution *execution, int64_t run_ns)
 {
-    if (execution->session->job.flags & MESSAGE_NO_PREFETCH && has_one_slot(sessions))
+    if (execution->session->job.flags & MESSAGE_NO_PREFETCH &&
+        executor_keeps_order(sessions->setup.executor))
         return;
     executor_note_success(sessions->setup.executor, sessions->now,
                           execution->ended_at ? execution->ended_at : sessions->now, run_ns);

@@ -467,6 +467,13 @@ static void do_what_is_due(struct executor_sessions *sessions)
     }
 }
 
+/* Returns whether a call could start unclaimed before an earlier task whose claim is unanswered. */
+static bool would_overtake(const struct executor_session *session,
+                           const struct executor_assignment *next)
+{
+    return !TAILQ_EMPTY(&session->asking) && next->full && call_is_present(&next->detail);
+}
+
 /* A task that may not be claimed ahead keeps the later ones waiting too, or they would take each
  * slot that comes free. */
 static void take_assigned(struct executor_sessions *sessions)
@@ -477,6 +484,8 @@ static void take_assigned(struct executor_sessions *sessions)
         session->used_at = sessions->now;
         if (executor_is_full(executor) &&
             (session->job.type != MESSAGE_JOB || session->job.flags & MESSAGE_NO_PREFETCH))
+            break;
+        if (executor_keeps_order(executor) && would_overtake(session, next))
             break;
         executor_take(executor);
         claims_serve(sessions, session, &next->task, next->full ? &next->detail : NULL);

@@ -31,7 +31,7 @@ static bool await_requeueing(struct executor_sessions *sessions, struct executor
 void shedding_advance(struct executor_sessions *sessions)
 {
     struct executor *executor = sessions->setup.executor;
-    bool keeps_order = executor_slots(executor) == 1;
+    bool keeps_order = executor_keeps_order(executor);
     executor_delay_shedding(executor, keeps_order && is_fetching(sessions));
     claims_give_back(sessions, executor_shed(executor, sessions->now));
     if (!keeps_order)
