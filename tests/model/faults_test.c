@@ -1,4 +1,5 @@
-/* Seeded schedules of faults. `make simulate` sets SCHEDULES, to run many more, and FIRST_SEED. */
+/* Seeded schedules, with faults and without. `make simulate` sets SCHEDULES, to run many more with
+ * faults. FIRST_SEED and CALM_SCHEDULES may be set too. */
 
 #include <sys/param.h>
 
@@ -11,8 +12,6 @@
 /* Executors fetch ahead while their tasks are about this short. */
 #define SHORT_TASK (200 * MICROSECOND)
 
-enum { CALM_SCHEDULES = 300 };
-
 /* What a schedule's faults may rightly cause. */
 struct allowance {
     bool losses;
@@ -20,11 +19,27 @@ struct allowance {
 };
 
 static uint32_t current_seed;
+static bool is_in_schedule;
 
 static uint32_t setting(const char *name, uint32_t usual)
 {
     const char *text = getenv(name);
     return text ? (uint32_t)strtoul(text, NULL, 10) : usual;
+}
+
+/* Skips the test if there are none. */
+static uint32_t count_schedules(const char *name, uint32_t usual)
+{
+    uint32_t count = setting(name, usual);
+    if (!count)
+        skip();
+    return count;
+}
+
+static void begin(struct world *world)
+{
+    is_in_schedule = true;
+    world_open(world);
 }
 
 /* Tasks wait in an executor only for moments, which a fault at a random time would miss. So where
@@ -97,7 +112,7 @@ static void run_until_tasks_wait(struct world *world)
         step(world);
 }
 
-static void add_up(struct world *totals, const struct world *world)
+static void add_up_and_close(struct world *totals, struct world *world)
 {
     totals->losses += world->losses;
     totals->unclaimed_calls += world->unclaimed_calls;
@@ -109,6 +124,8 @@ static void add_up(struct world *totals, const struct world *world)
     totals->withdrawn += world->withdrawn;
     totals->lists_at_head += world->lists_at_head;
     totals->contexts += world->contexts;
+    world_close(world);
+    is_in_schedule = false;
 }
 
 static void expect_fetching(const struct world *totals, size_t schedules)
@@ -148,13 +165,15 @@ static struct world world_of(uint32_t seed, struct rig *rigs)
 
 static int name_seed(void **state)
 {
-    print_message("# the last seed was %u\n", current_seed);
+    if (is_in_schedule)
+        print_message("# the last seed was %u\n", current_seed);
+    is_in_schedule = false;
     return 0;
 }
 
 TEST(every_task_is_reported_once_and_reruns_only_after_a_loss)
 {
-    uint32_t schedules = setting("SCHEDULES", 1000);
+    uint32_t schedules = count_schedules("SCHEDULES", 1000);
     uint32_t first = setting("FIRST_SEED", 0);
     struct rig rigs[WORLD_SWITCHES];
     struct world totals = {0};
@@ -163,15 +182,14 @@ TEST(every_task_is_reported_once_and_reruns_only_after_a_loss)
     for (uint32_t seed = first; seed < first + schedules; seed++) {
         current_seed = seed;
         struct world world = world_of(seed, rigs);
-        world_open(&world);
+        begin(&world);
         run_until_tasks_wait(&world);
         struct allowance allowed = plan_faults(&world);
         run_jobs(&world);
         if ((world.losses && !allowed.losses) || (world.failed_tasks && !allowed.failures))
             fail_msg("%zu attempts are lost and %zu tasks fail, without cause", world.losses,
                      world.failed_tasks);
-        add_up(&totals, &world);
-        world_close(&world);
+        add_up_and_close(&totals, &world);
     }
     print_message("# %u schedules: %zu lost attempts, %zu unclaimed calls, %zu fences, %zu "
                   "sessions resumed, %zu expired, %zu rests\n",
@@ -264,48 +282,48 @@ static int64_t run_and_time_waits(struct world *world)
 /* A task may be fetched and given back by each executor in turn, each time it takes a long task. */
 TEST(with_no_fault_no_task_waits_long_while_a_slot_is_free)
 {
+    uint32_t schedules = count_schedules("CALM_SCHEDULES", 300);
     struct rig rig;
     struct world totals = {0};
     int64_t longest = 0;
     rig_start_on(&rig, &engine_native);
-    for (current_seed = 0; current_seed < CALM_SCHEDULES; current_seed++) {
+    for (current_seed = 0; current_seed < schedules; current_seed++) {
         struct world world = calm_world(current_seed, &rig);
-        world_open(&world);
+        begin(&world);
         int64_t wait = run_and_time_waits(&world);
         if (wait > 2 * WORLD_EXECUTORS * prefetch_patience(&(struct prefetch){0}))
             fail_msg("a task waits while a slot is free, for %.1f ms", (double)wait / MILLISECOND);
         /* A call needs a fence only if it was held behind a task that may not be claimed ahead. */
         assert_true(!world.losses && (!world.fences || world.at_most_once[0]));
         longest = MAX(longest, wait);
-        add_up(&totals, &world);
-        world_close(&world);
+        add_up_and_close(&totals, &world);
     }
     print_message("# the longest wait was %.1f ms\n", (double)longest / MILLISECOND);
-    expect_fetching(&totals, CALM_SCHEDULES);
+    expect_fetching(&totals, schedules);
     rig_stop(&rig);
 }
 
 /* Some long tasks end just as the tasks behind them are given back. */
 TEST(with_no_fault_one_slot_starts_tasks_in_order)
 {
+    uint32_t schedules = count_schedules("CALM_SCHEDULES", 300);
     struct rig rig;
     struct world totals = {0};
     rig_start_on(&rig, &engine_native);
-    for (current_seed = 0; current_seed < CALM_SCHEDULES; current_seed++) {
+    for (current_seed = 0; current_seed < schedules; current_seed++) {
         struct world world = calm_world(current_seed, &rig);
         world.executor_count = world.slots = 1;
         world.task_count = WORLD_TASKS_MAX;
         world.longest_task = 2 * prefetch_patience(&(struct prefetch){0});
         world.list_delay = current_seed % 2 * SHORT_TASK;
         world.at_most_once[1] = world.at_most_once[0];
-        world_open(&world);
+        begin(&world);
         run_jobs(&world);
         if (world.overtaken)
             fail_msg("one slot starts tasks out of order");
-        add_up(&totals, &world);
-        world_close(&world);
+        add_up_and_close(&totals, &world);
     }
-    expect_fetching(&totals, CALM_SCHEDULES);
+    expect_fetching(&totals, schedules);
     rig_stop(&rig);
 }
 
