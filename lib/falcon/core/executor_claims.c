@@ -121,6 +121,7 @@ static enum wire_status refusal_by(const struct executor_sessions *sessions,
 static void note_start(struct executor_sessions *sessions, struct execution *execution)
 {
     execution->lease_end = execution->session->lease_end;
+    execution->session->has_started_task = true;
     sessions->started_job = execution->session->job_id;
     sessions->started_at = sessions->now;
 }

@@ -101,8 +101,10 @@ static void end(struct executor_sessions *sessions, struct executor_session *ses
     if (session->state == SESSION_ENDING)
         return;
     batches_resend(sessions, session);
+    /* A WELCOME that is very late brings a lease that is over, but no result can be missing. */
+    bool may_lack_results = session->has_started_task && sessions->now >= session->lease_end;
     bool is_whole = session->session.is_resumed && TAILQ_EMPTY(&session->unclaimed) &&
-                    TAILQ_EMPTY(&session->running) && sessions->now < session->lease_end;
+                    TAILQ_EMPTY(&session->running) && !may_lack_results;
     if (why == ENDING_OUR_CHOICE && is_whole)
         say_bye(session);
     if (why != ENDING_OUR_CHOICE) {

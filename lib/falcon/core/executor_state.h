@@ -62,6 +62,7 @@ struct executor_session {
     size_t unanswered;               /* the claims without an answer, even those given up */
     int64_t claim_timeout;
     int64_t answer_due;
+    bool has_started_task;
     bool is_stalled;
     bool has_blocked_output;
 
