@@ -140,15 +140,13 @@ static void expect_fetching(const struct world *totals, size_t schedules)
 static struct world world_of(uint32_t seed, struct rig *rigs)
 {
     uint64_t choices = seed;
-    struct world world = {.seed = seed,
-                          .executor_count = WORLD_EXECUTORS,
-                          .task_count = 30,
-                          .failing = true,
-                          .rigs = rigs};
+    struct world world = {
+        .seed = seed, .executor_count = WORLD_EXECUTORS, .failing = true, .rigs = rigs};
     world.loss_percent = test_random(&choices, 4) * 10;
     world.queue_limit = test_random(&choices, 3) ? WIRE_QUEUE_SIZE : 1 + seed % 7;
     world.switch_count = 1 + test_random(&choices, 2);
     world.slots = (uint16_t)(1 + test_random(&choices, 3));
+    world.task_count = 10 + 7 * (size_t)world.slots;
     world.longest_task = test_random(&choices, 2) ? 20 * SECOND : SECOND / 2;
     world.usual_task = test_random(&choices, 2) ? SHORT_TASK : world.longest_task / 50;
     world.lease = (2 + test_random(&choices, 7)) * SECOND;
