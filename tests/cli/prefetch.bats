@@ -127,13 +127,13 @@ waits_little() {
     [ ! -e calls ]
 }
 
-# block_after_fetching CALL [OPTION]...: after 300 short tasks, two of this call take both slots of
+# block_after_fetching CALL CALL [OPTION]...: after 300 short tasks, these calls take both slots of
 # node a. The job's last 20 tasks write their numbers to the file `calls`.
 block_after_fetching() {
     start_switch
     start_executor 2 --node a --plugin "$BUILD/tests/cli/plugin.so" && a=$pid
-    { repeat 300 spin:20us && repeat 2 "$1" && seq -f note:%g 20; } | calls_of >tasks
-    background falcon-submit --json --tasks tasks "${@:2}" >out 2>err
+    { repeat 300 spin:20us && lines "$1" "$2" && seq -f note:%g 20; } | calls_of >tasks
+    background falcon-submit --json --tasks tasks "${@:3}" >out 2>err
     job=$pid
 }
 
@@ -145,7 +145,7 @@ finish_elsewhere() {
 }
 
 @test "an executor that drains leaves what it has fetched to others" {
-    block_after_fetching await:go
+    block_after_fetching await:go await:go
     eventually has_lines out 300
     kill -TERM "$a"
     background sh -c "$AWAIT"' await calls; touch go'
@@ -169,10 +169,8 @@ finish_elsewhere() {
 }
 
 @test "--at-most-once loses only the tasks that had a slot" {
-    block_after_fetching sleep:30s --at-most-once
-    eventually has_lines out 300
-    sleep 0.2
-    kill -KILL "$a"
+    block_after_fetching sleep:30s crash --at-most-once
+    eventually is_gone "$a"
     finish_elsewhere
     same "$(jq 'select(.exit != 0).seq' out | sort | xargs)" '301 302'
 }
@@ -180,7 +178,7 @@ finish_elsewhere() {
 @test "status shows no more busy slots than exist while tasks wait in an executor" {
     setup_cluster
     background falcon-submit --count 100000000 --function spin:100us
-    eventually sh -c 'falcon-swctl status --json | jq -e "any(.executors[]; .busy_slots == 2)"'
+    eventually sh -c 'falcon-swctl status --json | jq -e "any(.executors[]; .busy_slots == 2)"' >/dev/null
     for _ in 1 2 3 4 5; do
         same "$(falcon-swctl status --json | jq 'all(.executors[]; .busy_slots <= .slots)')" true
         sleep 0.25
