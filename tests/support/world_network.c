@@ -75,6 +75,7 @@ static void transmit(struct world *world, size_t from, size_t to, struct span by
         struct world_datagram *datagram = mem_alloc(1, sizeof *datagram + bytes.size);
         datagram->from = from;
         datagram->size = bytes.size;
+        // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a frame always has a payload
         memcpy(datagram->bytes, bytes.data, bytes.size);
         LIST_INSERT_HEAD(&world->datagrams_in_flight, datagram, link);
         int64_t extra = from < WORLD_SUBMITTERS ? world->list_delay : 0;
