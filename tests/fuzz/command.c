@@ -9,7 +9,7 @@
 #include "base/mem.h"
 #include "base/words.h"
 #include "falcon/exec/functions.h"
-#include "falcon/exec/pool.h"
+#include "falcon/exec/invocation.h"
 #include "falcon/proto/call.h"
 #include "falcon/submit/halt.h"
 #include "falcon/submit/input/template.h"
@@ -108,10 +108,11 @@ static void try_argument(struct span argument)
     invocation_prepare(&invocation, functions_find(&functions, call_function_id(span_of("sleep"))),
                        argument);
     invocation_run(&invocation);
-    REQUIRE(invocation.exit == (invocation.call.result_size ? STATUS_BAD_INPUT : 0));
-    const struct falcon_function *spin =
-        functions_find(&functions, call_function_id(span_of("spin")));
-    REQUIRE(!invocation.exit || !functions_is_quick(spin, argument, true));
+    int64_t ns = 0;
+    REQUIRE(invocation.exit == (invocation.result.size ? STATUS_BAD_INPUT : 0));
+    REQUIRE(!invocation.exit ==
+            functions_get_sleep(invocation.function, invocation.argument.data, &ns));
+    invocation_free(&invocation);
     idmap_free(&functions);
 }
 

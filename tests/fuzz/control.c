@@ -36,7 +36,7 @@ static void start_server(void)
     pthread_t thread;
     struct loop *loop = loop_create(&error);
     make_home();
-    control = loop ? control_open(loop, state_dir, echo, NULL, &error) : NULL;
+    control = loop ? control_open(loop, home, echo, NULL, &error) : NULL;
     REQUIRE(control && pthread_create(&thread, NULL, serve, loop) == 0);
 }
 
@@ -61,7 +61,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     pthread_once(&once, start_server);
     struct error error;
     struct span request = {(const char *)data, size};
-    json_t *reply = control_call(state_dir, request, &error);
+    json_t *reply = control_call(home, request, &error);
     if (size && !data[size - 1])
         check_echo(request, reply, &error);
     else
