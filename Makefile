@@ -2,7 +2,8 @@
 # make demo      install missing packages, build, and run a job
 # make test      install missing packages, build, and run the tests; PARTS='unit/io cli/batch.bats'
 #                builds and runs only those folders or files of tests/
-# make bench     measure speed and memory; PARTS=calls, falcon, a2a, sim, placement or ocs picks one
+# make bench     measure speed and memory; PARTS=calls, delay, falcon, a2a, sim, placement or ocs
+#                picks one
 # make simulate  run 100,000 schedules of faults in virtual time, and show that they find faults
 # make fuzz      run each fuzzer for $(FUZZ_SECONDS); PARTS names some
 # make lint      check format, and run the static analysers
@@ -57,7 +58,8 @@ C_TOOLS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/net/*.c tests/cli/old_ker
 PLUGINS  := $(BUILD)/examples/primes.so $(BUILD)/tests/cli/plugin.so
 CALLERS  := $(BUILD)/examples/count_primes $(patsubst %.c,$(BUILD)/%,$(wildcard tests/cli/library_*.c))
 EXTENDED := $(BUILD)/examples/trace-replay
-BENCHERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
+BENCH_PLUGIN := $(BUILD)/tests/bench/plugin.so
+BENCHERS := $(patsubst %.c,$(BUILD)/%,$(filter-out %/plugin.c,$(wildcard tests/bench/*.c))) $(BENCH_PLUGIN)
 FUZZERS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 PAGES    := $(patsubst %.md,$(BUILD)/%,$(wildcard man/*.md))
 P4_FILES := $(sort $(wildcard p4/*.p4))
@@ -161,7 +163,8 @@ $(BUILD)/tests/bench/call_load: %/tests/bench/call_load: %/obj/tests/bench/call_
 	$(link)
 
 # These are built as a user's would be, from the public header and library alone.
-$(PLUGINS): $(BUILD)/%.so: %.c $(PUBLIC)
+$(BENCH_PLUGIN): tests/bench/work.h
+$(PLUGINS) $(BENCH_PLUGIN): $(BUILD)/%.so: %.c $(PUBLIC)
 	@mkdir -p $(@D)
 	@$(CC) $(WARNINGS) $(CFLAGS) -I$(BUILD)/include -shared -fPIC $< -o $@
 $(CALLERS): $(BUILD)/%: %.c $(PUBLIC)

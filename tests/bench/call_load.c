@@ -1,10 +1,10 @@
 /* Submits function tasks through libfalcon, and prints what it measures, with times in
  * microseconds.
  *
- *   call_load rate FUNCTION ARGUMENT IN-FLIGHT SECONDS   tasks a second
- *   call_load single COUNT                               p50 and p99 to the result, p50 to the
- * start call_load open FUNCTION MICROSECONDS RATE SECONDS    share finished in time, p50 and p99
- * delay call_load curves FUNCTION SLOTS TITLE                SVG of p99 delay against load
+ *   call_load rate FUNCTION ARGUMENT IN-FLIGHT SECONDS  tasks a second
+ *   call_load single FUNCTION COUNT                     p50 and p99 to the result, p50 to start
+ *   call_load open FUNCTION MICROSECONDS RATE SECONDS   share done in time, p50 and p99 delay
+ *   call_load curves FUNCTION SLOTS TITLE               SVG of p99 delay against load
  *
  * $CALL_LOAD_OPTION is passed to falcon_open(). */
 
@@ -19,6 +19,7 @@
 #include "cli/program.h"
 #include "falcon/falcon.h"
 #include "plot/curves.h"
+#include "work.h"
 
 /* Each duration is as likely. With none, they are exponential around `mean`. */
 struct workload {
@@ -62,32 +63,43 @@ static double microseconds(const struct histogram *histogram, unsigned percent)
     return (double)histogram_percentile(histogram, percent) / MICROSECOND;
 }
 
+/* `answer` is what the result must hold, or NULL for any. */
+static uint64_t checked_id(const struct falcon_result *result, const uint64_t *answer)
+{
+    require(!answer || (result->size == sizeof *answer &&
+                        memcmp(result->data, answer, sizeof *answer) == 0),
+            "a task has a wrong result");
+    return result->id;
+}
+
 /* Every result is counted, and the time runs until the last. */
 static void measure_rate(const char *function, const char *argument, uint64_t in_flight,
                          double seconds)
 {
+    uint64_t computed = work_run(argument);
+    const uint64_t *answer = strcmp(function, "work") == 0 ? &computed : NULL;
     int64_t start = clock_now();
     size_t size = strlen(argument);
     uint64_t submitted = 0;
     uint64_t sum = 0;
     for (bool open = true; open; open = clock_seconds(clock_now() - start) < seconds) {
-        for (int i = 0; i < 1000; i++) {
+        for (int i = 0; i < 100; i++) {
             if (submitted >= in_flight)
-                sum += next(-1)->id;
+                sum += checked_id(next(-1), answer);
             falcon_submit(job, ++submitted, function, argument, size);
         }
     }
     for (const struct falcon_result *result; (result = next(-1));)
-        sum += result->id;
+        sum += checked_id(result, answer);
     require(sum == submitted * (submitted + 1) / 2, "a task was not reported once");
     printf("%.0f\n", (double)submitted / clock_seconds(clock_now() - start));
 }
 
-static void measure_singly(long count)
+static void measure_singly(const char *function, long count)
 {
     for (long i = -count / 10; i < count; i++) {
         int64_t start = clock_now();
-        falcon_submit(job, 0, "noop", NULL, 0);
+        falcon_submit(job, 0, function, NULL, 0);
         int64_t wait_ns = next(-1)->wait_ns;
         if (i >= 0) {
             histogram_add(&first, (uint64_t)(clock_now() - start));
@@ -179,8 +191,8 @@ int main(int argc, char **argv)
     require(job, falcon_error());
     if (argc == 6 && strcmp(argv[1], "rate") == 0) {
         measure_rate(argv[2], argv[3], strtoull(argv[4], NULL, 10), strtod(argv[5], NULL));
-    } else if (argc == 3 && strcmp(argv[1], "single") == 0) {
-        measure_singly(strtol(argv[2], NULL, 10));
+    } else if (argc == 4 && strcmp(argv[1], "single") == 0) {
+        measure_singly(argv[2], strtol(argv[3], NULL, 10));
     } else if (argc == 6 && strcmp(argv[1], "open") == 0) {
         const struct workload fixed = {.durations = {strtod(argv[3], NULL)}, .count = 1};
         double share = run_open_loop(argv[2], &fixed, strtod(argv[4], NULL), strtod(argv[5], NULL));

@@ -2,7 +2,7 @@
 export LC_ALL=C
 
 BUILD=$(realpath "$1")
-PATH=$BUILD/bin:$PATH
+PATH=$BUILD/bin:$BUILD/tests/bench:$PATH:/usr/sbin
 work=$(mktemp -d)
 export FALCON_DIR=$work/state PARALLEL_HOME=$work
 unset FALCON_SWITCH FALCON_DPDK_PORT
@@ -16,6 +16,25 @@ stop_executors() {
 }
 trap 'stop_executors; falcon-swctl stop 2>/dev/null; rm -r "$work"' EXIT
 
+stop_cluster() {
+    stop_executors
+    falcon-swctl stop 2>/dev/null
+}
+
+# await WHAT COMMAND...: waits up to 10 s for the command to succeed.
+await() {
+    for _ in $(seq 500); do
+        ! "${@:2}" || return 0
+        sleep 0.02
+    done
+    echo "$1 did not start" >&2
+    return 1
+}
+
+has_waiting_slots() {
+    [ "$(falcon-swctl stats --json | jq .waiting_slots)" -eq "$1" ]
+}
+
 # start_executors COUNT SLOTS [OPTION]...
 start_executors() {
     stop_executors
@@ -23,10 +42,5 @@ start_executors() {
         falcon-exec --slots "${@:2}" 2>>executors.log &
         executors+=($!)
     done
-    for _ in $(seq 100); do
-        [ "$(falcon-swctl stats --json | jq .waiting_slots)" -ne $(($1 * $2)) ] || return 0
-        sleep 0.1
-    done
-    echo "the executors did not start" >&2
-    return 1
+    await 'the executors' has_waiting_slots $(($1 * $2))
 }

@@ -11,6 +11,16 @@ median() {
     sort -g | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }'
 }
 
+# column N FILE
+column() {
+    cut -d' ' -f"$1" "$2" | median
+}
+
+# ratio N FILE M PEER: the median of the ratios within each round.
+ratio() {
+    paste <(cut -d' ' -f"$1" "$2") <(cut -d' ' -f"$3" "$4") | awk '{ print $1 / $2 }' | median
+}
+
 # row LABEL FIGURE UNIT [LIMIT]: a limit is the most, or after a + the least.
 row() {
     awk -v label="$1" -v figure="$2" -v unit="$3" -v limit="${4:-}" 'BEGIN {

@@ -1,11 +1,11 @@
-/* The peers of call_load, on loopback: Gearman with empty tasks, and a bare UDP round trip. Times
- * are in microseconds.
+/* The peers of call_load, on loopback: Gearman, and a bare UDP round trip. A task is empty, unless
+ * it has STEPS of work. Percentiles are in microseconds.
  *
- *   peer_load port                        a free TCP port
- *   peer_load worker PORT                 serves gearmand
- *   peer_load rate PORT BATCH SECONDS     tasks a second
- *   peer_load single PORT COUNT           p50 and p99 to the result
- *   peer_load udp COUNT                   p50 and p99 of the round trip */
+ *   peer_load port                             a free TCP port
+ *   peer_load worker PORT                      serves gearmand
+ *   peer_load rate PORT BATCH SECONDS [STEPS]  the tasks done, and the clock's seconds at both ends
+ *   peer_load single PORT COUNT                p50 and p99 to the result
+ *   peer_load udp COUNT                        p50 and p99 of the round trip */
 
 #include <libgearman/gearman.h>
 #include <signal.h>
@@ -18,11 +18,14 @@
 #include "base/histogram.h"
 #include "cli/program.h"
 #include "net/address.h"
+#include "work.h"
 
 enum { DATAGRAM_SIZE = 168 }; /* as one call's */
 
 static struct histogram times;
 static uint64_t completed;
+static const char *steps; /* NULL for empty tasks */
+static uint64_t answer;
 
 static void require(bool holds, const char *otherwise)
 {
@@ -39,11 +42,23 @@ static void *do_nothing(gearman_job_st *job, void *context, size_t *size, gearma
     return NULL;
 }
 
+/* The workload ends with a NUL. Gearman frees the result. */
+static void *do_work(gearman_job_st *job, void *context, size_t *size, gearman_return_t *status)
+{
+    uint64_t *result = malloc(sizeof *result);
+    require(result, "no memory");
+    *result = work_run(gearman_job_workload(job));
+    *size = sizeof *result;
+    *status = GEARMAN_SUCCESS;
+    return result;
+}
+
 static void serve(in_port_t port)
 {
     gearman_worker_st *worker = gearman_worker_create(NULL);
     gearman_worker_add_server(worker, "127.0.0.1", port);
     gearman_worker_add_function(worker, "noop", 0, do_nothing, NULL);
+    gearman_worker_add_function(worker, "work", 0, do_work, NULL);
     while (gearman_success(gearman_worker_work(worker)))
         continue;
     gearman_worker_free(worker);
@@ -51,6 +66,9 @@ static void serve(in_port_t port)
 
 static gearman_return_t on_complete(gearman_task_st *task)
 {
+    require(!steps || (gearman_task_data_size(task) == sizeof answer &&
+                       memcmp(gearman_task_data(task), &answer, sizeof answer) == 0),
+            "a task has a wrong result");
     completed++;
     return GEARMAN_SUCCESS;
 }
@@ -70,8 +88,10 @@ static void run_batch(gearman_client_st *client, long count)
 {
     gearman_return_t status = GEARMAN_SUCCESS;
     uint64_t before = completed;
+    size_t size = steps ? strlen(steps) + 1 : 0;
     for (long i = 0; i < count; i++)
-        gearman_client_add_task(client, NULL, NULL, "noop", NULL, NULL, 0, &status);
+        gearman_client_add_task(client, NULL, NULL, steps ? "work" : "noop", NULL, steps, size,
+                                &status);
     require(gearman_success(gearman_client_run_tasks(client)) &&
                 completed == before + (uint64_t)count,
             "Gearman did not complete its tasks");
@@ -83,7 +103,7 @@ static void measure_rate(in_port_t port, long batch, double seconds)
     int64_t start = clock_now();
     while (clock_seconds(clock_now() - start) < seconds)
         run_batch(client, batch);
-    printf("%.0f\n", (double)completed / clock_seconds(clock_now() - start));
+    printf("%.0f %.6f %.6f\n", (double)completed, clock_seconds(start), clock_seconds(clock_now()));
     gearman_client_free(client);
 }
 
@@ -145,7 +165,9 @@ int main(int argc, char **argv)
         printf("%u\n", address_of(bind_loopback(SOCK_STREAM)).port);
     } else if (argc == 3 && strcmp(argv[1], "worker") == 0) {
         serve((in_port_t)first);
-    } else if (argc == 5 && strcmp(argv[1], "rate") == 0) {
+    } else if ((argc == 5 || argc == 6) && strcmp(argv[1], "rate") == 0) {
+        steps = argv[5];
+        answer = steps ? work_run(steps) : 0;
         measure_rate((in_port_t)first, strtol(argv[3], NULL, 10), strtod(argv[4], NULL));
     } else if (argc == 4 && strcmp(argv[1], "single") == 0) {
         time_each(run_one, open_client((in_port_t)first), strtol(argv[3], NULL, 10));
