@@ -1,8 +1,10 @@
-/* Repeats a task's computation on several threads with no scheduler, and prints the tasks a second.
+/* Repeats a task's computation with no scheduler, and prints the tasks a second. Each thread has a
+ * core of its own, or two that started on the same one would understate what the machine can do.
  *
  *   bare_loop THREADS STEPS SECONDS */
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 
 #include "base/clock.h"
@@ -14,15 +16,29 @@ enum { STEPS_BETWEEN_CLOCKS = 100000 }; /* so that reading the clock takes no no
 
 struct repeater {
     pthread_t thread;
+    size_t number;
     double rate;
 };
 
 static const char *volatile argument;
 static double seconds;
 
+/* Keeps the calling thread on that one of the cores that it may use. */
+static void pin(size_t number)
+{
+    cpu_set_t cores;
+    sched_getaffinity(0, sizeof cores, &cores);
+    number %= (size_t)CPU_COUNT(&cores);
+    for (size_t core = 0, seen = 0; core < CPU_SETSIZE; core++)
+        if (CPU_ISSET(core, &cores) && seen++ != number)
+            CPU_CLR(core, &cores);
+    sched_setaffinity(0, sizeof cores, &cores);
+}
+
 static void *repeat(void *context)
 {
     struct repeater *repeater = context;
+    pin(repeater->number);
     unsigned long batch = 1 + STEPS_BETWEEN_CLOCKS / (1 + strtoul(argument, NULL, 10));
     volatile uint64_t answers = 0;
     unsigned long count = 0;
@@ -47,6 +63,7 @@ int main(int argc, char **argv)
     argument = argv[2];
     AUTO_FREE struct repeater *repeaters = mem_array(struct repeater, count);
     for (size_t i = 0; i < count; i++) {
+        repeaters[i].number = i;
         if (pthread_create(&repeaters[i].thread, NULL, repeat, &repeaters[i])) {
             program_warn("cannot start a thread");
             exit(STATUS_SURROUNDINGS);

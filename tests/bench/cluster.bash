@@ -7,12 +7,20 @@ work=$(mktemp -d)
 export FALCON_DIR=$work/state PARALLEL_HOME=$work
 unset FALCON_SWITCH FALCON_DPDK_PORT
 executors=()
+network=()
 cd "$work" || exit
 
+end_processes() {
+    [ $# -eq 0 ] || kill "$@" 2>/dev/null || true
+    [ $# -eq 0 ] || wait "$@" || true
+}
+
+# The processes that make up their network end after them, since an executor may have more to send.
 stop_executors() {
-    [ ${#executors[@]} -eq 0 ] || kill "${executors[@]}" 2>/dev/null || true
-    [ ${#executors[@]} -eq 0 ] || wait "${executors[@]}" || true
+    end_processes "${executors[@]}"
+    end_processes "${network[@]}"
     executors=()
+    network=()
 }
 trap 'stop_executors; falcon-swctl stop 2>/dev/null; rm -r "$work"' EXIT
 

@@ -40,6 +40,7 @@ curve_row() {
     efficiencies "$3" "$4" >"$3.curve"
     awk -v label="$2" '{ line = line sprintf(" %6.1f%%", 100 * $3) } END { printf "  %-24s%s\n", label, line }' "$3.curve"
     awk -v OFS='\t' -v panel="$1" -v label="$2" '{ print panel, label, $2, $3 }' "$3.curve" >>points
+    awk '$3 > 1.05 { print "    That beats the bare loop, so something else was using the machine."; exit }' "$3.curve"
 }
 
 # The chart has a panel for each table that this run has printed so far.

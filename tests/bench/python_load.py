@@ -12,6 +12,7 @@ from __future__ import annotations
 import concurrent.futures
 import importlib
 import multiprocessing
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -167,10 +168,17 @@ def loop_rate(steps: int, seconds: float) -> float:
     return count / elapsed
 
 
+def pinned_rate(core: int, steps: int, seconds: float) -> float:
+    os.sched_setaffinity(0, {core})
+    return loop_rate(steps, seconds)
+
+
 def measure_bare(workers: int, seconds: float, lengths: list[int]) -> None:
+    cores = sorted(os.sched_getaffinity(0))[:workers]
     with multiprocessing.Pool(workers) as pool:
         for steps in lengths:
-            print(f"{sum(pool.starmap(loop_rate, [(steps, seconds)] * workers, chunksize=1)):.1f}")
+            loops = [(core, steps, seconds) for core in cores]
+            print(f"{sum(pool.starmap(pinned_rate, loops, chunksize=1)):.1f}")
 
 
 def measure_work(pool: str, workers: int, seconds: float, lengths: list[int]) -> None:
