@@ -22,8 +22,8 @@ enum { MTU = 1500, RING_SIZE = 4096 };
 
 struct held_packet {
     int64_t due;
-    int to;
     size_t size;
+    int to;
     char bytes[MTU];
 };
 
