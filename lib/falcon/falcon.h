@@ -1,5 +1,5 @@
-/* The public interface of libfalcon: how to write a function task, and how to submit calls of one
- * from a program. See falcon(3). */
+/* The public interface of libfalcon: how to write a function task, and how to submit calls,
+ * commands and the tasks of a worker from a program. See falcon(3). */
 #ifndef FALCON_H
 #define FALCON_H
 
@@ -47,19 +47,42 @@ extern const struct falcon_function falcon_functions[]; /* ends with an entry th
 
 struct falcon;
 
+/* A command's stdout or stderr was longer than FALCON_DATA_MAX, and only its start is kept. */
+enum { FALCON_TRUNCATED = 1 };
+
 struct falcon_result {
     uint64_t id;
-    int status;       /* the function's; 127 if unknown, 126 if it could not start, -1 if lost */
-    const char *data; /* a NUL follows it */
+    int status;       /* the task's; 127 if unknown, 126 if it could not start, -1 if lost */
+    const char *data; /* the result, or a command's stdout; a NUL follows it */
     size_t size;
     const char *node;
     unsigned attempts;
     int64_t wait_ns; /* from falcon_submit() to its last start */
     int64_t run_ns;
+    const char *errors; /* a command's stderr; a NUL follows it */
+    size_t errors_size;
+    unsigned flags; /* FALCON_TRUNCATED, or 0 */
+};
+
+/* The worker reads and writes frames, and not lines. */
+enum { FALCON_FRAMED = 1 };
+
+/* A command that starts once in each slot, and answers one task after another. */
+struct falcon_worker {
+    const char *const *argv; /* ends with NULL */
+    unsigned flags;          /* FALCON_FRAMED, or 0 */
+    const void *data;        /* what it gets on stdin before its first task */
+    size_t size;
 };
 
 /* `options` is NULL, or a list of KEY=VALUE that ends with NULL. Returns NULL on failure. */
 struct falcon *falcon_open(const char *const *options);
+
+/* Does the same for a job that has a worker. */
+struct falcon *falcon_open_worker(const char *const *options, const struct falcon_worker *worker);
+
+/* Waits for the workers to exit, once every task has finished. No task may follow. */
+int falcon_finish(struct falcon *job);
 
 /* Abandons the tasks that have no result yet. */
 void falcon_close(struct falcon *job);
@@ -74,9 +97,29 @@ int falcon_submit(struct falcon *job, uint64_t id, const char *function, const v
                   size_t size);
 int falcon_flush(struct falcon *job);
 
+/* These add a command, whose `argv` ends with NULL, and a task for the job's worker. */
+int falcon_submit_command(struct falcon *job, uint64_t id, const char *const *argv);
+int falcon_submit_input(struct falcon *job, uint64_t id, const void *input, size_t size);
+
+/* Sets data that the framed worker's tasks share from now on, or none if `data` is NULL. */
+int falcon_set_context(struct falcon *job, const void *data, size_t size);
+
+/* Returns how many more tasks the switch could use now. Any beyond that would wait in the job. */
+size_t falcon_room(struct falcon *job);
+
+/* Returns the slots of the job's private executor, or 0 if the job uses a shared switch. */
+unsigned falcon_slots(const struct falcon *job);
+
+/* Returns a descriptor that is readable whenever falcon_next() has work to do. The job owns it. */
+int falcon_fd(struct falcon *job);
+
 /* Returns 1 and a result, which lasts until the next call, or 0 if none came within `timeout_ns`.
  * With a negative timeout it waits for as long as any task is left. */
 int falcon_next(struct falcon *job, int64_t timeout_ns, const struct falcon_result **result);
+
+/* Returns what workers have written to stderr since the last call, or NULL if nothing. It lasts
+ * until the next. */
+const char *falcon_worker_errors(struct falcon *job, size_t *size);
 
 /* Returns why this thread's last call failed. */
 const char *falcon_error(void);

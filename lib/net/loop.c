@@ -180,6 +180,18 @@ static struct loop_timer *first_timer(const struct loop *loop)
     return first;
 }
 
+int loop_fd(const struct loop *loop)
+{
+    return loop->epoll.fd;
+}
+
+int64_t loop_deadline(const struct loop *loop, int64_t now)
+{
+    const struct loop_timer *timer = first_timer(loop);
+    return clock_min(timer ? timer->deadline : NEVER,
+                     LIST_EMPTY(&loop->pollers) ? NEVER : now + NAP_MAX_NS);
+}
+
 static void run_timers(const struct loop *loop, int64_t now)
 {
     for (struct loop_timer *timer; (timer = first_timer(loop)) && timer->deadline <= now;) {

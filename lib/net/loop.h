@@ -81,5 +81,10 @@ bool loop_has_signal(struct loop *loop);
  * blocks. Fails if the kernel has refused a watch. */
 bool loop_step(struct loop *loop, int64_t deadline, struct error *error);
 
+/* These let another loop wait in place of this one. A step is due when the descriptor is readable,
+ * and at the deadline. */
+int loop_fd(const struct loop *loop);
+int64_t loop_deadline(const struct loop *loop, int64_t now);
+
 /* Steps until nothing more has arrived, and never blocks. */
 bool loop_catch_up(struct loop *loop, struct error *error);

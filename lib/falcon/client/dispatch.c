@@ -6,7 +6,6 @@
 #include "base/number.h"
 #include "falcon/client/connections.h"
 #include "falcon/client/link.h"
-#include "falcon/client/local.h"
 #include "falcon/core/lease.h"
 
 /* This is time enough to restart a switch by hand, or to reboot its host. */
@@ -137,8 +136,8 @@ static bool start(struct dispatch *dispatch, struct loop *loop, struct error *er
     loop_set_busy_poll(loop, options->busy_poll_ns);
     if (!target.origin) {
         target = (struct state_dir_switch){.origin = "this job"};
-        dispatch->local =
-            local_start(loop, options->limit, buf_span(&options->plugins), &target.address, error);
+        dispatch->local = local_start(loop, options->places, options->limit,
+                                      buf_span(&options->plugins), &target.address, error);
         if (!dispatch->local)
             return false;
     }

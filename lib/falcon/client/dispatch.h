@@ -3,6 +3,7 @@
  * libfalcon both use it. */
 #pragma once
 
+#include "falcon/client/local.h"
 #include "falcon/client/state_dir.h"
 #include "falcon/core/submitter_sessions.h"
 #include "falcon/proto/key.h"
@@ -10,6 +11,7 @@
 
 struct dispatch_options {
     struct state_dir_switch target; /* without an origin, a private switch and executor run */
+    struct local_places places;     /* for those two */
     struct key key;
     const char *program;   /* the name before its own messages in a task's stderr */
     uint16_t limit;        /* on the tasks that run at once, or 0 */

@@ -29,6 +29,7 @@ struct child {
 struct local {
     struct child scheduler;
     struct child executor;
+    struct local_places places;
     struct address address;
     uint16_t slots;
     struct span plugins;
@@ -44,7 +45,8 @@ static void on_child_gone(void *context)
 
 /* The child gets its own process group, so Ctrl-C reaches only the submitter, which then ends
  * it. */
-static int spawn(const char *path, char *const *argv, int socket_fd, pid_t *pid)
+static int spawn(const char *path, char *const *argv, char *const *environment, int socket_fd,
+                 pid_t *pid)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -53,21 +55,31 @@ static int spawn(const char *path, char *const *argv, int socket_fd, pid_t *pid)
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    int cause = posix_spawn(pid, path, &actions, &attributes, argv, environ);
+    int cause = posix_spawn(pid, path, &actions, &attributes, argv, environment);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return cause;
 }
 
-static bool start_child(struct child *child, char *const *argv, struct error *error)
+static bool start_child(const struct local_places *places, struct child *child, char *const *argv,
+                        struct error *error)
 {
     char own_path[PATH_MAX] = "";
     int ends[2];
     if (readlink("/proc/self/exe", own_path, sizeof own_path - 1) < 0 ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return error_errno(error, "cannot prepare to run %s", argv[0]);
-    AUTO_FREE char *path = mem_printf("%s/%s", dirname(own_path), argv[0]);
-    int cause = spawn(path, argv, ends[1], &child->pid);
+    AUTO_FREE char *path =
+        mem_printf("%s/%s", places->programs ? places->programs : dirname(own_path), argv[0]);
+    AUTO(buf_free) struct buf own = {0};
+    AUTO(buf_free) struct buf changes = {0};
+    AUTO(buf_free) struct buf words = {0};
+    words_add_all(&own, environ);
+    if (places->state_dir)
+        buf_printf(&changes, "FALCON_DIR=%s%c", places->state_dir, 0);
+    words_merge_environment(&words, buf_span(&own), buf_span(&changes));
+    AUTO_FREE char **environment = words_vector(buf_span(&words));
+    int cause = spawn(path, argv, environment, ends[1], &child->pid);
     if (cause)
         error_format(error, STATUS_SURROUNDINGS, cause, "cannot run %s, which a local job needs",
                      path);
@@ -100,18 +112,19 @@ static bool start_executor(struct local *local, struct error *error)
     for (struct span rest = local->plugins, path; words_next(&rest, &path);)
         buf_printf(&words, "--plugin=%s%c", path.data, 0);
     AUTO_FREE char **argv = words_vector(buf_span(&words));
-    return start_child(&local->executor, argv, error);
+    return start_child(&local->places, &local->executor, argv, error);
 }
 
-struct local *local_start(struct loop *loop, uint16_t slots, struct span plugins,
-                          struct address *address, struct error *error)
+struct local *local_start(struct loop *loop, struct local_places places, uint16_t slots,
+                          struct span plugins, struct address *address, struct error *error)
 {
     struct local *local = mem_new(struct local);
+    local->places = places;
     local->slots = slots;
     local->plugins = plugins;
     local->scheduler = local->executor = (struct child){.loop = loop, .socket_fd = -1};
     if (start_child(
-            &local->scheduler,
+            &local->places, &local->scheduler,
             (char *[]){"falcon-swctl", "start", "--private", "--listen", "127.0.0.1:0", NULL},
             error) &&
         read_address(local, error) && start_executor(local, error)) {
@@ -122,12 +135,19 @@ struct local *local_start(struct loop *loop, uint16_t slots, struct span plugins
     return NULL;
 }
 
+/* Closing is not enough if this program has forked, as the copy holds the socket too. */
+static void hang_up(struct child *child)
+{
+    loop_unwatch(child->loop, &child->watch);
+    if (child->socket_fd >= 0)
+        shutdown(child->socket_fd, SHUT_RDWR);
+    file_close(&child->socket_fd);
+}
+
 void local_dismiss(struct local *local)
 {
-    if (local) {
-        loop_unwatch(local->executor.loop, &local->executor.watch);
-        file_close(&local->executor.socket_fd);
-    }
+    if (local)
+        hang_up(&local->executor);
 }
 
 void local_stop(struct local *local)
@@ -137,10 +157,8 @@ void local_stop(struct local *local)
     if (local->scheduler.pid > 0) /* it has nothing to save */
         kill(local->scheduler.pid, SIGKILL);
     struct child *children[] = {&local->executor, &local->scheduler};
-    for (size_t i = 0; i < ARRAY_LENGTH(children); i++) {
-        loop_unwatch(children[i]->loop, &children[i]->watch);
-        file_close(&children[i]->socket_fd);
-    }
+    for (size_t i = 0; i < ARRAY_LENGTH(children); i++)
+        hang_up(children[i]);
     for (size_t i = 0; i < ARRAY_LENGTH(children); i++)
         if (children[i]->pid > 0)
             waitpid(children[i]->pid, NULL, 0);

@@ -1,5 +1,5 @@
-/* Starts a private switch and executor for a local job, by running falcon-swctl and falcon-exec
- * from the directory of this program. They stop when this program does, however it ends. */
+/* Starts a private switch and executor for a local job, by running falcon-swctl and falcon-exec.
+ * They stop when this program does, however it ends. */
 #pragma once
 
 #include "base/buf.h"
@@ -8,10 +8,15 @@
 
 struct local;
 
+struct local_places {
+    const char *programs;  /* their directory, or NULL for that of this program */
+    const char *state_dir; /* which has the key, or NULL for the default */
+};
+
 /* Returns once the switch listens at `address`, or NULL on failure. With 0 `slots`, the executor
- * has its default number. `plugins` is a list of words, and must outlive the result. */
-struct local *local_start(struct loop *loop, uint16_t slots, struct span plugins,
-                          struct address *address, struct error *error);
+ * has its default number. `plugins` is a list of words. It and `places` must outlive the result. */
+struct local *local_start(struct loop *loop, struct local_places places, uint16_t slots,
+                          struct span plugins, struct address *address, struct error *error);
 
 /* Tells the executor to end. Call it before closing the job's connections, or the executor may
  * report one that is reset in its handshake. */

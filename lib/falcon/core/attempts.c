@@ -168,8 +168,9 @@ bool attempts_end(struct attempts *attempts, struct task_record *task,
         return end_unstarted(attempts, task, executor, outcome);
     if (outcome->started_at)
         correct_start(attempts, task, outcome);
+    bool is_error = result.exit && !(attempts->observer.keeps_result_apart && task->is_function);
     if (outcome->data.size)
-        attempts_add_output(attempts, task, result.exit ? STDERR_FILENO : STDOUT_FILENO,
+        attempts_add_output(attempts, task, is_error ? STDERR_FILENO : STDOUT_FILENO,
                             outcome->data);
     if (outcome->flags & MESSAGE_INTERRUPTED) {
         end_interrupted(attempts, task, executor->node, result);

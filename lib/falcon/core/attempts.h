@@ -32,6 +32,8 @@ struct attempts_observer {
     bool (*may_start)(void *context, struct task_record *task);
     /* Takes what a worker has written to stderr while it had no task. May be NULL. */
     void (*worker_wrote)(void *context, struct span data);
+    /* A call's result is given as stdout even if the call has failed. */
+    bool keeps_result_apart;
 };
 
 /* Set the first three members, and keep the next two up to date. */

@@ -409,8 +409,8 @@ static enum sink_mode sink_mode_of(const struct records *records)
 static bool run(struct job *job, struct error *error)
 {
     struct attempts_observer observer = {
-        on_started, on_output,           on_finished,       on_warning,
-        job,        task_output_discard, start_or_postpone, on_worker_output};
+        on_started,          on_output,         on_finished,      on_warning, job,
+        task_output_discard, start_or_postpone, on_worker_output, false};
     job->dispatch = dispatch_create(&job->options->dispatch, job->loop, observer, error);
     if (!job->dispatch)
         return false;
