@@ -6,6 +6,7 @@
 # make simulate  run 100,000 schedules of faults in virtual time, and show that they find faults
 # make fuzz      run each fuzzer for $(FUZZ_SECONDS); PARTS names some
 # make lint      check format, and run the static analysers
+# make python    put the package falcon_tasks into build/python, and its wheel into build
 # make man       render the manual into build/man
 # make p4        compile p4/falcon.spec again, with $(P4C)
 # make install   copy the build to $(DESTDIR)$(PREFIX); make uninstall removes it
@@ -24,6 +25,7 @@ CFLAGS ?= -O2 -g
 PREFIX ?= /usr/local
 DPDK   ?= yes
 SYSTEMS ?= $(BUILD)/systems
+PYTHON ?= /usr/bin/python3
 P4C    ?= p4c-dpdk
 FUZZ_SECONDS ?= 60
 JOBS   := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
@@ -84,7 +86,7 @@ export PKG_CONFIG_LIBDIR := $(CONDA)/lib/pkgconfig
 export CPPFLAGS
 endif
 
-.PHONY: all demo test bench simulate fuzz fuzzers benchers lint man p4 clean tools libraries \
+.PHONY: all demo test bench simulate fuzz fuzzers benchers lint man p4 python clean tools libraries \
         renderer install uninstall deb dist portable check-debian13 check-portable check-glibc
 .SECONDEXPANSION:
 .SECONDARY:
@@ -172,10 +174,19 @@ $(WORKERS): $(BUILD)/%: %.c
 	@mkdir -p $(@D)
 	@$(CC) $(WARNINGS) $(CFLAGS) $< -o $@
 
+# The interpreter cannot load a sanitized library, so a sanitized build makes a plain one for it.
+BUNDLED      := lib/libfalcon.so.1 bin/falcon-swctl bin/falcon-exec
+BUNDLE_BUILD := $(BUILD)$(if $(findstring -fsanitize,$(CFLAGS)),/plain)
+python: $(addprefix $(BUNDLE_BUILD)/,$(BUNDLED))
+	@PYTHON='$(PYTHON)' .ci/wheel $(BUILD) $(VERSION) $(BUNDLE_BUILD) $(BUNDLED)
+$(addprefix $(BUILD)/plain/,$(BUNDLED)) &: $(addprefix $(BUILD)/,$(BUNDLED))
+	@$(MAKE) BUILD=$(BUILD)/plain CFLAGS=-O2 LDFLAGS= $(addprefix $(BUILD)/plain/,$(BUNDLED))
+
 # Tests in C need only their own programs. Any other part may run anything that is built.
 TEST_PARTS = $(patsubst %/,%,$(PARTS:tests/%=%))
 tools: $(if $(PARTS),$(filter $(foreach part,$(TEST_PARTS:.c=),$(BUILD)/tests/$(part) $(BUILD)/tests/$(part)/%),$(C_TESTS)),$(C_TESTS)) \
-       $(if $(filter-out unit unit/% model model/%,$(or $(TEST_PARTS),cli)),all man $(C_TOOLS) $(PLUGINS) $(CALLERS) $(WORKERS) $(EXTENDED))
+       $(if $(filter-out unit unit/% model model/% python python/%,$(or $(TEST_PARTS),cli)),all man $(C_TOOLS) $(PLUGINS) $(CALLERS) $(WORKERS) $(EXTENDED)) \
+       $(if $(filter python python/%,$(or $(TEST_PARTS),python)),python)
 benchers: all $(BENCHERS)
 
 demo:
@@ -184,9 +195,9 @@ demo:
 	seq 100 | $(BUILD)/bin/falcon-submit --local -k --summary -- factor {}
 
 test:
-	@.ci/packages install build dpdk man deb test
+	@.ci/packages install build dpdk man deb test python
 	@$(MAKE) $(JOBS) tools
-	@tests/run $(BUILD) $(PARTS)
+	@PYTHON='$(PYTHON)' tests/run $(BUILD) $(PARTS)
 
 bench:
 	@.ci/packages install build dpdk test bench
@@ -212,8 +223,8 @@ fuzz:
 	@tests/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(PARTS)
 
 lint:
-	@.ci/packages install build dpdk test lint
-	@.ci/lint $(LANGUAGE) -Itests -idirafter lib/falcon $$(pkg-config --cflags libdpdk ompi-c | sed 's/-I/-isystem /g')
+	@.ci/packages install build dpdk test python lint
+	@PYTHON='$(PYTHON)' .ci/lint $(LANGUAGE) -Itests -idirafter lib/falcon $$(pkg-config --cflags libdpdk ompi-c | sed 's/-I/-isystem /g')
 
 man: $(PAGES)
 
@@ -241,8 +252,8 @@ deb:
 dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(BUILD)/falcon-tools-$(VERSION).tar.gz --transform 's,^,falcon-tools-$(VERSION)/,S' \
-	    --sort=name --owner=0 --group=0 --numeric-owner \
-	    Makefile README.md CHANGELOG.md .ci .clang-format .clang-tidy .gitignore bin examples lib man p4 schedules tests
+	    --exclude=__pycache__ --sort=name --owner=0 --group=0 --numeric-owner \
+	    Makefile README.md CHANGELOG.md .ci .clang-format .clang-tidy .flake8 .gitignore bin examples lib man p4 schedules tests
 
 # The link lets the build's own programs find the libraries where those of the tarball will.
 glibc-%:

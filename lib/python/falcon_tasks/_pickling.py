@@ -1,0 +1,111 @@
+"""Encodes functions and arguments for a worker, and decodes its answers."""
+
+import io
+import operator
+import pickle
+import sys
+import types
+import weakref
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import cloudpickle
+
+from ._worker import ATOMS, SETUP_SIZE_BYTES, check_size
+
+_CONSTANTS = ATOMS | {types.ModuleType}
+
+
+class RemoteTraceback(Exception):
+    """The cause of each exception that a worker has raised."""
+
+
+def _dump(*values: object) -> bytes:
+    """Pickles a list of the values, led by the globals that functions of __main__ will get.
+
+    The worker adds what its initializer has set to these globals.
+    """
+    file = io.BytesIO()
+    pickler = cloudpickle.CloudPickler(file)
+    namespace: dict[str, Any] = {}
+    pickler.globals_ref[id(vars(sys.modules["__main__"]))] = namespace
+    pickler.dump([namespace, *values])
+    return file.getvalue()
+
+
+def dump_setup(initializer: Callable[..., object] | None, initargs: Iterable[Any]) -> bytes:
+    call = b"" if initializer is None else _dump(initializer, tuple(initargs))
+    data = check_size(pickle.dumps((sys.path, sys.argv, call)), "the initializer")
+    return len(data).to_bytes(SETUP_SIZE_BYTES, "big") + data
+
+
+def dump_arguments(args: tuple[Any, ...], kwargs: dict[str, Any]) -> bytes:
+    is_plain = not kwargs and ATOMS.issuperset(map(type, args))
+    return check_size(pickle.dumps(args) if is_plain else _dump(args, kwargs), "the arguments")
+
+
+def load_exception(answer: bytes) -> BaseException:
+    text, data = pickle.loads(answer[1:])
+    error: BaseException
+    try:
+        error = pickle.loads(data)
+    except Exception as failure:
+        error = pickle.UnpicklingError(f"cannot load the task's exception: {failure}")
+    error.__cause__ = RemoteTraceback(f'\n"""\n{text}"""')
+    return error
+
+
+def _names_in(code: types.CodeType) -> list[str]:
+    inner = (each for each in code.co_consts if isinstance(each, types.CodeType))
+    return [*code.co_names, *(name for each in inner for name in _names_in(each))]
+
+
+def _state_of(function: types.FunctionType) -> list[object] | None:
+    """Returns all that a function refers to, or None unless all of that is constant."""
+    if function.__dict__ or function.__kwdefaults__:
+        return None
+    try:
+        state = [cell.cell_contents for cell in function.__closure__ or ()]
+    except ValueError:
+        return None
+    state += function.__defaults__ or ()
+    for name in _names_in(function.__code__):
+        state += name in function.__globals__, function.__globals__.get(name)
+    if not _CONSTANTS.issuperset(map(type, state)):
+        return None
+    return [*state, function.__code__, function.__name__, function.__doc__, *sys.path]
+
+
+class Contexts:
+    """Pickles functions. Equal pickles are shipped once, so only their making is saved here."""
+
+    def __init__(self) -> None:
+        self._last = b""
+        self._constant: weakref.WeakKeyDictionary[
+            types.FunctionType, tuple[list[object], int, bytes]
+        ] = weakref.WeakKeyDictionary()
+
+    def _dump(self, function: object, may_keep: bool) -> bytes:
+        context = check_size(pickle.dumps((sys.path, may_keep, _dump(function))), "the function")
+        last = self._last
+        if context == last:
+            return last  # Many queued tasks then share one copy.
+        self._last = context
+        return context
+
+    def of(self, function: object, is_mapped: bool) -> bytes:
+        """An object that is submitted is loaded anew for each task, which may change it."""
+        if type(function) is not types.FunctionType:
+            return self._dump(function, is_mapped)
+        state = _state_of(function)
+        if state is None:
+            return self._dump(function, True)
+        before, modules, context = self._constant.get(function, ([], 0, b""))
+        if (
+            modules != len(sys.modules)  # A pickle names the submodules that are imported.
+            or len(state) != len(before)
+            or not all(map(operator.is_, state, before))
+        ):
+            context = self._dump(function, True)
+            self._constant[function] = state, len(sys.modules), context
+        return context

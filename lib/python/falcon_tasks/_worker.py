@@ -1,0 +1,181 @@
+"""The framed worker that runs an Executor's tasks, and the encodings that both sides share.
+
+It runs as a script, and imports only the standard library until it has the caller's sys.path.
+A worker reads its setup, and then frames. A context holds a function, and a task its arguments.
+An answer is a pickled value, or one of the marks below and a pickled exception.
+"""
+
+import io
+import os
+import pickle
+import sys
+from collections.abc import Callable
+from typing import Any
+
+DATA_MAX = 16 << 20
+SETUP_SIZE_BYTES = 4
+
+# Values of these types cannot change, and need no cloudpickle.
+ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes})
+
+# Every answer has the status 0, since an exception says nothing against the node that ran it.
+RAISED = b"E"
+INITIALIZER_RAISED = b"I"
+
+# The frames have the real stdout. So sys.stdout writes to stderr, in records that consist of this
+# mark, a size of two bytes, and the data. A record is short enough that a pipe keeps it whole.
+STDOUT_MARK = b"\0\xfffalcon-stdout"
+_RECORD_DATA_MAX = 4000
+
+
+def check_size(data: bytes, what: str) -> bytes:
+    if len(data) > DATA_MAX:
+        raise ValueError(f"pickling {what} gives {len(data)} bytes, and the limit is 16 MiB")
+    return data
+
+
+class _Stdout(io.RawIOBase):
+    name = "<stdout>"
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return 1
+
+    def write(self, data: Any) -> int:
+        part = bytes(data[:_RECORD_DATA_MAX])
+        os.write(2, STDOUT_MARK + len(part).to_bytes(2, "big") + part)
+        return len(part)
+
+
+def _dump(value: object) -> bytes:
+    import cloudpickle
+
+    data: bytes = cloudpickle.dumps(value)
+    return data
+
+
+def _dump_exception(error: BaseException) -> bytes:
+    """Pickles the traceback apart, so that it arrives even if the exception cannot be loaded."""
+    import traceback
+
+    text = "".join(traceback.format_exception(error))[-DATA_MAX // 8:]
+    try:
+        return check_size(RAISED + pickle.dumps((text, _dump(error))), "the exception")
+    except Exception as failure:
+        substitute = pickle.PicklingError(f"cannot return a {type(error).__name__}: {failure}")
+        return RAISED + pickle.dumps((text, pickle.dumps(substitute)))
+
+
+def _read_exactly(fd: int, size: int) -> bytes:
+    """Reads no further, so that the executor can tell a death at the start from one in a task."""
+    data = bytearray()
+    while len(data) < size:
+        part = os.read(fd, size - len(data))
+        if not part:
+            sys.exit(0)
+        data += part
+    return bytes(data)
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self._input = os.dup(0)
+        self._output = os.dup(1)
+        with open(os.devnull, "rb") as nothing:
+            os.dup2(nothing.fileno(), 0)
+        os.dup2(2, 1)
+        self._stdout = sys.stdout = io.TextIOWrapper(
+            io.BufferedWriter(_Stdout()), "utf-8", "surrogateescape", line_buffering=True
+        )
+        self._stderr = sys.stderr
+        self._path: list[str] = []
+        # Both are by the rest of a task's head, after its size.
+        self._contexts: dict[bytes, bytes] = {}
+        self._functions: dict[bytes, Callable[..., Any]] = {}
+        # The globals of the caller's __main__ that the initializer has set, or may have changed.
+        self._globals: dict[str, Any] = {}
+        self._failure = b""
+
+    def _set_path(self, path: list[str]) -> None:
+        """Keeps what the initializer or a task has added."""
+        if path != self._path:
+            sys.path[:] = path + [entry for entry in sys.path if entry not in path]
+            self._path = path
+
+    def initialize(self) -> None:
+        size = int.from_bytes(_read_exactly(self._input, SETUP_SIZE_BYTES), "big")
+        path, sys.argv, call = pickle.loads(_read_exactly(self._input, size))
+        sys.path.clear()
+        self._set_path(path)
+        if not call:
+            return
+        try:
+            namespace, initializer, arguments = pickle.loads(call)
+            before = dict(namespace)
+            initializer(*arguments)
+        except BaseException as error:
+            self._failure = INITIALIZER_RAISED + _dump_exception(error)[len(RAISED):]
+            return
+        self._globals = {
+            name: value
+            for name, value in namespace.items()
+            if name not in before
+            or value is not before[name]
+            or not (type(value) in ATOMS or callable(value))
+        }
+
+    def _load_function(self, register: bytes) -> Callable[..., Any]:
+        path, may_keep, data = pickle.loads(self._contexts[register])
+        self._set_path(path)
+        function: Callable[..., Any]
+        namespace, function = pickle.loads(data)
+        namespace.update(self._globals)
+        if may_keep:
+            self._functions[register] = function
+        return function
+
+    def _run(self, register: bytes, data: bytes) -> bytes:
+        try:
+            function = self._functions.get(register)
+            if function is None:
+                function = self._load_function(register)
+            arguments = pickle.loads(data)
+            if type(arguments) is tuple:
+                value = function(*arguments)
+            else:
+                namespace, arguments, keywords = arguments
+                namespace.update(self._globals)
+                value = function(*arguments, **keywords)
+            answer = pickle.dumps(value) if type(value) in ATOMS else _dump(value)
+            return answer if len(answer) <= DATA_MAX else check_size(answer, "the result")
+        except BaseException as error:
+            return _dump_exception(error)
+
+    def serve(self) -> None:
+        frames = open(self._input, "rb", buffering=1 << 16)
+        for head in frames:
+            size, _, register = head.partition(b" ")
+            data = frames.read(int(size))
+            if register[:3] == b"set":
+                register = b"use" + register[3:]
+                self._contexts[register] = data
+                self._functions.pop(register, None)
+                continue
+            answer = self._failure or self._run(register, data)
+            try:
+                self._stdout.flush()
+                self._stderr.flush()
+            except ValueError:
+                pass  # A task has closed one of them.
+            frame = b"0 %d\n%b" % (len(answer), answer)
+            sent = os.write(self._output, frame)
+            while sent < len(frame):
+                sent += os.write(self._output, memoryview(frame)[sent:])
+
+
+if __name__ == "__main__":
+    _worker = _Worker()
+    _worker.initialize()
+    _worker.serve()
