@@ -190,7 +190,7 @@ TEST_PARTS = $(patsubst %/,%,$(PARTS:tests/%=%))
 tools: $(if $(PARTS),$(filter $(foreach part,$(TEST_PARTS:.c=),$(BUILD)/tests/$(part) $(BUILD)/tests/$(part)/%),$(C_TESTS)),$(C_TESTS)) \
        $(if $(filter-out unit unit/% model model/% python python/%,$(or $(TEST_PARTS),cli)),all man $(C_TOOLS) $(PLUGINS) $(CALLERS) $(WORKERS) $(EXTENDED)) \
        $(if $(filter python python/%,$(or $(TEST_PARTS),python)),python)
-benchers: all $(BENCHERS)
+benchers: all python $(BENCHERS)
 
 demo:
 	@.ci/packages install $(PACKAGES)
@@ -205,7 +205,7 @@ test:
 bench:
 	@.ci/packages install build dpdk test bench
 	@$(MAKE) $(JOBS) benchers
-	@tests/bench/run $(BUILD) $(PARTS)
+	@PYTHON='$(PYTHON)' tests/bench/run $(BUILD) $(PARTS)
 
 simulate:
 	@.ci/packages install build dpdk test

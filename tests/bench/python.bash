@@ -1,6 +1,6 @@
 # falcon_tasks beside other pools of Python processes. All run on $BENCH_PYTHON, and Ray and Dask
 # take part only if it can import them.
-BENCH_PYTHON=${BENCH_PYTHON:-python3}
+BENCH_PYTHON=${BENCH_PYTHON:-${PYTHON:-/usr/bin/python3}}
 declare -A POOL_NAMES=([falcon]=falcon_tasks [futures]=ProcessPoolExecutor [imap]=Pool.imap [ray]=Ray [dask]=Dask)
 
 has_module() {

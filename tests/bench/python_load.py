@@ -26,8 +26,8 @@ Function = Callable[[int], int]
 class Calls(NamedTuple):
     """The two ways in which a pool calls one function."""
 
-    map: Callable[[list[int]], list[int]]
-    one: Callable[[int], int]
+    map: Callable[[list[int]], object]
+    one: Callable[[int], object]
 
 
 def empty(item: int) -> int:
@@ -78,9 +78,7 @@ def open_imap(workers: int, function: Function) -> Iterator[Calls]:
 def open_ray(workers: int, function: Function) -> Iterator[Calls]:
     require_no_routes()
     ray = importlib.import_module("ray")
-    with ray.init(
-        address="local", num_cpus=workers, include_dashboard=False, log_to_driver=False
-    ):
+    with ray.init(address="local", num_cpus=workers, include_dashboard=False, log_to_driver=False):
         task = ray.remote(function)
         yield Calls(
             lambda items: ray.get([task.remote(item) for item in items]),
