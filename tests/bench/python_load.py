@@ -143,7 +143,8 @@ def single_times(calls: Calls, seconds: float) -> list[float]:
         if result != len(times):
             sys.exit("python_load.py: a call has returned a wrong result")
         times.append(elapsed * 1e6)
-    return sorted(times[len(times) // 10 :])
+    warm = len(times) // 10
+    return sorted(times[warm:])
 
 
 def measure_empty(pool: str, workers: int, seconds: float) -> None:
