@@ -71,7 +71,7 @@ gearman_series() {
 
 # shellcheck disable=SC2154 # tune_gearman sets $best and $matched
 efficiency() {
-    local rounds=${ROUNDS:-3} lengths=(0.5 1 2 5 10 20 50 100 200 500) length steps rate
+    local rounds=${ROUNDS:-3} lengths=(1 2 5 10 20 50 100 200 500) length steps rate
     tune_gearman
     stop_cluster
     echo "Tasks that compute in C: rate as a share of a bare loop's on $CORES cores, median of $rounds rounds"

@@ -50,7 +50,7 @@ python_calls() {
 }
 
 python_efficiency() {
-    local rounds=${ROUNDS:-3} lengths=(3 10 30 100 300 1000 3000 10000) length steps=() pool
+    local rounds=${ROUNDS:-3} lengths=(10 30 100 300 1000 3000 10000) length steps=() pool
     echo "Tasks that compute in Python: rate as a share of a bare loop's on $CORES cores, median of $rounds rounds"
     find_pools
     calibrate 1000 python_load bare work 0.2 1000
