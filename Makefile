@@ -152,6 +152,10 @@ $(BUILD)/lib/libfalcon.so.1: private EXTRA_LIBS = -shared -Wl,-soname,$(@F)
 $(BUILD)/lib/libfalcon.so.1: $(call objects,lib/falcon/client/libfalcon.c) $(LIBRARY)
 	$(link)
 
+$(BUILD)/lib/libfalcon-batch.so: private EXTRA_LIBS = -shared -Wl,-rpath,'$$ORIGIN'
+$(BUILD)/lib/libfalcon-batch.so: $(call objects,lib/python/batch.c) $(BUILD)/lib/libfalcon.so.1
+	$(link)
+
 $(DPDK_MODULE): private EXTRA_LIBS = -shared $(DPDK_LIBS)
 $(DPDK_MODULE): $(call objects,$(DPDK_SOURCES)) $(LIBRARY)
 	$(link)
@@ -175,7 +179,7 @@ $(WORKERS): $(BUILD)/%: %.c
 	@$(CC) $(WARNINGS) $(CFLAGS) $< -o $@
 
 # The interpreter cannot load a sanitized library, so a sanitized build makes a plain one for it.
-BUNDLED      := lib/libfalcon.so.1 bin/falcon-swctl bin/falcon-exec
+BUNDLED      := lib/libfalcon.so.1 lib/libfalcon-batch.so bin/falcon-swctl bin/falcon-exec
 BUNDLE_BUILD := $(BUILD)$(if $(findstring -fsanitize,$(CFLAGS)),/plain)
 python: $(addprefix $(BUNDLE_BUILD)/,$(BUNDLED))
 	@PYTHON='$(PYTHON)' .ci/wheel $(BUILD) $(VERSION) $(BUNDLE_BUILD) $(BUNDLED)

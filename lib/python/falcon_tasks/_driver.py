@@ -1,5 +1,6 @@
 """Moves work from a queue into a job, and the job's results back, on a thread of its own."""
 
+import itertools
 import logging
 import os
 import select
@@ -8,15 +9,16 @@ from collections import deque
 from concurrent.futures import BrokenExecutor
 
 from . import _output
-from ._libfalcon import Job, Result
-from ._pickling import dump_arguments, load_exception
-from ._work import Call, CallFuture, Outcome, Work, WorkerError
+from ._libfalcon import Job
+from ._pickling import dump_arguments, dump_plain, load_exception
+from ._work import Call, CallFuture, Work, WorkerError
 from ._worker import INITIALIZER_RAISED
 
 # A task that the job has cannot be cancelled. So a local job gets only this much work ahead of its
 # slots, which is enough to keep them busy.
 _AHEAD_NS = 20_000_000
 _AHEAD_MAX = 2048
+_AHEAD_BYTES = 32 << 20
 
 # A caller looks for its own result for this long, before it leaves that to the thread.
 _ATTEND_NS = 1_000_000
@@ -37,7 +39,7 @@ class Driver:
         self._is_closing = False
         self._cancels_queue = False
         self._abort_for: BaseException | None = None
-        self._wake_fd = os.eventfd(0, os.EFD_CLOEXEC | os.EFD_NONBLOCK)
+        self._woken_fd, self._wake_fd = os.pipe()
         self._is_woken = False
 
         self._job_lock = threading.Lock()
@@ -45,6 +47,7 @@ class Driver:
         self._running: dict[int, tuple[Work, int]] = {}
         self._submitted = 0
         self._ahead = 0
+        self._input_size = 1
         self._is_attended = False
 
         self._pid = os.getpid()
@@ -103,9 +106,11 @@ class Driver:
         """If Ctrl-C interrupts this, the thread finds the result still held by the job."""
         self._is_attended = True
         try:
-            if self._job.next(_ATTEND_NS):
+            self._settle_held()
+            if self._running:
+                self._job.wait(_ATTEND_NS)
                 self._relay()
-                self._settle(self._job.result[0])
+                self._settle_held()
         except BrokenExecutor as error:
             self.abort(error)
 
@@ -121,6 +126,8 @@ class Driver:
     def abort(self, error: BaseException) -> None:
         """Has the thread kill the tasks that run, and fail them with `error`."""
         self._abort_for = self._abort_for or error
+        if isinstance(self._abort_for, BrokenExecutor):
+            self.broken = str(self._abort_for)
         self.close()
 
     def join(self) -> None:
@@ -130,11 +137,9 @@ class Driver:
             self._thread.join()
 
     def _wake(self) -> None:
-        if self._is_woken:
-            return
         with self._queue_lock:
-            if self._wake_fd >= 0:
-                os.eventfd_write(self._wake_fd, 1)
+            if not self._is_woken:
+                os.write(self._wake_fd, b"x")
                 self._is_woken = True
 
     def _room(self) -> int:
@@ -144,18 +149,24 @@ class Driver:
         return min(room, self._max_workers - len(self._running)) if self._max_workers else room
 
     def _send(self, work: Work, limit: int) -> int:
-        first, items = work.take(limit)
-        for index, args in enumerate(items, first):
-            self._submitted = number = self._submitted + 1
-            self._running[number] = work, index
-        for number, args in enumerate(items, self._submitted + 1 - len(items)):
+        first_index, items = work.take(limit)
+        numbers = range(self._submitted + 1, self._submitted + 1 + len(items))
+        self._submitted += len(items)
+        entries = zip(itertools.repeat(work), itertools.count(first_index))
+        self._running.update(zip(numbers, entries))
+        if len(items) > 1 and (inputs := dump_plain(items)):
+            self._input_size = max(map(len, inputs))
+            self._job.submit(numbers[0], work.context, inputs)
+            return len(items)
+        for number, args in zip(numbers, items):
             try:
                 data = dump_arguments(args, work.kwargs)
             except Exception as error:
                 work.settle(self._running.pop(number)[1], error)
                 work.announce()
             else:
-                self._job.submit(number, work.context, data)
+                self._input_size = len(data)
+                self._job.submit(number, work.context, [data])
         return len(items)
 
     def _fill(self) -> None:
@@ -171,56 +182,58 @@ class Driver:
                     self._queue.popleft()
             room = room or self._room()
 
-    def _settle(self, result: Result) -> Work | None:
-        """Does nothing for a result that has been settled before."""
-        number = result.id
-        entry = self._running.get(number)
-        if entry is None:
-            return None
-        outcome: Outcome
-        outcome = data = result.data[:result.size]
-        if result.status:
-            reason = data.decode(errors="replace").strip() or "the task was lost with its executor"
-            outcome = WorkerError(f"on {result.node.decode(errors='replace')}: {reason}")
-        elif data[:1] == INITIALIZER_RAISED:
-            cause = load_exception(data)
-            if not self._abort_for:
-                _LOGGER.critical("Exception in initializer:", exc_info=cause)
-            raise BrokenExecutor(f"a worker's initializer has failed: {cause!r}") from cause
-        entry[0].settle(entry[1], outcome)
-        del self._running[number]
-        return entry[0]
-
     def _relay(self) -> None:
         if data := self._job.worker_errors():
             _output.relay(data)
 
-    def _collect(self) -> int:
-        """Settles up to half of the tasks, so that more are sent before the rest have ended."""
-        job = self._job
-        if job.result:
-            self._settle(job.result[0])
-        settled = []
-        run_ns = 1
-        for _ in range(len(self._running) // 2 + 1):
-            if not job.next():
-                break
-            result = job.result[0]
-            run_ns += result.run_ns
-            work = self._settle_after_output(result)
-            settled.append(work)
-        self._relay()
-        for work in set(settled):
-            if work:
-                work.announce()
-        if settled:
-            warranted = _AHEAD_NS * job.slots * len(settled) // run_ns
-            self._ahead = min(self._ahead + len(settled), warranted, _AHEAD_MAX)
-        return len(settled)
+    def _check_initializer(self, answer: bytes) -> None:
+        if answer[:1] == INITIALIZER_RAISED:
+            cause = load_exception(answer)
+            _LOGGER.critical("Exception in initializer:", exc_info=cause)
+            raise BrokenExecutor(f"a worker's initializer has failed: {cause!r}") from cause
 
-    def _settle_after_output(self, result: Result) -> Work | None:
+    def _settle_held(self) -> None:
+        """Settles the result that the job holds, unless that has been done."""
+        result = self._job.result[0] if self._job.result else None
+        if result is None or result.id not in self._running:
+            return
+        work, index = self._running[result.id]
+        answer = result.data[:result.size]
+        if result.status:
+            why = answer.decode(errors="replace").strip() or "the task was lost with its executor"
+            work.settle(index, WorkerError(f"on {result.node.decode(errors='replace')}: {why}"))
+        else:
+            self._check_initializer(answer)
+            work.settle(index, answer)
+        del self._running[result.id]
+        work.announce()
+
+    def _collect(self) -> None:
+        """Settles up to half of the tasks, so that more are sent before the rest have ended."""
+        job, running = self._job, self._running
+        self._settle_held()
+        numbers, answers, run_ns = job.collect(len(running) // 2 + 1)
         self._relay()
-        return self._settle(result)
+        settled = set()
+        failure = b""
+        for number, answer in zip(numbers, answers):
+            if answer[0] == INITIALIZER_RAISED[0]:
+                failure = answer
+            elif entry := running.pop(number, None):
+                work, index = entry
+                work.settle(index, answer)
+                settled.add(work)
+        for work in settled:
+            work.announce()
+        self._check_initializer(failure)
+        self._settle_held()
+        if numbers:
+            self._ahead = min(
+                self._ahead + len(numbers),
+                _AHEAD_NS * job.slots * len(numbers) // (run_ns + 1),
+                _AHEAD_BYTES // self._input_size,
+                _AHEAD_MAX,
+            )
 
     def _drop_queue(self, error: BaseException | None) -> None:
         while self._queue:
@@ -234,7 +247,10 @@ class Driver:
         self._collect()
         if self._cancels_queue:
             self._drop_queue(None)
+        submitted = self._submitted
         self._fill()
+        if self._submitted != submitted:
+            self._job.flush()
         if notice := self._job.notice():
             _LOGGER.warning("falcon_tasks: %s", notice)
         if self._running or self._queue:
@@ -244,8 +260,8 @@ class Driver:
 
     def _serve(self) -> None:
         standby, everything = select.poll(), select.poll()
-        standby.register(self._wake_fd, select.POLLIN)
-        everything.register(self._wake_fd, select.POLLIN)
+        standby.register(self._woken_fd, select.POLLIN)
+        everything.register(self._woken_fd, select.POLLIN)
         everything.register(self._job.fd, select.POLLIN)
         while True:
             if self._is_attended:
@@ -255,9 +271,9 @@ class Driver:
                     continue
             else:
                 events = everything.poll()
-            if (self._wake_fd, select.POLLIN) in events:
+            if (self._woken_fd, select.POLLIN) in events:
                 with self._queue_lock:
-                    os.eventfd_read(self._wake_fd)
+                    os.read(self._woken_fd, 64)
                     self._is_woken = False
             with self._job_lock:
                 if not self._step():
@@ -291,6 +307,7 @@ class Driver:
             self._relay()
             self._job.close()
             with self._queue_lock:
+                self._is_woken = True  # Nothing writes to the pipe any more.
                 os.close(self._wake_fd)
-                self._wake_fd = -1
+                os.close(self._woken_fd)
             self._ended.set()

@@ -111,8 +111,9 @@ class Executor(concurrent.futures.Executor):
             work.drop(error)
             return work.results(sum(1 for _ in zip(*iterables)), deadline)
         count = 0
+        append = work.items.append
         for count, args in enumerate(zip(*iterables), 1):
-            work.items.append(args)
+            append(args)
             if not work.is_queued:
                 self._driver.enqueue(work)
         return work.results(count, deadline)

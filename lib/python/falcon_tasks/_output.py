@@ -21,7 +21,7 @@ def _write(stream: TextIO | None, data: bytes) -> None:
 
 
 def relay(data: bytes) -> None:
-    printed = []
+    printed: list[bytes] = []
     at = 0
     while (mark := data.find(STDOUT_MARK, at)) >= 0:
         if mark > at:

@@ -1,6 +1,8 @@
 """Encodes functions and arguments for a worker, and decodes its answers."""
 
 import io
+import itertools
+import marshal
 import operator
 import pickle
 import sys
@@ -9,9 +11,9 @@ import weakref
 from collections.abc import Callable, Iterable
 from typing import Any
 
-import cloudpickle
+import cloudpickle  # type: ignore[import]
 
-from ._worker import ATOMS, SETUP_SIZE_BYTES, check_size
+from ._worker import ATOMS, DATA_MAX, PICKLED, RAISED, SETUP_SIZE_BYTES, check_size
 
 _CONSTANTS = ATOMS | {types.ModuleType}
 
@@ -41,7 +43,24 @@ def dump_setup(initializer: Callable[..., object] | None, initargs: Iterable[Any
 
 def dump_arguments(args: tuple[Any, ...], kwargs: dict[str, Any]) -> bytes:
     is_plain = not kwargs and ATOMS.issuperset(map(type, args))
-    return check_size(pickle.dumps(args) if is_plain else _dump(args, kwargs), "the arguments")
+    return check_size(marshal.dumps(args) if is_plain else _dump(args, kwargs), "the arguments")
+
+
+def dump_plain(items: list[tuple[Any, ...]]) -> list[bytes]:
+    """Does the same for many tasks at once. Returns nothing unless that is easy for them all."""
+    if not ATOMS.issuperset(map(type, itertools.chain.from_iterable(items))):
+        return []
+    inputs = list(map(marshal.dumps, items))
+    return inputs if sum(map(len, inputs)) <= DATA_MAX else []
+
+
+def load_answer(answer: bytes) -> Any:
+    """Returns the task's value, or raises its exception."""
+    if answer[0] == PICKLED:
+        return pickle.loads(answer)
+    if answer[0] == RAISED[0]:
+        raise load_exception(answer)
+    return marshal.loads(answer)
 
 
 def load_exception(answer: bytes) -> BaseException:

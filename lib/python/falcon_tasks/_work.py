@@ -1,6 +1,5 @@
 """The two kinds of work that wait in an Executor's queue: one call, and the items of a map."""
 
-import pickle
 import threading
 import time
 from collections import deque
@@ -8,7 +7,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, TimeoutError
 from typing import Any, Protocol
 
-from ._pickling import load_exception
+from ._pickling import load_answer, load_exception
 from ._worker import RAISED
 
 # A worker's answer, or the reason why there is none.
@@ -38,14 +37,6 @@ class Work(Protocol):
 
     def drop(self, error: BaseException | None) -> None:
         """Fails the tasks that are left to take, or cancels them if there is no error."""
-
-
-def _load(outcome: Outcome) -> Any:
-    if not isinstance(outcome, bytes):
-        raise outcome
-    if outcome[:1] == RAISED:
-        raise load_exception(outcome)
-    return pickle.loads(outcome)
 
 
 class CallFuture(Future[Any]):
@@ -95,7 +86,7 @@ class Call:
             self.future.set_exception(load_exception(outcome))
         else:
             try:
-                value = pickle.loads(outcome)
+                value = load_answer(outcome)
             except Exception as error:
                 self.future.set_exception(error)
             else:
@@ -162,6 +153,9 @@ class Map:
             for index in range(count):
                 if index not in self._outcomes:
                     self._await(index, deadline)
-                yield _load(self._outcomes.pop(index))
+                outcome = self._outcomes.pop(index)
+                if not isinstance(outcome, bytes):
+                    raise outcome
+                yield load_answer(outcome)
         finally:
             self.drop(None)

@@ -2,10 +2,11 @@
 
 It runs as a script, and imports only the standard library until it has the caller's sys.path.
 A worker reads its setup, and then frames. A context holds a function, and a task its arguments.
-An answer is a pickled value, or one of the marks below and a pickled exception.
+An answer is a value, or one of the marks below and a pickled exception.
 """
 
 import io
+import marshal
 import os
 import pickle
 import sys
@@ -15,12 +16,15 @@ from typing import Any
 DATA_MAX = 16 << 20
 SETUP_SIZE_BYTES = 4
 
-# Values of these types cannot change, and need no cloudpickle.
+# Values of these types cannot change. They are encoded by marshal, which is faster than pickle.
 ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes})
 
+# The first byte of a pickle. marshal starts nothing with this, or with the marks.
+PICKLED = 0x80
+
 # Every answer has the status 0, since an exception says nothing against the node that ran it.
-RAISED = b"E"
-INITIALIZER_RAISED = b"I"
+RAISED = b"!"
+INITIALIZER_RAISED = b"#"
 
 # The frames have the real stdout. So sys.stdout writes to stderr, in records that consist of this
 # mark, a size of two bytes, and the data. A record is short enough that a pipe keeps it whole.
@@ -50,7 +54,7 @@ class _Stdout(io.RawIOBase):
 
 
 def _dump(value: object) -> bytes:
-    import cloudpickle
+    import cloudpickle  # type: ignore[import]
 
     data: bytes = cloudpickle.dumps(value)
     return data
@@ -141,14 +145,13 @@ class _Worker:
             function = self._functions.get(register)
             if function is None:
                 function = self._load_function(register)
-            arguments = pickle.loads(data)
-            if type(arguments) is tuple:
-                value = function(*arguments)
+            if data[0] != PICKLED:
+                value = function(*marshal.loads(data))
             else:
-                namespace, arguments, keywords = arguments
+                namespace, arguments, keywords = pickle.loads(data)
                 namespace.update(self._globals)
                 value = function(*arguments, **keywords)
-            answer = pickle.dumps(value) if type(value) in ATOMS else _dump(value)
+            answer = marshal.dumps(value) if type(value) in ATOMS else _dump(value)
             return answer if len(answer) <= DATA_MAX else check_size(answer, "the result")
         except BaseException as error:
             return _dump_exception(error)
