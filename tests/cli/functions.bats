@@ -162,12 +162,13 @@ crash_among_others() {
     start_switch
     start_executor 1 --plugin "$PLUGIN" --node g --provide gpu
     same "$("$BUILD/tests/cli/library_user" busy-poll=10us retries=1)" "$(lines nothing '11 0 g 6 hello' \
-        "12 126 $(hostname) 65 falcon: the argument of 'echo' has 65 bytes, and the limit is 64" \
+        "12 126 g 106 falcon-exec: the argument of 'echo' has 65 bytes, and the limit is 64 unless the function is FALCON_LARGE" \
         'a priority is from 0 to 3' '13 0 g 6 there' 'task 4 waits, as no free executor has --provide tpu')"
     fails 1 "unknown option 'colour=red'" "$BUILD/tests/cli/library_user" colour=red
     fails 1 'no switch is known' "$BUILD/tests/cli/library_user" dir=elsewhere
     same "$(nm -D --defined-only "$BUILD/lib/libfalcon.so" | awk '$2 == "T" { print $3 }' | xargs)" \
-        'falcon_close falcon_error falcon_flush falcon_next falcon_notice falcon_open falcon_place falcon_submit'
+        "$(echo falcon_{close,error,fd,finish,flush,next,notice,open,open_worker,place,room,set_context,slots} \
+            falcon_{submit,submit_command,submit_input,worker_errors})"
 }
 
 @test "the example counts the primes below ten million" {

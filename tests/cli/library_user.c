@@ -28,7 +28,7 @@ int main(int argc, char **argv)
     falcon_submit(job, 11, "echo", "hello", 5);
     print_next(job, -1);
     falcon_submit(job, 12, "echo", big, sizeof big);
-    print_next(job, 0);
+    print_next(job, -1);
     if (falcon_place(job, 4, NULL, NULL) < 0)
         puts(falcon_error());
     falcon_place(job, 3, NULL, (const char *[]){"gpu", NULL});

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <falcon.h>
@@ -62,6 +63,18 @@ static int overrun(struct falcon_call *call)
     return 0;
 }
 
+static int mirror(struct falcon_call *call)
+{
+    for (size_t i = call->argument_size; i; i--)
+        call->result[call->result_size++] = call->argument[i - 1];
+    return 0;
+}
+
+static int crash_once(struct falcon_call *call)
+{
+    return mkdir("crashed", 0700) == 0 ? crash(call) : mirror(call);
+}
+
 const struct falcon_function falcon_functions[] = {
     {"echo", echo, FALCON_QUICK},
     {"third-time", third_time, 0},
@@ -71,5 +84,7 @@ const struct falcon_function falcon_functions[] = {
     {"mark", mark, 0},
     {"note", note, 0},
     {"quick-note", note, FALCON_QUICK},
+    {"mirror", mirror, FALCON_LARGE},
+    {"crash-once", crash_once, FALCON_LARGE},
     {0},
 };

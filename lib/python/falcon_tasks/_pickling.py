@@ -114,7 +114,7 @@ class Contexts:
 
     def of(self, function: object, is_mapped: bool) -> bytes:
         """An object that is submitted is loaded anew for each task, which may change it."""
-        if type(function) is not types.FunctionType:
+        if not isinstance(function, types.FunctionType):
             return self._dump(function, is_mapped)
         state = _state_of(function)
         if state is None:
