@@ -3,6 +3,7 @@
 import atexit
 import concurrent.futures
 import sys
+import threading
 import time
 import weakref
 from collections.abc import Callable, Iterable, Iterator
@@ -25,7 +26,6 @@ _SLOTS_MAX = 65535
 _drivers: weakref.WeakSet[Driver] = weakref.WeakSet()
 
 
-@atexit.register
 def _finish_all() -> None:
     """Waits for the work that is left, unless Ctrl-C has ended the program."""
     error = None if hasattr(sys, "ps1") else getattr(sys, "last_value", None)
@@ -34,8 +34,19 @@ def _finish_all() -> None:
         if isinstance(error, KeyboardInterrupt):
             driver.abort(KeyboardInterrupt())
         driver.close()
-    for driver in drivers:
-        driver.join()
+    try:
+        for driver in drivers:
+            driver.join()
+    except KeyboardInterrupt:
+        for driver in drivers:
+            driver.abort(KeyboardInterrupt())
+        raise
+
+
+# The standard executors use the first hook, which runs before the program's own atexit handlers.
+# The second is for an Executor that is made after that.
+threading._register_atexit(_finish_all)  # type: ignore[attr-defined]
+atexit.register(_finish_all)
 
 
 class Executor(concurrent.futures.Executor):
