@@ -27,7 +27,7 @@ tasks() {
 @test "a FALCON_LARGE function takes and gives up to 16 MiB" {
     same "$(tasks local plugin="$PLUGIN" -- mirror:3 mirror:65 mirror:257 mirror:1025 mirror:$MAX mirror:$((MAX + 1)) mirror:0)" \
         "$(lines '0 [cba]' "0 [$(printf %s {m..a} {z..a} {z..a})]" '0 [257 bytes to a]' '0 [1025 bytes to a]' "0 [$MAX bytes to a]" \
-            "126 [falcon: the argument has $((MAX + 1)) bytes, and the limit is 16 MiB]" '0 []')"
+            "126 [falcon: the argument is longer than the limit of 16 MiB]" '0 []')"
 }
 
 @test "a function without FALCON_LARGE never sees more than 64 bytes" {

@@ -43,6 +43,7 @@ struct falcon {
     struct dispatch *dispatch;
     struct readiness *readiness; /* NULL until the caller asks for a descriptor */
     int64_t left_at;             /* when the loop last turned */
+    int64_t due_at;              /* when the descriptor was last set to become readable */
     bool has_adaptive_spin;      /* no busy-poll was given */
     bool is_adding;              /* any output now is the reason for refusing the task */
     bool has_finished;
@@ -251,10 +252,12 @@ static int status_of(bool succeeded)
 }
 
 /* Has the descriptor, if there is one, become readable by `deadline`. */
-static void wake_by(const struct falcon *job, int64_t deadline)
+static void wake_by(struct falcon *job, int64_t deadline)
 {
-    if (job->readiness)
-        readiness_set(job->readiness, TAILQ_EMPTY(&job->finished) ? deadline : 0);
+    if (!job->readiness)
+        return;
+    job->due_at = TAILQ_EMPTY(&job->finished) ? deadline : 0;
+    readiness_set(job->readiness, job->due_at);
 }
 
 int falcon_fd(struct falcon *job)
@@ -395,15 +398,16 @@ int falcon_submit_input(struct falcon *job, uint64_t id, const void *input, size
     return add_task(job, task);
 }
 
-/* What has arrived is read before anything is judged overdue. */
+/* What has arrived is read before anything is judged overdue. A caller that waits for the
+ * descriptor is not absent. */
 static bool catch_up(struct falcon *job, int64_t now, struct error *error)
 {
-    dispatch_extend_deadline(job->dispatch, now - job->left_at);
+    dispatch_extend_deadline(job->dispatch, MAX(0, now - MAX(job->left_at, job->due_at)));
     job->left_at = now;
     return loop_catch_up(job->loop, error) && dispatch_check(job->dispatch, error);
 }
 
-static bool advance(const struct falcon *job)
+static bool advance(struct falcon *job)
 {
     int64_t deadline = NEVER;
     bool advanced = dispatch_advance(job->dispatch, &deadline, &last_error);
