@@ -1,12 +1,12 @@
 """The two kinds of work that wait in an Executor's queue: one call, and the items of a map."""
 
-import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, TimeoutError
 from typing import Any, Protocol
 
+from ._condition import Condition
 from ._pickling import load_answer, load_exception
 from ._worker import RAISED
 
@@ -44,6 +44,7 @@ class CallFuture(Future[Any]):
 
     def __init__(self, attend: Callable[["CallFuture"], None]) -> None:
         super().__init__()
+        self._condition: Any = Condition()
         self._attend = attend
         self.has_callbacks = False
 
@@ -113,7 +114,7 @@ class Map:
         self._taken = 0
         self._outcomes: dict[int, Outcome] = {}
         self._dropped_for: BaseException | None = None
-        self._changed = threading.Condition()
+        self._changed = Condition()
 
     def take(self, limit: int) -> tuple[int, list[tuple[Any, ...]]]:
         with self._changed:
@@ -130,13 +131,13 @@ class Map:
 
     def announce(self) -> None:
         with self._changed:
-            self._changed.notify()
+            self._changed.notify_all()
 
     def drop(self, error: BaseException | None) -> None:
         with self._changed:
             self._dropped_for = error or CancelledError()
             self.items.clear()
-            self._changed.notify()
+            self._changed.notify_all()
 
     def _await(self, index: int, deadline: float | None) -> None:
         with self._changed:
