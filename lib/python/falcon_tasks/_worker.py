@@ -31,6 +31,10 @@ INITIALIZER_RAISED = b"#"
 STDOUT_MARK = b"\0\xfffalcon-stdout"
 _RECORD_DATA_MAX = 4000
 
+# A read allocates all that it asks for, and is quickest within Python's limit for small objects.
+_SHORT_READ = 448
+_LONG_READ = 1 << 16
+
 
 def check_size(data: bytes, what: str) -> bytes:
     if len(data) > DATA_MAX:
@@ -51,6 +55,24 @@ class _Stdout(io.RawIOBase):
         part = bytes(data[:_RECORD_DATA_MAX])
         os.write(2, STDOUT_MARK + len(part).to_bytes(2, "big") + part)
         return len(part)
+
+
+class _Buffer(io.BufferedWriter):
+    """Notes that it has been written to, since a needless flush costs as much as a short task."""
+
+    is_used = False
+
+    def write(self, data: Any) -> int:
+        self.is_used = True
+        return super().write(data)
+
+    def as_text(self, errors: str) -> io.TextIOWrapper:
+        return io.TextIOWrapper(self, "utf-8", errors, line_buffering=True, write_through=True)
+
+    def flush_after_use(self) -> None:
+        self.is_used = False
+        if not self.closed:
+            self.flush()
 
 
 def _dump(value: object) -> bytes:
@@ -76,7 +98,7 @@ def _read_exactly(fd: int, size: int) -> bytes:
     """Reads no further, so that the executor can tell a death at the start from one in a task."""
     data = bytearray()
     while len(data) < size:
-        part = os.read(fd, size - len(data))
+        part = os.read(fd, min(size - len(data), _LONG_READ))
         if not part:
             sys.exit(0)
         data += part
@@ -90,10 +112,13 @@ class _Worker:
         with open(os.devnull, "rb") as nothing:
             os.dup2(nothing.fileno(), 0)
         os.dup2(2, 1)
-        self._stdout = sys.stdout = io.TextIOWrapper(
-            io.BufferedWriter(_Stdout()), "utf-8", "surrogateescape", line_buffering=True
+        self._stdout = _Buffer(_Stdout())
+        self._stderr = _Buffer(io.FileIO(2, "w", closefd=False))
+        # A text stream closes its buffer when it is collected, and a task may replace these.
+        self._streams = sys.stdout, sys.stderr = (
+            self._stdout.as_text("surrogateescape"),
+            self._stderr.as_text("backslashreplace"),
         )
-        self._stderr = sys.stderr
         self._path: list[str] = []
         # Both are by the rest of a task's head, after its size.
         self._contexts: dict[bytes, bytes] = {}
@@ -157,21 +182,29 @@ class _Worker:
             return _dump_exception(error)
 
     def serve(self) -> None:
-        frames = open(self._input, "rb", buffering=1 << 16)
-        for head in frames:
-            size, _, register = head.partition(b" ")
-            data = frames.read(int(size))
+        unread = b""
+        while True:
+            head, newline, data = unread.partition(b"\n")
+            if not newline:
+                more = os.read(self._input, _SHORT_READ)
+                if not more:
+                    return
+                unread += more
+                continue
+            digits, _, register = head.partition(b" ")
+            size = int(digits)
+            data, unread = data[:size], data[size:]
+            if len(data) < size:
+                data += _read_exactly(self._input, size - len(data))
             if register[:3] == b"set":
                 register = b"use" + register[3:]
                 self._contexts[register] = data
                 self._functions.pop(register, None)
                 continue
             answer = self._failure or self._run(register, data)
-            try:
-                self._stdout.flush()
-                self._stderr.flush()
-            except ValueError:
-                pass  # A task has closed one of them.
+            if self._stdout.is_used or self._stderr.is_used:
+                self._stdout.flush_after_use()
+                self._stderr.flush_after_use()
             frame = b"0 %d\n%b" % (len(answer), answer)
             sent = os.write(self._output, frame)
             while sent < len(frame):
