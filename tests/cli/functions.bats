@@ -42,7 +42,7 @@ after_warming() {
     fails 1 '' falcon-submit --json -k --tasks tasks
     same "$(printed | tail -n5 | jq -j '"\(.exit) \(.stderr)"')" "$(lines \
         "127 falcon-exec: there is no function 'nosuch' here; falcon-exec --plugin adds functions" \
-        "126 falcon-submit: the argument of 'echo' has 65 bytes, and the limit is 64" \
+        "126 falcon-exec: the argument of 'echo' has 65 bytes, and the limit is 64 unless the function is FALCON_LARGE" \
         '255 overrun: the result is longer than FALCON_RESULT_MAX' \
         "126 falcon-submit: a function's name has 1 to 63 bytes" '0 ')"
     fails 1 '' falcon-submit --summary --json --count 500 --function "noop:$(printf 'x%.0s' {1..65})"

@@ -58,6 +58,15 @@ compile() {
     same "$(falcon-submit --function primes ::: 0-1000)" 168
 }
 
+@test "the installed library starts the installed switch and executor, wherever the tree is moved" {
+    compile '--cflags --libs' "$ROOT/tests/cli/library_tasks.c" -Wl,--enable-new-dtags -o tasks
+    # shellcheck disable=SC2016 # for the task's shell
+    parent='sh=readlink /proc/$PPID/exe'
+    same "$(./tasks local -- "$parent")" "0 [$INSTALLED/bin/falcon-exec]"
+    cp -a "$INSTALLED" moved
+    same "$(LD_LIBRARY_PATH=moved/lib ./tasks local -- "$parent")" "0 [$PWD/moved/bin/falcon-exec]"
+}
+
 @test "DESTDIR is in no file, and uninstall removes our files alone, without a build" {
     mkdir -p stage/opt/f/bin
     touch stage/opt/f/bin/other
