@@ -171,7 +171,8 @@ crash_among_others() {
     fails 1 "unknown option 'colour=red'" "$BUILD/tests/cli/library_user" colour=red
     fails 1 'no switch is known' "$BUILD/tests/cli/library_user" dir=elsewhere
     same "$(nm -D --defined-only "$BUILD/lib/libfalcon.so" | awk '$2 == "T" { print $3 }' | xargs)" \
-        'falcon_close falcon_error falcon_flush falcon_next falcon_notice falcon_open falcon_place falcon_submit'
+        "$(echo falcon_{close,error,fd,finish,flush,next,notice,open,open_worker,place,room,set_context,slots} \
+            falcon_{submit,submit_command,submit_input,worker_errors})"
 }
 
 @test "the example counts the primes below ten million" {

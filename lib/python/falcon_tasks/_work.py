@@ -1,14 +1,13 @@
 """The two kinds of work that wait in an Executor's queue: one call, and the items of a map."""
 
-import pickle
-import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, TimeoutError
 from typing import Any, Protocol
 
-from ._pickling import load_exception
+from ._condition import Condition
+from ._pickling import load_answer, load_exception
 from ._worker import RAISED
 
 # A worker's answer, or the reason why there is none.
@@ -40,19 +39,12 @@ class Work(Protocol):
         """Fails the tasks that are left to take, or cancels them if there is no error."""
 
 
-def _load(outcome: Outcome) -> Any:
-    if not isinstance(outcome, bytes):
-        raise outcome
-    if outcome[:1] == RAISED:
-        raise load_exception(outcome)
-    return pickle.loads(outcome)
-
-
 class CallFuture(Future[Any]):
     """A future whose caller may fetch the result itself, which saves waking two threads."""
 
     def __init__(self, attend: Callable[["CallFuture"], None]) -> None:
         super().__init__()
+        self._condition: Any = Condition()
         self._attend = attend
         self.has_callbacks = False
 
@@ -95,7 +87,7 @@ class Call:
             self.future.set_exception(load_exception(outcome))
         else:
             try:
-                value = pickle.loads(outcome)
+                value = load_answer(outcome)
             except Exception as error:
                 self.future.set_exception(error)
             else:
@@ -122,7 +114,7 @@ class Map:
         self._taken = 0
         self._outcomes: dict[int, Outcome] = {}
         self._dropped_for: BaseException | None = None
-        self._changed = threading.Condition()
+        self._changed = Condition()
 
     def take(self, limit: int) -> tuple[int, list[tuple[Any, ...]]]:
         with self._changed:
@@ -139,13 +131,13 @@ class Map:
 
     def announce(self) -> None:
         with self._changed:
-            self._changed.notify()
+            self._changed.notify_all()
 
     def drop(self, error: BaseException | None) -> None:
         with self._changed:
             self._dropped_for = error or CancelledError()
             self.items.clear()
-            self._changed.notify()
+            self._changed.notify_all()
 
     def _await(self, index: int, deadline: float | None) -> None:
         with self._changed:
@@ -162,6 +154,9 @@ class Map:
             for index in range(count):
                 if index not in self._outcomes:
                     self._await(index, deadline)
-                yield _load(self._outcomes.pop(index))
+                outcome = self._outcomes.pop(index)
+                if not isinstance(outcome, bytes):
+                    raise outcome
+                yield load_answer(outcome)
         finally:
             self.drop(None)
