@@ -94,6 +94,16 @@ void buf_add_byte(struct buf *buf, char byte)
     buf->size++;
 }
 
+void buf_add_number(struct buf *buf, uint64_t number)
+{
+    char digits[20];
+    size_t start = sizeof digits;
+    do
+        digits[--start] = (char)('0' + number % 10);
+    while (number /= 10);
+    buf_add(buf, (struct span){digits + start, sizeof digits - start});
+}
+
 void buf_printf(struct buf *buf, const char *format, ...)
 {
     va_list args;

@@ -43,6 +43,7 @@ char *buf_reserve(struct buf *buf, size_t count);
 void buf_add(struct buf *buf, struct span bytes);
 void buf_add_text(struct buf *buf, const char *text);
 void buf_add_byte(struct buf *buf, char byte);
+void buf_add_number(struct buf *buf, uint64_t number); /* in decimal, faster than buf_printf() */
 void buf_printf(struct buf *buf, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Removes `count` bytes from the front. */

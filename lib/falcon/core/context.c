@@ -28,8 +28,7 @@ void context_release(struct context *context)
 
 bool context_must_send(struct context_cache *cache, const struct context *context)
 {
-    uint64_t *held = &cache->numbers[context_register(context->number)];
-    bool is_missing = *held != context->number;
-    *held = context->number;
+    bool is_missing = !context_is_cached(cache, context);
+    cache->numbers[context_register(context->number)] = context->number;
     return is_missing;
 }

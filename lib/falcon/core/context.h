@@ -34,5 +34,11 @@ struct context_cache {
     uint64_t numbers[CONTEXT_REGISTERS];
 };
 
+static inline bool context_is_cached(const struct context_cache *cache,
+                                     const struct context *context)
+{
+    return cache->numbers[context_register(context->number)] == context->number;
+}
+
 /* Returns whether the receiver lacks the context, and notes that it is now being sent. */
 bool context_must_send(struct context_cache *cache, const struct context *context);

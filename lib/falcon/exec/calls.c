@@ -1,6 +1,7 @@
 #include "falcon/exec/calls.h"
 
 #include <signal.h>
+#include <string.h>
 
 #include "base/mem.h"
 #include "falcon/core/lease.h"
@@ -24,6 +25,8 @@ struct pooled_call {
     struct sleeper sleeper;
     struct invocation invocation;
 };
+
+_Static_assert(sizeof(struct pooled_call) <= RUNNER_RECORD_SIZE, "a call fits a record");
 
 static void return_result(struct runner *runner, struct execution *execution,
                           const struct invocation *ended, int64_t started_at, int64_t now)
@@ -53,15 +56,14 @@ static void discard(struct running *running)
     timeout_stop(&call->timeout);
     loop_stop_timer(&call->timer);
     invocation_free(&call->invocation);
-    free(call);
+    runner_keep_record(running->runner, running);
 }
 
-static void report(struct pool_task *task)
+static void report(struct pool_task *task, int64_t now)
 {
     struct pooled_call *call = (struct pooled_call *)task;
     struct runner *runner = call->running.runner;
     struct execution *execution = call->running.execution;
-    int64_t now = clock_now();
     execution->ended_at = call->ended_at;
     if (task->lacked_thread) {
         execution_fail(runner->sessions, now, execution, EXIT_CANNOT_RUN, 0,
@@ -125,7 +127,7 @@ static void on_woken(void *context)
 {
     struct pooled_call *call = context;
     call->ended_at = clock_now();
-    report(&call->running.task);
+    report(&call->running.task, call->ended_at);
 }
 
 /* Starts a call that is quick, sleeps or has a timeout. */
@@ -136,7 +138,7 @@ static void start_on_loop(struct pool_task *task)
     const struct invocation *invocation = &call->invocation;
     if (invocation->function->flags & FALCON_QUICK) {
         run(task);
-        report(task);
+        report(task, clock_now());
         return;
     }
     call->started_at = call->slot_taken_at = clock_now();
@@ -208,7 +210,8 @@ static void start(struct runner *runner, struct execution *execution,
         run_here(runner, execution, function, argument, now);
         return;
     }
-    struct pooled_call *call = mem_new(struct pooled_call);
+    struct pooled_call *call = runner_new_record(runner);
+    memset(call, 0, offsetof(struct pooled_call, invocation));
     bool needs_loop = is_quick || timeout_ns || functions_is_sleep(function);
     call->running = (struct running){
         .task = {.start = needs_loop ? start_on_loop : NULL, .run = run, .ran = report},

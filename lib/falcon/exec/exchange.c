@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/mem.h"
 #include "falcon/falcon.h"
 
 enum { READ_SIZE = 64 * 1024, KEPT_BUFFER_MAX = 4 * READ_SIZE, FRAME_HEAD_MAX = 32 };
@@ -28,6 +29,12 @@ void exchange_free(struct exchange *exchange)
     buf_free(&exchange->received);
 }
 
+void exchange_answer_free(struct exchange_answer *answer)
+{
+    free(answer->long_data);
+    buf_free(&answer->errors);
+}
+
 /* Returns false if the worker has closed its stdin. */
 static bool send_some(struct exchange *exchange)
 {
@@ -37,22 +44,37 @@ static bool send_some(struct exchange *exchange)
     return sent >= 0 || errno == EAGAIN;
 }
 
-void exchange_begin(struct exchange *exchange, struct span input, const struct context *context)
+static void add_frame(struct buf *out, struct span data, const char *verb,
+                      const struct context *context)
+{
+    buf_add_number(out, data.size);
+    if (context) {
+        buf_add_text(out, verb);
+        buf_add_number(out, context_register(context->number));
+    }
+    buf_add_byte(out, '\n');
+    buf_add(out, data);
+}
+
+void exchange_add_task(struct exchange *exchange, struct span input, const struct context *context)
 {
     struct buf *out = &exchange->unsent;
-    if (context && context_must_send(&exchange->contexts, context)) {
-        buf_printf(out, "%zu set %zu\n", context->size, context_register(context->number));
-        buf_add(out, (struct span){context->data, context->size});
-    }
-    size_t start = out->size;
-    if (context)
-        buf_printf(out, "%zu use %zu\n", input.size, context_register(context->number));
-    else if (exchange->is_framed)
-        buf_printf(out, "%zu\n", input.size);
-    buf_add(out, input);
-    if (!exchange->is_framed)
+    if (exchange->is_framed) {
+        add_frame(out, input, " use ", context);
+    } else {
+        buf_add(out, input);
         buf_add_byte(out, '\n');
-    exchange->task_size = out->size - start;
+    }
+}
+
+void exchange_begin(struct exchange *exchange, struct span input, const struct context *context)
+{
+    if (context && context_must_send(&exchange->contexts, context))
+        add_frame(&exchange->unsent, (struct span){context->data, context->size}, " set ", context);
+    size_t start = exchange->unsent.size;
+    exchange_add_task(exchange, input, context);
+    exchange->task_size = exchange->unsent.size - start;
+    exchange->owed = 1;
     send_some(exchange);
 }
 
@@ -63,7 +85,7 @@ static size_t unread_size(const struct exchange *exchange)
 
 bool exchange_is_unread(const struct exchange *exchange)
 {
-    return unread_size(exchange) >= exchange->task_size;
+    return exchange->owed <= 1 && unread_size(exchange) >= exchange->task_size;
 }
 
 /* Returns how many bytes it has read: 0 at the end of the pipe, or -1 if it is empty. */
@@ -88,33 +110,66 @@ static bool take_number(struct span *text, char end, size_t *number)
     return is_whole;
 }
 
-/* These return false while the answer is incomplete. Otherwise they set `*end`, and with
- * EXCHANGE_ANSWERED also `*data`. */
-
-static bool parse_line(struct exchange *exchange, struct span *data, enum exchange_end *end)
+bool exchange_receive(struct exchange *exchange)
 {
-    struct span all = buf_span(&exchange->received);
-    exchange->searched += span_find(span_skip(all, exchange->searched), '\n');
-    *data = (struct span){all.data, exchange->searched + 1};
-    *end = exchange->searched > FALCON_DATA_MAX ? EXCHANGE_TOO_LONG : EXCHANGE_ANSWERED;
-    return exchange->searched < all.size || *end == EXCHANGE_TOO_LONG;
+    return read_some(exchange->output, &exchange->received) > 0;
 }
 
-static bool parse_frame(const struct exchange *exchange, struct span *data, uint8_t *status,
-                        enum exchange_end *end)
+/* The first answer in what has been received. All but `end` are set only with EXCHANGE_ANSWERED. */
+struct parsed {
+    enum exchange_end end;
+    uint8_t status;
+    struct span data; /* it ends where the answer does */
+};
+
+/* These return false while the answer is incomplete. */
+
+static bool parse_line(struct span text, size_t *searched, struct parsed *parsed)
 {
-    struct span rest = buf_span(&exchange->received);
-    if (rest.size < FRAME_HEAD_MAX && span_find(rest, '\n') == rest.size)
+    *searched += span_find(span_skip(text, *searched), '\n');
+    *parsed = (struct parsed){*searched > FALCON_DATA_MAX ? EXCHANGE_TOO_LONG : EXCHANGE_ANSWERED,
+                              0,
+                              {text.data, *searched + 1}};
+    return *searched < text.size || parsed->end == EXCHANGE_TOO_LONG;
+}
+
+static bool parse_frame(struct span text, struct parsed *parsed)
+{
+    if (text.size < FRAME_HEAD_MAX && span_find(text, '\n') == text.size)
         return false;
-    size_t number = 0;
-    *end = EXCHANGE_MALFORMED;
-    if (!take_number(&rest, ' ', &number) || number > UINT8_MAX ||
-        !take_number(&rest, '\n', &data->size))
+    struct span rest = text;
+    size_t status = 0;
+    size_t size = 0;
+    parsed->end = EXCHANGE_MALFORMED;
+    if (!take_number(&rest, ' ', &status) || status > UINT8_MAX || !take_number(&rest, '\n', &size))
         return true;
-    *status = (uint8_t)number;
-    data->data = exchange->received.data + exchange->received.size - rest.size;
-    *end = data->size > FALCON_DATA_MAX ? EXCHANGE_TOO_LONG : EXCHANGE_ANSWERED;
-    return rest.size >= data->size || *end == EXCHANGE_TOO_LONG;
+    *parsed = (struct parsed){size > FALCON_DATA_MAX ? EXCHANGE_TOO_LONG : EXCHANGE_ANSWERED,
+                              (uint8_t)status,
+                              {text.data + text.size - rest.size, size}};
+    return rest.size >= size || parsed->end == EXCHANGE_TOO_LONG;
+}
+
+static bool parse(const struct exchange *exchange, size_t offset, size_t *searched,
+                  struct parsed *parsed)
+{
+    struct span text = span_skip(buf_span(&exchange->received), offset);
+    return text.size &&
+           (exchange->is_framed ? parse_frame(text, parsed) : parse_line(text, searched, parsed));
+}
+
+static size_t offset_after(const struct exchange *exchange, const struct parsed *parsed)
+{
+    return (size_t)(parsed->data.data - exchange->received.data) + parsed->data.size;
+}
+
+size_t exchange_count_answers(const struct exchange *exchange, size_t *offset)
+{
+    size_t count = 0;
+    for (struct parsed parsed;
+         parse(exchange, *offset, &(size_t){0}, &parsed) && parsed.end == EXCHANGE_ANSWERED;
+         count++)
+        *offset = offset_after(exchange, &parsed);
+    return count;
 }
 
 static void empty(struct buf *buf)
@@ -125,26 +180,40 @@ static void empty(struct buf *buf)
 }
 
 /* A first answer that comes before the task has been read is a greeting. */
+static bool has_surplus(const struct exchange *exchange)
+{
+    return exchange->taken < exchange->received.size || exchange->sent < exchange->unsent.size ||
+           (!exchange->has_answered && exchange_is_unread(exchange));
+}
+
 static bool take_answer(struct exchange *exchange, struct exchange_answer *answer,
                         enum exchange_end *end)
 {
-    struct span data = {0};
-    if (!(exchange->is_framed ? parse_frame(exchange, &data, &answer->status, end)
-                              : parse_line(exchange, &data, end)))
+    struct parsed parsed;
+    if (!parse(exchange, exchange->taken, &exchange->searched, &parsed))
         return false;
+    *end = parsed.end;
     if (*end != EXCHANGE_ANSWERED)
         return true;
-    if (data.data + data.size < exchange->received.data + exchange->received.size ||
-        exchange->sent < exchange->unsent.size ||
-        (!exchange->has_answered && exchange_is_unread(exchange))) {
+    exchange->taken = offset_after(exchange, &parsed);
+    exchange->searched = 0;
+    if (--exchange->owed == 0 && has_surplus(exchange)) {
         *end = EXCHANGE_SURPLUS;
         return true;
     }
-    buf_add(&answer->data, data);
-    empty(&exchange->received);
-    empty(&exchange->unsent);
-    exchange->sent = exchange->searched = 0;
+    answer->status = parsed.status;
+    size_t size = parsed.data.size;
+    char *room = size > sizeof answer->short_data
+                     ? answer->long_data = mem_resize(answer->long_data, size, 1)
+                     : answer->short_data;
+    answer->data = (struct span){memcpy(room, parsed.data.data, size), size};
     exchange->has_answered = true;
+    exchange->quiet_answers++;
+    if (!exchange->owed) {
+        empty(&exchange->received);
+        empty(&exchange->unsent);
+        exchange->sent = exchange->taken = 0;
+    }
     return true;
 }
 
@@ -153,6 +222,9 @@ static bool take_answer(struct exchange *exchange, struct exchange_answer *answe
 enum exchange_end exchange_await(struct exchange *exchange, struct exchange_answer *answer)
 {
     enum { EXIT, OUTPUT, ERRORS, INPUT };
+    enum exchange_end end = EXCHANGE_CLOSED;
+    if (take_answer(exchange, answer, &end))
+        return end;
     bool can_send = true;
     for (int64_t errors_due = NEVER;;) {
         struct pollfd fds[] = {
@@ -166,11 +238,11 @@ enum exchange_end exchange_await(struct exchange *exchange, struct exchange_answ
         if (fds[INPUT].revents)
             can_send = send_some(exchange);
         if (fds[ERRORS].revents) {
+            exchange->quiet_answers = 0;
             exchange->has_closed_errors = read_some(exchange->errors, &answer->errors) == 0;
             errors_due = clock_min(errors_due, clock_now() + ERRORS_DELAY);
         }
         ssize_t got = fds[OUTPUT].revents ? read_some(exchange->output, &exchange->received) : -1;
-        enum exchange_end end = EXCHANGE_CLOSED;
         if (got > 0 ? take_answer(exchange, answer, &end) : got == 0 || fds[EXIT].revents)
             return end;
         if (answer->errors.size >= READ_SIZE || (errors_due != NEVER && clock_now() >= errors_due))

@@ -1,8 +1,8 @@
 /* Gives a worker one task on its stdin, and reads the answer from its stdout, as a line or as a
  * frame. It blocks, so it runs on a thread. falcon-submit(1) describes both formats.
  *
- * A worker has one task at a time. So no task is stuck in its pipe behind a long one, and its
- * stderr, a timeout and a crash each belong to a known task. */
+ * A worker reads one task at a time, even with pipelining.h. So no task is stuck behind a long one,
+ * and its stderr, a timeout and a crash each belong to a known task. */
 #pragma once
 
 #include "falcon/core/context.h"
@@ -28,21 +28,37 @@ struct exchange {
     size_t sent;
     size_t task_size; /* how many of the last bytes of `unsent` are the current task */
     struct buf received;
-    size_t searched;
+    size_t taken;    /* how much of that belongs to earlier tasks */
+    size_t searched; /* how much of the rest is known to have no newline */
+    size_t owed;     /* the tasks whose answers exchange_await() has yet to return */
     struct context_cache contexts;
     bool has_closed_errors;
     bool has_answered;
+    uint64_t quiet_answers; /* since it last wrote to stderr */
 };
 
 /* What a worker has said about one task. Start from {0}. */
 struct exchange_answer {
     uint8_t status;
-    struct buf data; /* a line has its newline */
+    struct span data; /* a line has its newline */
     struct buf errors;
+    char *long_data; /* `data` points to one of these */
+    char short_data[128];
 };
+
+void exchange_answer_free(struct exchange_answer *answer);
 
 /* Starts a task, and writes as much of it as the pipe takes. `context` may be NULL. */
 void exchange_begin(struct exchange *exchange, struct span input, const struct context *context);
+
+/* The next three are for pipelining.h. This appends a task to `unsent`. */
+void exchange_add_task(struct exchange *exchange, struct span input, const struct context *context);
+
+/* Reads what the worker's stdout holds now. Returns false if that is nothing. */
+bool exchange_receive(struct exchange *exchange);
+
+/* Counts the whole answers that have been received from `*offset` on, and moves that past them. */
+size_t exchange_count_answers(const struct exchange *exchange, size_t *offset);
 
 /* Waits for the answer. After EXCHANGE_HAS_ERRORS, call it again. */
 enum exchange_end exchange_await(struct exchange *exchange, struct exchange_answer *answer);

@@ -435,6 +435,7 @@ bool host_run(const struct host_options *options, int *signal_number, struct err
     watchdog_stop();
     executor_sessions_destroy(runner->sessions);
     connections_destroy(host.connections);
+    runner_free_records(runner);
     idmap_free(&runner->functions);
     buf_free(&runner->node_environment);
     buf_free(&runner->own_environment);

@@ -2,8 +2,10 @@
 
 #include <pthread.h>
 #include <sys/eventfd.h>
+#include <sys/param.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/mem.h"
 #include "falcon/core/for_each.h"
 #include "net/cpu.h"
@@ -53,6 +55,10 @@ static struct pool_task *take_waiting(struct pool *pool, uint16_t slot)
 static struct pool_task *pass_slot_on(struct pool *pool, struct pool_task *task)
 {
     task->has_slot = false;
+    if (task->follower) {
+        task->follower->has_slot = true;
+        return task->follower;
+    }
     const struct pool_task *first = TAILQ_FIRST(&pool->waiting);
     if (first && !first->start)
         return take_waiting(pool, task->slot);
@@ -67,7 +73,8 @@ static struct pool_task *hand_back(struct pool *pool, struct pool_task *task, bo
     struct pool_task *next = frees_slot ? pass_slot_on(pool, task) : NULL;
     TAILQ_INSERT_TAIL(&pool->returned, task, link);
     pool->idle_threads += !next;
-    bool wakes = !pool->has_woken_loop && (!next || pool->waiting_count <= pool->low_water);
+    bool is_low = !task->follower && pool->waiting_count <= pool->low_water;
+    bool wakes = !pool->has_woken_loop && (!next || is_low);
     pool->has_woken_loop |= wakes;
     pthread_mutex_unlock(&pool->lock);
     if (wakes)
@@ -106,10 +113,11 @@ void pool_collect(struct pool *pool)
     pool->has_woken_loop = false;
     pool->low_water = pool->waiting_count / LOW_WATER_SHARE;
     pthread_mutex_unlock(&pool->lock);
+    pool->may_start = true;
+    int64_t now = clock_now();
     FOR_EACH (TAILQ, task, &returned, link) {
-        pool->may_start = true;
         pool->unfinished -= !task->has_slot;
-        task->ran(task);
+        task->ran(task, now);
     }
 }
 
@@ -169,6 +177,40 @@ bool pool_withdraw(struct pool *pool, struct pool_task *task)
     }
     pthread_mutex_unlock(&pool->lock);
     return is_waiting;
+}
+
+size_t pool_reserve(struct pool *pool, struct pool_task *task, size_t count,
+                    bool (*matches)(const struct pool_task *task, const struct pool_task *other))
+{
+    pthread_mutex_lock(&pool->lock);
+    count = MIN(count, pool->waiting_count / pool->slots);
+    size_t reserved = 0;
+    for (struct pool_task *last = task;
+         reserved < count && matches(task, TAILQ_FIRST(&pool->waiting)); reserved++) {
+        last = last->follower = take_waiting(pool, task->slot);
+        last->has_slot = false;
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return reserved;
+}
+
+/* Another slot may have come free meanwhile, so the loop is woken. */
+void pool_unreserve(struct pool *pool, struct pool_task *task)
+{
+    if (!task->follower)
+        return;
+    struct pool_tasks followers = TAILQ_HEAD_INITIALIZER(followers);
+    pthread_mutex_lock(&pool->lock);
+    for (struct pool_task *last = task, *next; (next = last->follower); last = next) {
+        last->follower = NULL;
+        next->slot = 0;
+        TAILQ_INSERT_TAIL(&followers, next, link);
+        pool->waiting_count++;
+    }
+    TAILQ_CONCAT(&followers, &pool->waiting, link);
+    TAILQ_CONCAT(&pool->waiting, &followers, link);
+    pthread_mutex_unlock(&pool->lock);
+    eventfd_write(pool->wake_fd, 1);
 }
 
 void pool_release(struct pool *pool, struct pool_task *task)

@@ -15,11 +15,12 @@ struct pool_task {
     /* Is called on a thread. Returns whether the task has finished with its slot. */
     bool (*run)(struct pool_task *task);
     /* Is called from the loop after `run`, or in its place if `lacked_thread` is set. */
-    void (*ran)(struct pool_task *task);
+    void (*ran)(struct pool_task *task, int64_t now);
 
     uint16_t slot; /* from 1, once it has had one */
     bool has_slot;
     bool lacked_thread;
+    struct pool_task *follower; /* gets the slot next; see pool_reserve() */
     TAILQ_ENTRY(pool_task) link;
 };
 
@@ -36,10 +37,18 @@ void pool_add(struct pool *pool, struct pool_task *task);
 /* Takes a task out of the queue. Returns false if it has got a slot. */
 bool pool_withdraw(struct pool *pool, struct pool_task *task);
 
+/* For a task's `run`. Takes up to `count` tasks from the head of the queue, while they match and
+ * within the slot's share, and chains them behind `task` as its followers. Returns how many. */
+size_t pool_reserve(struct pool *pool, struct pool_task *task, size_t count,
+                    bool (*matches)(const struct pool_task *task, const struct pool_task *other));
+
+/* Puts a task's followers back at the head of the queue. Any thread may call it. */
+void pool_unreserve(struct pool *pool, struct pool_task *task);
+
 /* Runs a task that has a slot on a thread. */
 void pool_run(struct pool *pool, struct pool_task *task);
 
-/* Frees the task's slot, if it still has one. */
+/* Frees the task's slot, if it still has one. It must have no follower. */
 void pool_release(struct pool *pool, struct pool_task *task);
 
 /* Returns whether a task that was added now would start at once. */

@@ -95,7 +95,7 @@ static bool remove_scratch(struct pool_task *task)
     return false;
 }
 
-static void on_cleaned(struct pool_task *task)
+static void on_cleaned(struct pool_task *task, int64_t now)
 {
     if (task->lacked_thread)
         remove_scratch(task);

@@ -8,6 +8,29 @@
 /* Whoever signals a whole allocation or host reaches a task and its executor within this time. */
 #define SIGNAL_SPREAD (250 * MILLISECOND)
 
+enum { CACHE_LINE = 64 };
+
+void *runner_new_record(struct runner *runner)
+{
+    struct pool_task *spare = runner->spare_records;
+    if (!spare)
+        return mem_check(aligned_alloc(CACHE_LINE, RUNNER_RECORD_SIZE));
+    runner->spare_records = spare->follower;
+    return spare;
+}
+
+void runner_keep_record(struct runner *runner, struct running *running)
+{
+    running->task.follower = runner->spare_records;
+    runner->spare_records = &running->task;
+}
+
+void runner_free_records(struct runner *runner)
+{
+    while (runner->spare_records)
+        free(runner_new_record(runner));
+}
+
 void runner_add(struct runner *runner, struct running *running, struct execution *execution)
 {
     running->runner = runner;

@@ -28,7 +28,8 @@ struct runner {
     int64_t signalled_at; /* when the executor was first told to stop, or 0 */
     bool must_restart;    /* a function has outlived its lease */
 
-    int64_t date_offset; /* the wall clock less clock_now(), as of `dated_at` */
+    struct pool_task *spare_records; /* chained by `follower` */
+    int64_t date_offset;             /* the wall clock less clock_now(), as of `dated_at` */
     int64_t dated_at;
 };
 
@@ -49,6 +50,13 @@ struct running {
     struct execution *execution;
     struct watchdog_slot *slot; /* NULL unless the watchdog watches this task by itself */
 };
+
+/* Short tasks come and go in batches, which is slow in malloc(). So their records have one size,
+ * and are used again. A new one is not cleared. */
+enum { RUNNER_RECORD_SIZE = 640 };
+void *runner_new_record(struct runner *runner);
+void runner_keep_record(struct runner *runner, struct running *running);
+void runner_free_records(struct runner *runner);
 
 /* Queues a task whose kind and pool callbacks are set. */
 void runner_add(struct runner *runner, struct running *running, struct execution *execution);

@@ -23,6 +23,7 @@ enum activity {
 struct survey {
     ino_t input;
     unsigned activities;
+    size_t thread_count; /* of those whose children are known */
     pid_t *processes;
     size_t process_count;
     ino_t *awaited; /* the other pipes that they are reading */
@@ -115,6 +116,7 @@ static void add_children(struct survey *survey, pid_t pid, const char *thread)
         survey->activities |= POLLS;
         return;
     }
+    survey->thread_count++;
     AUTO_FREE char *word = NULL;
     for (size_t room = 0; getdelim(&word, &room, ' ', file) > 0;)
         *mem_append(survey->processes, survey->process_count) = (pid_t)strtol(word, NULL, 10);
@@ -173,4 +175,13 @@ enum stall stall_check(pid_t pid, ino_t input)
     if (seen & WORKS || survey.awaited_count || (seen & SLEEPS && !(seen & READS_INPUT)))
         return STALL_NONE;
     return seen & READS_INPUT && !(seen & (POLLS | SLEEPS)) ? STALL_CERTAIN : STALL_POSSIBLE;
+}
+
+bool stall_is_one_thread(pid_t pid)
+{
+    struct survey survey = {0};
+    survey_threads(&survey, pid);
+    free(survey.processes);
+    free(survey.awaited);
+    return survey.thread_count == 1 && !survey.process_count;
 }

@@ -2,6 +2,7 @@
  * for its next task, which is never going to come. */
 #pragma once
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 enum stall {
@@ -12,3 +13,6 @@ enum stall {
 
 /* Judges a process and its descendants. `input` is the inode of the pipe that is its stdin. */
 enum stall stall_check(pid_t pid, ino_t input);
+
+/* Returns whether the process is known to have one thread and no child. */
+bool stall_is_one_thread(pid_t pid);

@@ -157,7 +157,7 @@ struct watchdog_slot *watchdog_take(int64_t lease_end, bool is_function)
     struct watchdog_slot *slot = &watchdog.shared->slots[index];
     watchdog.first_free = slot->next_free;
     slot->is_function = is_function;
-    slot->lease_end = lease_end;
+    atomic_store_explicit(&slot->lease_end, lease_end, memory_order_release);
     return slot;
 }
 

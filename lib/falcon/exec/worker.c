@@ -26,6 +26,7 @@ static void destroy(struct worker *worker)
     file_close(&worker->exchange.output);
     file_close(&worker->exchange.errors);
     exchange_free(&worker->exchange);
+    pipelining_free(&worker->pipelining);
     scratch_remove(&worker->guard->scratch);
     watchdog_release(worker->guard);
     worker->runner->workers--;

@@ -2,12 +2,9 @@
  * to it through `exchange`. Everything here is for the loop. */
 #pragma once
 
-#include "falcon/exec/exchange.h"
+#include "falcon/exec/pipelining.h"
 #include "falcon/exec/runner.h"
 #include "falcon/exec/stall.h"
-
-/* A worker holds one end of three pipes, and process_fd(). */
-enum { WORKER_DESCRIPTORS = 4 };
 
 struct worker;
 
@@ -22,6 +19,7 @@ struct worker_observer {
 
 struct worker {
     struct exchange exchange;
+    struct pipelining pipelining;
     void *owner;
     void *task; /* the one that waits for it to end, or NULL */
     uint16_t slot;
@@ -31,6 +29,7 @@ struct worker {
     /* Whoever has its slot sets these. */
     _Atomic int64_t busy_since; /* 0 while it has no task */
     int64_t idle_since;
+    int64_t task_ns;   /* what its last tasks took, each */
     int64_t start_ns;  /* from its start to its first answer */
     bool is_displaced; /* another job has used its slot since its last task */
 

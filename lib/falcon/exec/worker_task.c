@@ -26,6 +26,11 @@ enum { DEATHS_WITHOUT_ANSWER_MAX = 16 };
 /* The last stderr of a worker that ends is held until it is known whose it is, up to this size. */
 enum { HELD_ERRORS_MAX = 1 << 20 };
 
+/* A worker gets this much work at once, if it has answered enough tasks without writing to stderr.
+ * Deep pipes use up a quota, so an executor with many slots keeps to the default size. */
+#define PIPELINED_WORK (250 * MICROSECOND)
+enum { QUIET_ANSWERS_MIN = 16, DEEP_SLOTS_MAX = 32, SHALLOW_DEPTH = 6 };
+
 struct worker_task {
     struct running running; /* first, so that a pointer to it can be cast */
     struct workers *workers;
@@ -34,7 +39,8 @@ struct worker_task {
     enum exchange_end end;
     struct exchange_answer answer;
     int64_t started_at;
-    int64_t ended_at; /* 0 until it has been given to a worker, and that has responded */
+    int64_t ended_at;
+    bool is_timed; /* pipelining has set both times */
     bool was_unread;
     bool was_stalled; /* when it timed out */
     bool is_paused;   /* until the submitter has caught up with its stderr */
@@ -44,9 +50,12 @@ struct worker_task {
     struct timeout timeout;
     struct loop_timer start_poll;
 
-    size_t input_size;
-    char input[];
+    struct span input;
+    char *long_input; /* `input` points to one of these */
+    char short_input[FALCON_ARGUMENT_MAX];
 };
+
+_Static_assert(sizeof(struct worker_task) <= RUNNER_RECORD_SIZE, "a task fits a record");
 
 static void stop_timeout(struct worker_task *task)
 {
@@ -61,9 +70,9 @@ static void destroy(struct running *running)
     workers_release(task->workers, running->task.slot);
     stop_timeout(task);
     context_release(task->context);
-    buf_free(&task->answer.data);
-    buf_free(&task->answer.errors);
-    free(task);
+    exchange_answer_free(&task->answer);
+    free(task->long_input);
+    runner_keep_record(running->runner, running);
 }
 
 static void decline(struct worker_task *task)
@@ -79,18 +88,77 @@ static void fail_to_start(struct worker_task *task, int exit, unsigned flags, co
     destroy(&task->running);
 }
 
-/* Gives the task to the worker that it has taken. Returns false if that has printed while idle. */
-static bool begin(struct worker_task *task, int64_t now)
+static struct worker_task *follower_of(const struct worker_task *task)
+{
+    return (struct worker_task *)task->running.task.follower;
+}
+
+static bool may_follow(const struct pool_task *pooled, const struct pool_task *candidate)
+{
+    const struct worker_task *task = (const struct worker_task *)pooled;
+    const struct worker_task *other = (const struct worker_task *)candidate;
+    return candidate->run == pooled->run && other->workers == task->workers &&
+           other->context == task->context && !other->timeout_ns &&
+           other->input.size <= PIPELINING_INPUT_MAX;
+}
+
+/* Returns how many tasks the worker should get at once, with this one. */
+static size_t depth_for(const struct worker_task *task)
+{
+    struct worker *worker = task->worker;
+    const struct exchange *exchange = &worker->exchange;
+    if (exchange->quiet_answers < QUIET_ANSWERS_MIN || exchange->has_closed_errors ||
+        worker->task_ns > PIPELINED_WORK / 2 ||
+        !may_follow(&task->running.task, &task->running.task) ||
+        (task->context && !context_is_cached(&exchange->contexts, task->context)))
+        return 1;
+    if (!worker->pipelining.is_prepared)
+        pipelining_prepare(&worker->pipelining, exchange, worker->guard->group,
+                           task->running.runner->slots <= DEEP_SLOTS_MAX ? PIPELINING_DEPTH_MAX
+                                                                         : SHALLOW_DEPTH);
+    return MIN(worker->pipelining.depth, (size_t)(PIPELINED_WORK / (worker->task_ns + 1)));
+}
+
+/* Gives the worker the task and its followers. Those that it answers share the time equally. */
+static void begin_together(struct worker_task *first)
+{
+    struct worker *worker = first->worker;
+    struct span inputs[PIPELINING_DEPTH_MAX];
+    size_t count = 0;
+    for (const struct worker_task *task = first; task; task = follower_of(task))
+        inputs[count++] = task->input;
+    struct pipelining_outcome outcome =
+        pipelining_run(&worker->pipelining, &worker->exchange, inputs, count, first->context);
+    if (outcome.answered)
+        worker->task_ns = (outcome.answered_at - first->started_at) / (int64_t)outcome.answered;
+    struct worker_task *task = first;
+    for (size_t i = 0; i < outcome.taken; i++) {
+        task = i ? follower_of(task) : first;
+        task->is_timed = i < outcome.answered;
+        task->ended_at = first->started_at + (int64_t)(i + 1) * worker->task_ns;
+    }
+    pool_unreserve(first->running.runner->pool, &task->running.task);
+}
+
+/* Gives the task to the worker that it has taken, with others if `may_block`. Returns false if the
+ * worker has printed while idle. */
+static bool begin(struct worker_task *task, int64_t now, bool may_block)
 {
     struct worker *worker = task->worker;
     struct exchange *exchange = &worker->exchange;
     task->started_at = now;
+    task->is_timed = false;
     task->end = EXCHANGE_SURPLUS;
     if (exchange->has_answered && now - worker->idle_since > LONG_IDLE &&
         exchange_pipe_size(exchange->output))
         return false;
     atomic_store_explicit(&worker->busy_since, now, memory_order_relaxed);
-    exchange_begin(exchange, (struct span){task->input, task->input_size}, task->context);
+    size_t depth = may_block ? depth_for(task) : 1;
+    if (depth > 1 &&
+        pool_reserve(task->running.runner->pool, &task->running.task, depth - 1, may_follow))
+        begin_together(task);
+    else
+        exchange_begin(exchange, task->input, task->context);
     return true;
 }
 
@@ -103,14 +171,23 @@ static bool run(struct pool_task *pooled)
         task->worker = now < workers_lease_end(task->workers)
                            ? workers_take(task->workers, pooled->slot)
                            : NULL;
-        if (!task->worker || !begin(task, now))
+        if (!task->worker || !begin(task, now, true))
             return false;
     }
     task->end = exchange_await(&task->worker->exchange, &task->answer);
-    task->ended_at = clock_now();
+    if (!task->is_timed) {
+        task->ended_at = clock_now();
+        task->worker->task_ns = task->ended_at - task->started_at;
+    }
     if (task->end != EXCHANGE_ANSWERED || task->timeout_ns)
         return false;
-    workers_put_back(task->workers, task->worker, task->ended_at);
+    struct worker_task *follower = follower_of(task);
+    if (follower) {
+        follower->worker = task->worker;
+        follower->started_at = task->ended_at;
+    } else {
+        workers_put_back(task->workers, task->worker, task->ended_at);
+    }
     task->worker = NULL;
     return true;
 }
@@ -160,7 +237,7 @@ static void start_on_loop(struct pool_task *pooled)
         decline(task);
     } else if (!task->worker) {
         fail_to_start(task, EXIT_CANNOT_RUN, 0, error.text);
-    } else if (!begin(task, clock_now())) {
+    } else if (!begin(task, clock_now(), false)) {
         end_worker(task);
     } else {
         if (task->timeout_ns)
@@ -177,17 +254,16 @@ static void pass_errors_on(struct worker_task *task)
     errors->size = 0;
 }
 
-static void report_answer(struct worker_task *task)
+static void report_answer(struct worker_task *task, int64_t now)
 {
     struct runner *runner = task->running.runner;
     struct execution *execution = task->running.execution;
     pass_errors_on(task);
     execution->ended_at = task->ended_at;
-    execution_return(runner->sessions, clock_now(), execution,
+    execution_return(runner->sessions, now, execution,
                      &(struct call_result){execution->task.serial, task->answer.status,
                                            runner_date(runner, task->started_at),
-                                           task->ended_at - task->started_at,
-                                           buf_span(&task->answer.data)});
+                                           task->ended_at - task->started_at, task->answer.data});
     destroy(&task->running);
 }
 
@@ -267,7 +343,7 @@ static void on_worker_ended(struct worker *worker)
     bool ended_itself = task->timed_out_at == NEVER && task->end != EXCHANGE_TOO_LONG &&
                         !(worker->result.flags & MESSAGE_INTERRUPTED);
     if (task->end == EXCHANGE_ANSWERED && task->ended_at < task->timed_out_at) {
-        report_answer(task);
+        report_answer(task, clock_now());
     } else if (task->end == EXCHANGE_SURPLUS || task->end == EXCHANGE_MALFORMED ||
                task->running.task.lacked_thread) {
         pass_errors_to_job(task);
@@ -290,6 +366,7 @@ static void end_worker(struct worker_task *task)
                                                     on_worker_ended};
     struct worker *worker = task->worker;
     stop_timeout(task);
+    pool_unreserve(task->running.runner->pool, &task->running.task);
     task->was_unread = exchange_is_unread(&worker->exchange);
     if (task->end == EXCHANGE_SURPLUS || task->end == EXCHANGE_MALFORMED) {
         pass_errors_to_job(task);
@@ -312,7 +389,7 @@ static void resume(struct running *running)
     pool_run(running->runner->pool, &running->task);
 }
 
-static void on_returned(struct pool_task *pooled)
+static void on_returned(struct pool_task *pooled, int64_t now)
 {
     struct worker_task *task = (struct worker_task *)pooled;
     if (pooled->lacked_thread && !task->worker) {
@@ -325,7 +402,7 @@ static void on_returned(struct pool_task *pooled)
         if (pooled->has_slot)
             start_on_loop(pooled);
         else
-            report_answer(task);
+            report_answer(task, now);
     } else if (task->end == EXCHANGE_HAS_ERRORS) {
         pass_errors_on(task);
         task->is_paused = true;
@@ -335,7 +412,7 @@ static void on_returned(struct pool_task *pooled)
             resume(&task->running);
     } else if (task->end == EXCHANGE_ANSWERED && !task->worker->is_terminated) {
         workers_put_back(task->workers, task->worker, task->ended_at);
-        report_answer(task);
+        report_answer(task, now);
     } else {
         end_worker(task);
     }
@@ -347,7 +424,7 @@ static const struct running_kind kind = {.discard = destroy, .cancel = resume, .
 void worker_task_start(struct runner *runner, struct execution *execution, struct span input,
                        uint64_t context, int64_t timeout_ns)
 {
-    struct worker_task *task = mem_check(malloc(sizeof *task + input.size));
+    struct worker_task *task = runner_new_record(runner);
     *task = (struct worker_task){
         .running = {.task = {.start = timeout_ns ? start_on_loop : NULL,
                              .run = run,
@@ -358,8 +435,9 @@ void worker_task_start(struct runner *runner, struct execution *execution, struc
             context ? executor_workers_context(execution_workers(execution), context) : NULL),
         .timeout_ns = timeout_ns,
         .timed_out_at = NEVER,
-        .input_size = input.size};
-    if (input.size)
-        memcpy(task->input, input.data, input.size);
+        .long_input = input.size > sizeof task->short_input ? mem_check(malloc(input.size)) : NULL};
+    char *room = task->long_input ? task->long_input : task->short_input;
+    task->input =
+        (struct span){input.size ? memcpy(room, input.data, input.size) : room, input.size};
     runner_add(runner, &task->running, execution);
 }

@@ -221,7 +221,7 @@ static void fill_for_worker(struct task_source *tasks, struct task_record *task)
     struct buf *input = tasks->source_count == 1 ? tasks->values : &tasks->joined;
     tasks->joined.size = 0;
     if (!tasks->source_count)
-        buf_printf(input, "%ju", (uintmax_t)task->seq);
+        buf_add_number(input, task->seq);
     for (size_t i = 0; tasks->source_count > 1 && i < tasks->source_count; i++) {
         if (i > 0)
             buf_add_byte(input, options->is_framed ? '\0' : '\t');
@@ -298,7 +298,7 @@ enum input_status task_source_next(struct task_source *tasks, struct task_record
     made->placement.tags =
         placement_tags(buf_span(&made->required)) | (made->is_function ? PLACEMENT_FUNCTIONS : 0);
     if (tasks->source_count == 0 && !tasks->options.omits_tags)
-        buf_printf(&made->tag, "%ju", (uintmax_t)made->seq);
+        buf_add_number(&made->tag, made->seq);
     tasks->count++;
     *task = made;
     return INPUT_ITEM;
