@@ -1,6 +1,5 @@
 #include "falcon/core/prefetch.h"
 
-#include <stdbool.h>
 #include <sys/param.h>
 
 /* Each refill wakes three programs, so even on a fast network it should bring this much work. */
@@ -58,8 +57,10 @@ void prefetch_note_success(struct prefetch *prefetch, int64_t now, int64_t ended
 {
     advance(prefetch, now);
     int64_t horizon = prefetch_horizon(prefetch);
-    if (run_ns <= prefetch_patience(prefetch) && now - ended_at <= horizon)
+    bool is_short = run_ns <= prefetch_patience(prefetch);
+    if (is_short && !prefetch->was_long && now - ended_at <= horizon)
         prefetch->successes[ended_at < prefetch->period_end - horizon]++;
+    prefetch->was_long = !is_short;
 }
 
 /* The earlier period counts by the share of it that lies within the last horizon. */

@@ -6,6 +6,7 @@
  * and closes by itself when tasks become long, fail or stop coming. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "base/clock.h"
@@ -19,6 +20,7 @@ struct prefetch {
     int64_t claimed_at;
     int64_t period_end;
     size_t successes[2]; /* in the period of one horizon that ends then, and in the one before */
+    bool was_long;       /* the last task; one short task among long ones does not count */
 };
 
 void prefetch_note_switch_trip(struct prefetch *prefetch, int64_t ns);

@@ -35,10 +35,11 @@ TEST(the_window_has_a_limit)
     assert_int_equal(prefetch_window(&prefetch, now), PREFETCH_MAX);
 }
 
-TEST(a_long_task_or_an_old_result_opens_nothing)
+TEST(a_long_task_the_next_after_it_or_an_old_result_opens_nothing)
 {
     struct prefetch prefetch = {0};
     prefetch_note_success(&prefetch, start, start, prefetch_patience(&prefetch) + 1);
+    prefetch_note_success(&prefetch, start, start, 1);
     prefetch_note_success(&prefetch, start, start - 2 * prefetch_horizon(&prefetch), 1);
     assert_int_equal(prefetch_window(&prefetch, start), 0);
     prefetch_note_success(&prefetch, start, start, prefetch_patience(&prefetch));
@@ -75,6 +76,6 @@ TEST(one_slow_trip_moves_the_horizon_little_and_a_fast_one_at_once)
 
 RUN_TESTS(cmocka_unit_test(the_window_holds_a_horizon_of_work_and_closes_when_tasks_stop_ending),
           cmocka_unit_test(the_window_has_a_limit),
-          cmocka_unit_test(a_long_task_or_an_old_result_opens_nothing),
+          cmocka_unit_test(a_long_task_the_next_after_it_or_an_old_result_opens_nothing),
           cmocka_unit_test(the_horizon_covers_both_trips_and_ends_before_a_submitter_resends),
           cmocka_unit_test(one_slow_trip_moves_the_horizon_little_and_a_fast_one_at_once))

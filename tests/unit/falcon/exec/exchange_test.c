@@ -43,8 +43,7 @@ static void close_pair(struct pair *pair)
     for (size_t i = 0; i < ARRAY_LENGTH(fds); i++)
         file_close(fds[i]);
     exchange_free(&pair->exchange);
-    buf_free(&pair->answer.data);
-    buf_free(&pair->answer.errors);
+    exchange_answer_free(&pair->answer);
 }
 
 static void assert_reads(const struct pair *pair, struct span expected)
@@ -80,12 +79,12 @@ TEST(a_line_is_answered_by_a_line_with_the_stderr_before_it)
     assert_false(exchange_is_unread(&pair.exchange));
     assert_true(file_write_all(pair.errors, BYTES("note")));
     assert_int_equal(reply(&pair, BYTES("c\n")), EXCHANGE_ANSWERED);
-    assert_span_equal(buf_span(&pair.answer.data), BYTES("c\n"));
+    assert_span_equal(pair.answer.data, BYTES("c\n"));
     assert_span_equal(buf_span(&pair.answer.errors), BYTES("note"));
     exchange_begin(&pair.exchange, BYTES(""), NULL);
     assert_reads(&pair, BYTES("\n"));
     assert_int_equal(reply(&pair, BYTES("\n")), EXCHANGE_ANSWERED);
-    assert_span_equal(buf_span(&pair.answer.data), BYTES("\n"));
+    assert_span_equal(pair.answer.data, BYTES("\n"));
 }
 
 TEST(a_frame_carries_any_bytes_and_may_come_in_pieces)
@@ -97,7 +96,7 @@ TEST(a_frame_carries_any_bytes_and_may_come_in_pieces)
     assert_int_equal(reply(&pair, BYTES("25")), EXCHANGE_HAS_ERRORS);
     assert_int_equal(reply(&pair, BYTES("5 2\n\0\n")), EXCHANGE_ANSWERED);
     assert_int_equal(pair.answer.status, 255);
-    assert_span_equal(buf_span(&pair.answer.data), BYTES("\0\n"));
+    assert_span_equal(pair.answer.data, BYTES("\0\n"));
 }
 
 TEST(a_context_is_sent_once)

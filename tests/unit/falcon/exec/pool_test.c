@@ -39,7 +39,7 @@ static bool run(struct pool_task *task)
     return !own->keeps_slot;
 }
 
-static void ran(struct pool_task *task)
+static void ran(struct pool_task *task, int64_t now)
 {
     ((struct test_task *)task)->reports++;
     reports++;
