@@ -133,17 +133,21 @@ static bool may_resume(const struct job *job)
            collector_has_room_for(job->collector, job->postponed.entries[0].item);
 }
 
-/* However long the values are, a few tasks are kept waiting, so that every slot can get one. */
-static bool has_room_for_values(const struct job *job)
+/* However long the values and answers are, a few tasks are kept waiting, so that every slot can get
+ * one. */
+static bool has_room_for_data(const struct job *job)
 {
-    return collector_long_values(job->collector) <= LONG_VALUES_MEMORY ||
-           dispatch_unfinished(job->dispatch) - dispatch_running(job->dispatch) < WAITING_MIN;
+    size_t waiting = dispatch_unfinished(job->dispatch) - dispatch_running(job->dispatch);
+    if (waiting < WAITING_MIN)
+        return collector_has_room_for_calls(job->collector, 0);
+    return collector_long_values(job->collector) <= LONG_VALUES_MEMORY &&
+           collector_has_room_for_calls(job->collector, waiting);
 }
 
 static bool wants_input(const struct job *job)
 {
     return job->input == INPUT_ITEM && !job->halted && !job->postponed.count &&
-           !collector_is_full(job->collector) && has_room_for_values(job);
+           !collector_is_full(job->collector) && has_room_for_data(job);
 }
 
 static void admit_tasks(struct job *job)

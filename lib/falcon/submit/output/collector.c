@@ -1,5 +1,6 @@
 #include "falcon/submit/output/collector.h"
 
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/mem.h"
@@ -17,6 +18,9 @@ enum { ADVANCE_BYTES = 256 << 10 };
  * measured again whenever as much more has come. */
 enum { ALLOWANCE_MIN = 256 << 10 };
 
+/* A call's output is expected to be as long as the longest of late, and at first this long. */
+enum { FIRST_EXPECTED_OUTPUT = 1 << 20, EXPECTATION_DECAY = 64 };
+
 struct collector {
     struct collector_options options;
     struct printer *printer;
@@ -27,6 +31,8 @@ struct collector {
     uint64_t held_output; /* the output of the finished tasks among them */
     uint64_t allowance;   /* the bytes of output that may wait */
     uint64_t unmeasured;  /* output since that was set */
+    uint64_t expected_output;
+    bool orders_calls; /* it keeps the order of tasks of functions or workers */
     struct spill spill;
     struct commit *commit;
     struct task_spares *spares;
@@ -52,6 +58,7 @@ struct collector *collector_create(const struct collector_options *options, stru
     collector->printer = printer;
     collector->pool = pool;
     collector->commit = commit;
+    collector->expected_output = FIRST_EXPECTED_OUTPUT;
     TAILQ_INIT(&collector->tasks);
     measure_allowance(collector);
     return collector;
@@ -87,6 +94,7 @@ void collector_enter(struct collector *collector, struct task_record *task)
     TAILQ_INSERT_TAIL(&collector->tasks, task, order_link);
     collector->held_bytes += task_footprint(task);
     collector->long_values += long_value_of(task);
+    collector->orders_calls |= task->is_function && collector->options.keep_order;
 }
 
 bool collector_is_behind(const struct collector *collector)
@@ -194,6 +202,8 @@ static void note_output(struct collector *collector, uint64_t bytes)
 {
     collector->held_output += bytes;
     collector->unmeasured += bytes;
+    collector->expected_output =
+        MAX(bytes, collector->expected_output - collector->expected_output / EXPECTATION_DECAY);
     if (collector->unmeasured >= ALLOWANCE_MIN || waiting_output(collector) > collector->allowance)
         measure_allowance(collector);
 }
@@ -203,6 +213,12 @@ bool collector_has_room_for(const struct collector *collector, const struct task
     uint64_t ahead = has_turn(collector, task) ? 0 : waiting_output(collector);
     return ahead <= collector->allowance &&
            !printer_is_behind(collector->printer, collector->allowance - ahead);
+}
+
+bool collector_has_room_for_calls(const struct collector *collector, size_t count)
+{
+    return !collector->orders_calls ||
+           waiting_output(collector) + count * collector->expected_output <= collector->allowance;
 }
 
 /* Prints the tasks in memory whose turn has come. */

@@ -42,6 +42,10 @@ size_t collector_long_values(const struct collector *collector);
  * task whose turn it is may start, and only while the reader keeps up. */
 bool collector_has_room_for(const struct collector *collector, const struct task_record *task);
 
+/* Returns whether the likely output of so many more tasks of functions or workers could wait for
+ * its turn. Those start without being asked about, so they are held back before they are queued. */
+bool collector_has_room_for_calls(const struct collector *collector, size_t count);
+
 bool collector_add_output(struct collector *collector, struct task_record *task, int fd,
                           struct span data, struct error *error);
 
