@@ -5,6 +5,14 @@
 #include "base/mem.h"
 #include "base/words.h"
 
+/* AddressSanitizer is told of spare records, so that it sees a use of one. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size)
+#endif
+
 /* Whoever signals a whole allocation or host reaches a task and its executor within this time. */
 #define SIGNAL_SPREAD (250 * MILLISECOND)
 
@@ -15,6 +23,7 @@ void *runner_new_record(struct runner *runner)
     struct pool_task *spare = runner->spare_records;
     if (!spare)
         return mem_check(aligned_alloc(CACHE_LINE, RUNNER_RECORD_SIZE));
+    ASAN_UNPOISON_MEMORY_REGION(spare, RUNNER_RECORD_SIZE);
     runner->spare_records = spare->follower;
     return spare;
 }
@@ -23,6 +32,7 @@ void runner_keep_record(struct runner *runner, struct running *running)
 {
     running->task.follower = runner->spare_records;
     runner->spare_records = &running->task;
+    ASAN_POISON_MEMORY_REGION(running, RUNNER_RECORD_SIZE);
 }
 
 void runner_free_records(struct runner *runner)
