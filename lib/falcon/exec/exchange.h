@@ -34,7 +34,7 @@ struct exchange {
     struct context_cache contexts;
     bool has_closed_errors;
     bool has_answered;
-    uint64_t quiet_answers; /* since it last wrote to stderr */
+    int64_t quiet_answers; /* since it last wrote to stderr */
 };
 
 /* What a worker has said about one task. Start from {0}. */

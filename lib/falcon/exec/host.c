@@ -379,6 +379,7 @@ static bool start(struct host *host, struct error *error)
     host->loop = loop_create(error);
     if (!host->loop || !loop_catch_signals(host->loop, error) || !prepare_runner(host, error))
         return false;
+    host->runner.may_pipeline = spare / 4 >= (size_t)options->slots * PIPELINING_DESCRIPTORS;
     if (options->private)
         loop_watch(host->loop, &host->parent, STDIN_FILENO, EPOLLIN, cancel, host);
     else

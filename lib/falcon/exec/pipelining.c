@@ -16,6 +16,7 @@
 #define TIME_LIMIT MILLISECOND
 
 enum { HEAD_MAX = 64 }; /* of a frame */
+enum { TRIAL_DEPTH = 2 };
 
 /* A task takes two of a pipe's buffers, and at most every third takes one more. */
 static size_t depth_of(int pipe)
@@ -23,25 +24,50 @@ static size_t depth_of(int pipe)
     return (size_t)MAX(fcntl(pipe, F_GETPIPE_SZ) / getpagesize(), 0) * 3 / 7;
 }
 
+static bool open_pipes(struct pipelining *pipelining, const struct exchange *exchange)
+{
+    AUTO_FREE char *path = mem_printf("/proc/self/fd/%d", exchange->input);
+    pipelining->unread = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    return pipelining->unread >= 0 && pipe2(pipelining->bodies, O_NONBLOCK | O_CLOEXEC) == 0 &&
+           pipe2(pipelining->ends, O_DIRECT | O_NONBLOCK | O_CLOEXEC) == 0;
+}
+
+/* With O_ASYNC, the kernel then stops the process as it writes to the pipe. */
+static bool aim_stop(int pipe, pid_t pid)
+{
+    return fcntl(pipe, F_SETOWN, pid) == 0 && fcntl(pipe, F_SETSIG, SIGSTOP) == 0;
+}
+
+static void stop_at_writes(int pipe, bool stops)
+{
+    fcntl(pipe, F_SETFL, O_NONBLOCK | (stops ? O_ASYNC : 0));
+}
+
 void pipelining_prepare(struct pipelining *pipelining, const struct exchange *exchange, pid_t pid,
                         size_t depth)
 {
-    *pipelining =
-        (struct pipelining){.is_prepared = true, .pid = pid, .bodies = {-1, -1}, .ends = {-1, -1}};
-    if (!stall_is_one_thread(pid) || fcntl(exchange->errors, F_SETOWN, pid) < 0 ||
-        fcntl(exchange->errors, F_SETSIG, SIGSTOP) < 0 ||
-        pipe2(pipelining->bodies, O_NONBLOCK | O_CLOEXEC) < 0 ||
-        pipe2(pipelining->ends, O_DIRECT | O_NONBLOCK | O_CLOEXEC) < 0)
-        return;
-    fcntl(pipelining->ends[1], F_SETPIPE_SZ, 1); /* a user's pipes share a quota of pages */
-    fcntl(exchange->input, F_SETPIPE_SZ, (int)(depth * 7 / 3) * getpagesize());
-    int staged = fcntl(pipelining->bodies[1], F_GETPIPE_SZ) / (PIPELINING_INPUT_MAX + HEAD_MAX);
-    pipelining->depth = MIN(MIN(depth, depth_of(exchange->input)), (size_t)MAX(staged, 0));
+    *pipelining = (struct pipelining){
+        .is_prepared = true, .pid = pid, .bodies = {-1, -1}, .ends = {-1, -1}, .unread = -1};
+    if (stall_is_one_thread(pid) && aim_stop(exchange->errors, pid) &&
+        aim_stop(exchange->output, pid) && open_pipes(pipelining, exchange)) {
+        fcntl(pipelining->ends[1], F_SETPIPE_SZ, 1); /* a user's pipes share a quota of pages */
+        fcntl(exchange->input, F_SETPIPE_SZ, (int)(depth * 7 / 3) * getpagesize());
+        int staged = fcntl(pipelining->bodies[1], F_GETPIPE_SZ) / (PIPELINING_INPUT_MAX + HEAD_MAX);
+        pipelining->full_depth = MIN(MIN(depth, depth_of(exchange->input)), (size_t)MAX(staged, 0));
+    }
+    if (pipelining->full_depth >= TRIAL_DEPTH)
+        pipelining->depth = TRIAL_DEPTH;
+    else
+        pipelining_free(pipelining);
 }
 
 void pipelining_free(struct pipelining *pipelining)
 {
-    for (size_t i = 0; pipelining->is_prepared && i < 2; i++) {
+    if (!pipelining->is_prepared)
+        return;
+    pipelining->depth = 0;
+    file_close(&pipelining->unread);
+    for (size_t i = 0; i < 2; i++) {
         file_close(&pipelining->bodies[i]);
         file_close(&pipelining->ends[i]);
     }
@@ -68,7 +94,7 @@ static bool move_bytes(int from, struct exchange *exchange, size_t size)
 }
 
 /* write() would append a last byte to the buffer before it. splice() keeps it a packet, and needs
- * no page for each. Returns false if the worker has closed its stdin. */
+ * no page for each. Returns false if the pipe has not taken them all. */
 static bool send_tasks(const struct pipelining *pipelining, struct exchange *exchange,
                        const size_t *starts, size_t count)
 {
@@ -81,12 +107,11 @@ static bool send_tasks(const struct pipelining *pipelining, struct exchange *exc
 
 /* Unlike read(), vmsplice() empties the pipe in one step, so the worker cannot get a later task
  * while an earlier one is being taken back. */
-static void take_back_unread(struct exchange *exchange)
+static void take_back_unread(const struct pipelining *pipelining, struct exchange *exchange)
 {
-    AUTO_FREE char *path = mem_printf("/proc/self/fd/%d", exchange->input);
-    AUTO(file_close) int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     AUTO_FREE char *room = mem_alloc(exchange->sent + 1, 1);
-    ssize_t got = vmsplice(fd, &(struct iovec){room, exchange->sent}, 1, SPLICE_F_NONBLOCK);
+    ssize_t got =
+        vmsplice(pipelining->unread, &(struct iovec){room, exchange->sent}, 1, SPLICE_F_NONBLOCK);
     exchange->sent -= (size_t)MAX(got, 0);
 }
 
@@ -98,6 +123,8 @@ static void read_answers(struct exchange *exchange, size_t count, size_t *offset
     for (int64_t now = 0; outcome->answered < count && now < end; now = outcome->answered_at) {
         struct pollfd fds[] = {{exchange->output, POLLIN, 0}, {exchange->errors, POLLIN, 0}};
         poll(fds, ARRAY_LENGTH(fds), (int)(TIME_LIMIT / MILLISECOND));
+        if (fds[1].revents) /* the next task must go singly, and so collect what no other has */
+            exchange->quiet_answers = -PIPELINING_DEPTH_MAX;
         if (fds[1].revents || !fds[0].revents || !exchange_receive(exchange))
             return;
         outcome->answered += exchange_count_answers(exchange, offset);
@@ -105,20 +132,32 @@ static void read_answers(struct exchange *exchange, size_t count, size_t *offset
     }
 }
 
-/* While the worker has several tasks, the kernel stops it as it writes to stderr. Its answers so
- * far then tell which task that belongs to. */
-static void stop_at_errors(const struct exchange *exchange)
+/* The worker finds both tasks in its pipe at once, and is stopped as it answers the first. */
+static bool send_on_trial(const struct pipelining *pipelining, struct exchange *exchange,
+                          const size_t *starts, size_t count)
 {
-    fcntl(exchange->errors, F_SETFL, O_NONBLOCK | O_ASYNC);
+    kill(pipelining->pid, SIGSTOP);
+    stop_at_writes(exchange->output, true);
+    bool is_sent = send_tasks(pipelining, exchange, starts, count);
+    kill(pipelining->pid, SIGCONT);
+    return is_sent;
 }
 
-static void let_go_on(const struct pipelining *pipelining, const struct exchange *exchange)
+/* Returns whether the worker has read a task before it has answered the one before. */
+static bool end_trial(struct pipelining *pipelining, const struct exchange *exchange,
+                      const struct pipelining_outcome *outcome)
 {
-    fcntl(exchange->errors, F_SETFL, O_NONBLOCK);
-    if (poll(&(struct pollfd){exchange->errors, POLLIN, 0}, 1, 0) != 0)
-        kill(pipelining->pid, SIGCONT);
+    stop_at_writes(exchange->output, false);
+    if (exchange->received.size) {
+        pipelining->has_passed_trial = true;
+        pipelining->depth = pipelining->full_depth;
+    }
+    return outcome->taken > 1;
 }
 
+/* While the worker has several tasks, it is stopped as it writes to stderr. Its answers so far then
+ * tell which task that belongs to. It gets SIGCONT even if it has written nothing, because older
+ * kernels also stop it when it closes a /dev/stderr that it has opened. */
 struct pipelining_outcome pipelining_run(struct pipelining *pipelining, struct exchange *exchange,
                                          const struct span *inputs, size_t count,
                                          const struct context *context)
@@ -128,19 +167,27 @@ struct pipelining_outcome pipelining_run(struct pipelining *pipelining, struct e
         exchange_add_task(exchange, inputs[i], context);
         starts[i + 1] = exchange->unsent.size;
     }
-    stop_at_errors(exchange);
-    if (!send_tasks(pipelining, exchange, starts, count))
-        pipelining->depth = 0; /* some of them are still staged */
+    bool is_trial = !pipelining->has_passed_trial;
+    stop_at_writes(exchange->errors, true);
+    bool is_sent = (is_trial ? send_on_trial : send_tasks)(pipelining, exchange, starts, count);
     struct pipelining_outcome outcome = {.taken = count};
     size_t offset = 0;
-    read_answers(exchange, count, &offset, &outcome);
+    read_answers(exchange, is_trial ? 1 : count, &offset, &outcome);
+    bool reads_ahead = false;
     if (outcome.answered < count) {
-        take_back_unread(exchange);
+        take_back_unread(pipelining, exchange);
         exchange_receive(exchange);
         while (outcome.taken > 1 && starts[outcome.taken - 1] >= exchange->sent)
             outcome.taken--;
+        reads_ahead =
+            outcome.taken > outcome.answered + exchange_count_answers(exchange, &offset) + 1;
     }
-    let_go_on(pipelining, exchange);
+    if (is_trial)
+        reads_ahead = end_trial(pipelining, exchange, &outcome);
+    stop_at_writes(exchange->errors, false);
+    kill(pipelining->pid, SIGCONT);
+    if (reads_ahead || !is_sent)
+        pipelining_free(pipelining);
     exchange->unsent.size = starts[outcome.taken];
     exchange->task_size = starts[outcome.taken] - starts[outcome.taken - 1];
     exchange->owed = outcome.taken;

@@ -73,7 +73,7 @@ static struct pool_task *hand_back(struct pool *pool, struct pool_task *task, bo
     struct pool_task *next = frees_slot ? pass_slot_on(pool, task) : NULL;
     TAILQ_INSERT_TAIL(&pool->returned, task, link);
     pool->idle_threads += !next;
-    bool is_low = !task->follower && pool->waiting_count <= pool->low_water;
+    bool is_low = !(next && next->is_done) && pool->waiting_count <= pool->low_water;
     bool wakes = !pool->has_woken_loop && (!next || is_low);
     pool->has_woken_loop |= wakes;
     pthread_mutex_unlock(&pool->lock);
@@ -204,6 +204,7 @@ void pool_unreserve(struct pool *pool, struct pool_task *task)
     for (struct pool_task *last = task, *next; (next = last->follower); last = next) {
         last->follower = NULL;
         next->slot = 0;
+        next->is_done = false;
         TAILQ_INSERT_TAIL(&followers, next, link);
         pool->waiting_count++;
     }

@@ -20,6 +20,7 @@ struct pool_task {
     uint16_t slot; /* from 1, once it has had one */
     bool has_slot;
     bool lacked_thread;
+    bool is_done;               /* a follower's work is over, so its `run` will return at once */
     struct pool_task *follower; /* gets the slot next; see pool_reserve() */
     TAILQ_ENTRY(pool_task) link;
 };

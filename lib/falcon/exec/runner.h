@@ -13,6 +13,7 @@ struct runner {
     struct executor_sessions *sessions;
     struct pool *pool;
     uint16_t slots;
+    bool may_pipeline; /* there are descriptors to spare for it */
     struct idmap functions;
     struct span plugins; /* words: paths */
     struct timeouts timeouts;

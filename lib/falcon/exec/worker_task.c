@@ -40,7 +40,6 @@ struct worker_task {
     struct exchange_answer answer;
     int64_t started_at;
     int64_t ended_at;
-    bool is_timed; /* pipelining has set both times */
     bool was_unread;
     bool was_stalled; /* when it timed out */
     bool is_paused;   /* until the submitter has caught up with its stderr */
@@ -108,7 +107,7 @@ static size_t depth_for(const struct worker_task *task)
     struct worker *worker = task->worker;
     const struct exchange *exchange = &worker->exchange;
     if (exchange->quiet_answers < QUIET_ANSWERS_MIN || exchange->has_closed_errors ||
-        worker->task_ns > PIPELINED_WORK / 2 ||
+        worker->task_ns > PIPELINED_WORK / 2 || !task->running.runner->may_pipeline ||
         !may_follow(&task->running.task, &task->running.task) ||
         (task->context && !context_is_cached(&exchange->contexts, task->context)))
         return 1;
@@ -134,7 +133,7 @@ static void begin_together(struct worker_task *first)
     struct worker_task *task = first;
     for (size_t i = 0; i < outcome.taken; i++) {
         task = i ? follower_of(task) : first;
-        task->is_timed = i < outcome.answered;
+        task->running.task.is_done = i < outcome.answered;
         task->ended_at = first->started_at + (int64_t)(i + 1) * worker->task_ns;
     }
     pool_unreserve(first->running.runner->pool, &task->running.task);
@@ -147,7 +146,7 @@ static bool begin(struct worker_task *task, int64_t now, bool may_block)
     struct worker *worker = task->worker;
     struct exchange *exchange = &worker->exchange;
     task->started_at = now;
-    task->is_timed = false;
+    task->running.task.is_done = false;
     task->end = EXCHANGE_SURPLUS;
     if (exchange->has_answered && now - worker->idle_since > LONG_IDLE &&
         exchange_pipe_size(exchange->output))
@@ -175,7 +174,7 @@ static bool run(struct pool_task *pooled)
             return false;
     }
     task->end = exchange_await(&task->worker->exchange, &task->answer);
-    if (!task->is_timed) {
+    if (!pooled->is_done) { /* or else pipelining has set both times */
         task->ended_at = clock_now();
         task->worker->task_ns = task->ended_at - task->started_at;
     }
@@ -234,6 +233,7 @@ static void start_on_loop(struct pool_task *pooled)
     if (!task->worker)
         task->worker = workers_start(task->workers, pooled->slot, &error);
     if (!task->worker && runner->commands + runner->workers) {
+        workers_make_room(task->workers, error.text);
         decline(task);
     } else if (!task->worker) {
         fail_to_start(task, EXIT_CANNOT_RUN, 0, error.text);

@@ -28,6 +28,7 @@ struct workers {
     unsigned deaths;
     bool is_ending;
     bool has_warned;
+    bool has_lacked_room;
     struct buf name;
     struct loop_timer check_timer;
     struct loop_timer linger_timer;
@@ -301,6 +302,24 @@ void workers_retire_idle(struct runner *runner)
 {
     FOR_EACH (LIST, workers, &runner->jobs_with_workers, link)
         retire_idle(workers);
+}
+
+/* The job's own workers stay while any of them is busy, as its tasks then get done. */
+void workers_make_room(struct workers *workers, const char *why)
+{
+    if (!workers->has_lacked_room) {
+        AUTO_FREE char *text =
+            mem_printf("falcon-exec: on %s, the worker '%s' has to wait for others to end: %s\n",
+                       workers->runner->node, workers_name(workers), why);
+        workers_write(workers, span_of(text));
+        workers->has_lacked_room = true;
+    }
+    bool is_busy = false;
+    FOR_EACH (LIST, worker, &workers->all, link)
+        is_busy |= worker->busy_since != 0;
+    FOR_EACH (LIST, job, &workers->runner->jobs_with_workers, link)
+        if (job != workers || !is_busy)
+            retire_idle(job);
 }
 
 void workers_finish(void *handle)

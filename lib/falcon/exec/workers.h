@@ -27,6 +27,10 @@ void workers_put_back(struct workers *workers, struct worker *worker, int64_t no
 /* Starts a worker, which counts as taken. Returns NULL on failure. */
 struct worker *workers_start(struct workers *workers, uint16_t slot, struct error *error);
 
+/* Is called when a worker could not start while other processes exist. It warns once, and lets idle
+ * workers exit, since they would otherwise hold what is lacking for ever. */
+void workers_make_room(struct workers *workers, const char *why);
+
 /* Must be called when a worker has ended that was taken, and then retired. */
 void workers_forget(struct worker *worker);
 
