@@ -123,6 +123,14 @@ with_small_tmpdir() {
     TMPDIR=$PWD/small unshare --mount sh -c 'mount -t tmpfs -o size=60m none small && exec "$@"' - "$@"
 }
 
+@test "a worker's answers that wait for their turn do not fill TMPDIR" {
+    with_small_tmpdir true 2>/dev/null || skip "mounting a tmpfs takes root"
+    set -o pipefail
+    script='while read -r v; do [ "$v" != 1 ] || sleep 2; printf "%-200000s\n" "$v"; done'
+    with_small_tmpdir falcon-submit -k -j2 --worker --array 1-1000 --shell "$script" | tr -d ' ' >order
+    same "$(cat order)" "$(seq 1000)"
+}
+
 @test "large outputs that wait for their turn or their reader do not fill TMPDIR" {
     with_small_tmpdir true 2>/dev/null || skip "mounting a tmpfs takes root"
     set -o pipefail

@@ -147,7 +147,68 @@ TEST(a_task_for_the_loop_keeps_its_turn_and_any_task_may_keep_its_slot)
     close_pool();
 }
 
-RUN_TESTS(cmocka_unit_test(one_slot_runs_tasks_in_order_without_the_loop),
-          cmocka_unit_test(only_a_task_without_a_slot_can_be_withdrawn),
-          cmocka_unit_test(a_task_either_runs_or_is_withdrawn_while_threads_race_for_it),
-          cmocka_unit_test(a_task_for_the_loop_keeps_its_turn_and_any_task_may_keep_its_slot))
+static size_t reserved;
+
+static bool is_before_sixth(const struct pool_task *task, const struct pool_task *other)
+{
+    return other < &tasks[5].task;
+}
+
+static bool reserve_and_run(struct pool_task *task)
+{
+    reserved = pool_reserve(pool, task, TASKS, is_before_sixth);
+    return run(task);
+}
+
+TEST(followers_keep_to_their_share_and_cannot_be_withdrawn_until_they_are_put_back)
+{
+    open_pool(2, 8);
+    tasks[0].task.start = start_on_loop;
+    tasks[1].task.run = reserve_and_run;
+    tasks[1].waits = true;
+    assert_true(pool_withdraw(pool, &tasks[7].task));
+    pool_advance(pool);
+    sem_wait(&started);
+    assert_int_equal(reserved, 2);
+    assert_false(pool_withdraw(pool, &tasks[3].task));
+    pool_unreserve(pool, &tasks[1].task);
+    assert_true(pool_withdraw(pool, &tasks[3].task));
+    pool_release(pool, &tasks[0].task);
+    await_reports(4);
+    assert_true(tasks[2].turn == 3 && tasks[2].task.slot == 1 && tasks[4].turn == 4);
+    sem_post(&gate);
+    await_reports(5);
+    close_pool();
+}
+
+TEST(followers_end_at_the_first_task_that_does_not_match)
+{
+    open_pool(1, 8);
+    tasks[0].task.run = reserve_and_run;
+    await_reports(8);
+    assert_int_equal(reserved, 4);
+    for (size_t i = 0; i < 8; i++)
+        assert_true(tasks[i].turn == i + 1 && tasks[i].reports == 1);
+    close_pool();
+}
+
+TEST(results_do_not_wait_for_a_follower_that_is_not_done)
+{
+    open_pool(1, 2);
+    tasks[0].task.run = reserve_and_run;
+    tasks[1].waits = true;
+    await_reports(1);
+    assert_int_equal(reserved, 1);
+    sem_post(&gate);
+    await_reports(2);
+    close_pool();
+}
+
+RUN_TESTS(
+    cmocka_unit_test(followers_keep_to_their_share_and_cannot_be_withdrawn_until_they_are_put_back),
+    cmocka_unit_test(followers_end_at_the_first_task_that_does_not_match),
+    cmocka_unit_test(results_do_not_wait_for_a_follower_that_is_not_done),
+    cmocka_unit_test(one_slot_runs_tasks_in_order_without_the_loop),
+    cmocka_unit_test(only_a_task_without_a_slot_can_be_withdrawn),
+    cmocka_unit_test(a_task_either_runs_or_is_withdrawn_while_threads_race_for_it),
+    cmocka_unit_test(a_task_for_the_loop_keeps_its_turn_and_any_task_may_keep_its_slot))
