@@ -64,6 +64,23 @@ load ../support/workers
     [ "$(start_count)" -le 30 ]
 }
 
+@test "idle workers of other jobs make room for one that lacks descriptors" {
+    start_switch
+    background bash -c 'ulimit -n 100 && exec falcon-exec --slots 1'
+    executor=$pid
+    eventually counter_reaches waiting_slots 1
+    mkfifo values
+    background sh -c 'exec falcon-submit --switch "$0" --worker -- sh -c "sleep 3; exec cat" <values >out' "$address"
+    exec 4>values
+    echo a >&4
+    eventually has_lines out 1
+    open=$(find "/proc/$executor/fd" -mindepth 1 | wc -l)
+    prlimit --pid "$executor" --nofile=$((open + 5))
+    fails 0 'has to wait for others to end' timeout 8 falcon-submit --switch "$address" --worker cat ::: b
+    same "$(printed)" b
+    exec 4>&-
+}
+
 @test "a worker that does not flush is told so" {
     never_flushes() {
         fails 2 'flush its output' env -u PYTHONUNBUFFERED timeout 30 falcon-submit --worker "$@" ::: a b c

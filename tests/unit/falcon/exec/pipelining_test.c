@@ -39,15 +39,16 @@ static void start_worker(bool is_eager)
 {
     int pipes[3][2];
     assert_int_equal(pipe(gate), 0);
-    for (int i = 0; i < 3; i++)
+    for (int i = 0; i < 3; i++) {
         assert_int_equal(pipe(pipes[i]), 0);
+        fcntl(pipes[i][i == 0], F_SETFL, O_NONBLOCK);
+    }
     pid = fork();
     assert_true(pid >= 0);
     for (int i = 0; i < 3; i++) {
         if (!pid)
             dup2(pipes[i][i != 0], i);
         close(pipes[i][i != 0]);
-        fcntl(pipes[i][i == 0], F_SETFL, O_NONBLOCK);
     }
     if (!pid) {
         close(pipes[0][1]);
