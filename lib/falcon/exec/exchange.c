@@ -165,7 +165,7 @@ static size_t offset_after(const struct exchange *exchange, const struct parsed 
 size_t exchange_count_answers(const struct exchange *exchange, size_t *offset)
 {
     size_t count = 0;
-    for (struct parsed parsed;
+    for (struct parsed parsed = {0};
          parse(exchange, *offset, &(size_t){0}, &parsed) && parsed.end == EXCHANGE_ANSWERED;
          count++)
         *offset = offset_after(exchange, &parsed);

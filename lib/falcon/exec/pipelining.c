@@ -76,6 +76,7 @@ void pipelining_free(struct pipelining *pipelining)
 static bool stage(const struct pipelining *pipelining, const char *tasks, const size_t *starts,
                   size_t count)
 {
+    // cppcheck-suppress unassignedVariable ; memcpy() fills it
     char bodies[PIPELINING_DEPTH_MAX * (PIPELINING_INPUT_MAX + HEAD_MAX)];
     char ends[PIPELINING_DEPTH_MAX];
     for (size_t i = 0; i < count; i++) {

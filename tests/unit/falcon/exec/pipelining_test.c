@@ -98,8 +98,9 @@ static void run_trial(void)
     for (int64_t limit = clock_now() + 30 * SECOND; pipelining.depth == 2;) {
         assert_true(clock_now() < limit);
         size_t taken = pipelining_run(&pipelining, &exchange, inputs, 2, NULL).taken;
-        for (size_t i = 0; i < taken; i++)
-            assert_answers(inputs[i]);
+        assert_answers(inputs[0]);
+        if (taken == 2)
+            assert_answers(inputs[1]);
     }
 }
 
