@@ -37,7 +37,8 @@ END
 @test "no task and no result waits behind a long task" {
     start_switch
     start_executor 2
-    worker '[ "$v" != 5000 ] || await go; echo "$v"'
+    # A new worker meets the long task, so no earlier delay has ended its pipelining.
+    worker '[ "$v" != 5150 ] || await go; echo "$v"; [ $((v % 100)) != 0 ] || exit'
     background falcon-submit --switch "$address" --worker --array 1-10000 ./w >out
     eventually has_lines out 9999
     touch go

@@ -17,14 +17,16 @@ static struct exchange_answer answer;
 static pid_t pid;
 static int gate[2];
 
-/* Echoes what one large read gets. At "wait" it first waits for the gate, at "note" it writes to
- * stderr, and at "exit" it exits. An eager one reads once more if it can. */
+/* Echoes each line, which it reads in large pieces. At "wait" it first waits for the gate, at
+ * "note" it writes to stderr, and at "exit" it exits. An eager one reads once more if it can. */
 static void serve(bool is_eager)
 {
     char text[4096];
     for (ssize_t got; (got = read(STDIN_FILENO, text, sizeof text / 2)) > 0;) {
+        if (text[got - 1] != '\n') /* the last byte is sent by itself */
+            got += read(STDIN_FILENO, text + got, sizeof text / 4);
         if (is_eager && poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 0) > 0)
-            got += read(STDIN_FILENO, text + got, sizeof text / 2);
+            got += read(STDIN_FILENO, text + got, sizeof text / 4);
         struct span task = {text, (size_t)got};
         if (span_starts_with(task, "exit") ||
             (span_starts_with(task, "wait") && read(gate[0], &(char){0}, 1) != 1))
