@@ -34,6 +34,7 @@ struct stream {
     void *context;
     struct buf in;
     struct buf out;
+    size_t out_start; /* the bytes before it have been sent; 0 if `out` is empty */
     bool paused;
     bool blocked;   /* the socket has no room for `out` */
     bool is_broken; /* so it is to end in a reset */
@@ -113,22 +114,38 @@ static void update_watch(struct stream *stream)
     loop_watch(stream->loop, &stream->watch, stream->fd, events, on_socket, stream);
 }
 
+static ssize_t send_out(const struct stream *stream)
+{
+    return send(stream->fd, stream->out.data + stream->out_start,
+                stream->out.size - stream->out_start, MSG_NOSIGNAL);
+}
+
+/* Moving the rest up after each send would take quadratic time for a long backlog. */
+static void drop_sent(struct stream *stream, size_t count)
+{
+    stream->out_start += count;
+    if (stream->out_start > stream->out.size / 2) {
+        buf_drop(&stream->out, stream->out_start);
+        stream->out_start = 0;
+    }
+}
+
 static void flush(void *context)
 {
     struct stream *stream = context;
     if (!stream->out.size)
         return;
-    ssize_t sent = send(stream->fd, stream->out.data, stream->out.size, MSG_NOSIGNAL);
+    ssize_t sent = send_out(stream);
     if (sent < 0 && errno != EAGAIN && !stream_is_ready(stream)) {
         close_with_errno(stream, errno);
         return;
     }
     if (sent >= 0) {
-        buf_drop(&stream->out, (size_t)sent);
+        drop_sent(stream, (size_t)sent);
         stream->written += (size_t)sent;
     } else if (errno != EAGAIN) { /* reading finds the end, after what the peer has already sent */
         stream->failure = stream->failure ? stream->failure : errno;
-        stream->out.size = 0;
+        stream->out.size = stream->out_start = 0;
     }
     stream->blocked = stream->out.size > 0;
     shrink_if_empty(&stream->out);
@@ -245,7 +262,7 @@ void stream_destroy(struct stream *stream)
     if (stream->is_delivering)
         return;
     if (stream->out.size)
-        send(stream->fd, stream->out.data, stream->out.size, MSG_NOSIGNAL);
+        send_out(stream);
     if (!stream->is_broken)
         stream_finish(stream->fd);
     loop_unwatch(stream->loop, &stream->watch);
@@ -318,7 +335,7 @@ int64_t stream_confirm(struct stream *stream, int64_t now)
     int64_t confirmed_at = 0;
     if (stream->written - unacknowledged >= stream->mark) {
         confirmed_at = stream->marked_at;
-        stream->mark = stream->written + stream->out.size;
+        stream->mark = stream->written + stream->out.size - stream->out_start;
         stream->marked_at = now;
     }
     bool is_shut = !state.window || (state.window < info.tcpi_snd_mss && !info.tcpi_unacked);
