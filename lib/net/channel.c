@@ -11,7 +11,11 @@ enum {
     TAG_SIZE = crypto_aead_chacha20poly1305_IETF_ABYTES,
     KEY_SIZE = crypto_aead_chacha20poly1305_IETF_KEYBYTES,
     NONCE_SIZE = crypto_aead_chacha20poly1305_IETF_NPUBBYTES,
+    BUNDLE_MAX = 4096,
 };
+
+/* This bit of a frame's length marks a bundle: several messages, each after its own length. */
+#define BUNDLE_BIT ((size_t)1 << 31)
 
 static const uint8_t magic[6] = {'F', 'A', 'L', 'C', 'O', 'N'};
 
@@ -28,6 +32,8 @@ struct channel {
     enum { AWAITING_HELLO, AWAITING_PROOF, READY } state;
     struct channel_terms terms;
     struct buf *out;
+    struct buf queued;  /* the next bundle, in clear */
+    size_t bundle_left; /* the decrypted bytes of a bundle that are still to be delivered */
     uint8_t private_key[crypto_scalarmult_SCALARBYTES];
     struct hello hellos[2];
     uint8_t keys[2][KEY_SIZE];
@@ -65,6 +71,7 @@ void channel_destroy(struct channel *channel)
 {
     if (!channel)
         return;
+    buf_free(&channel->queued);
     sodium_memzero(channel, sizeof *channel);
     free(channel);
 }
@@ -74,17 +81,49 @@ bool channel_is_ready(const struct channel *channel)
     return channel->state == READY;
 }
 
-void channel_send(struct channel *channel, struct span message)
+static void send_frame(struct channel *channel, struct span message, size_t flags)
 {
     size_t size = LENGTH_SIZE + message.size + TAG_SIZE;
     uint8_t *frame = (uint8_t *)buf_reserve(channel->out, size);
     uint8_t *nonce = channel->nonces[channel->role];
-    bytes_put(frame, LENGTH_SIZE, message.size);
+    bytes_put(frame, LENGTH_SIZE, message.size | flags);
     crypto_aead_chacha20poly1305_ietf_encrypt(
         frame + LENGTH_SIZE, NULL, (const uint8_t *)message.data, message.size, frame, LENGTH_SIZE,
         NULL, nonce, channel->keys[channel->role]);
     sodium_increment(nonce, NONCE_SIZE);
     channel->out->size += size;
+}
+
+bool channel_has_queued(const struct channel *channel)
+{
+    return channel->queued.size > 0;
+}
+
+void channel_flush(struct channel *channel)
+{
+    if (channel->queued.size)
+        send_frame(channel, buf_span(&channel->queued), BUNDLE_BIT);
+    channel->queued.size = 0;
+}
+
+void channel_send(struct channel *channel, struct span message)
+{
+    channel_flush(channel);
+    send_frame(channel, message, 0);
+}
+
+void channel_queue(struct channel *channel, struct span message)
+{
+    struct buf *queued = &channel->queued;
+    if (LENGTH_SIZE + message.size > BUNDLE_MAX) {
+        channel_send(channel, message);
+        return;
+    }
+    if (queued->size + LENGTH_SIZE + message.size > BUNDLE_MAX)
+        channel_flush(channel);
+    bytes_put(buf_reserve(queued, LENGTH_SIZE + message.size), LENGTH_SIZE, message.size);
+    queued->size += LENGTH_SIZE;
+    buf_add(queued, message);
 }
 
 /* The keys depend on the secret, so only its holders agree on them. They also depend on both ends'
@@ -149,9 +188,26 @@ static enum channel_event reject(const struct channel *channel, struct error *er
     return CHANNEL_BROKEN;
 }
 
+static enum channel_event take_bundled(struct channel *channel, const struct buf *in,
+                                       size_t *offset, struct span *message, struct error *error)
+{
+    const char *at = in->data + *offset;
+    size_t size = channel->bundle_left >= LENGTH_SIZE ? bytes_get(at, LENGTH_SIZE) : 0;
+    if (channel->bundle_left < LENGTH_SIZE + size) {
+        error_system(error, "it sent a malformed bundle of messages");
+        return CHANNEL_BROKEN;
+    }
+    *message = (struct span){at + LENGTH_SIZE, size};
+    channel->bundle_left -= LENGTH_SIZE + size;
+    *offset += LENGTH_SIZE + size + (channel->bundle_left ? 0 : TAG_SIZE);
+    return CHANNEL_MESSAGE;
+}
+
 enum channel_event channel_receive(struct channel *channel, struct buf *in, size_t *offset,
                                    struct span *message, struct error *error)
 {
+    if (channel->bundle_left)
+        return take_bundled(channel, in, offset, message, error);
     if (channel->state == AWAITING_HELLO) {
         if (in->size - *offset < sizeof(struct hello))
             return CHANNEL_INCOMPLETE;
@@ -163,6 +219,8 @@ enum channel_event channel_receive(struct channel *channel, struct buf *in, size
         return CHANNEL_INCOMPLETE;
     char *frame = in->data + *offset;
     size_t size = bytes_get(frame, LENGTH_SIZE);
+    bool is_bundle = channel->state == READY && size & BUNDLE_BIT;
+    size -= is_bundle ? BUNDLE_BIT : 0;
     /* A stranger cannot make us hold more than a proof. */
     if (size > (channel->state == READY ? CHANNEL_MESSAGE_MAX : 0))
         return reject(channel, error);
@@ -170,6 +228,11 @@ enum channel_event channel_receive(struct channel *channel, struct buf *in, size
         return CHANNEL_INCOMPLETE;
     if (!decrypt(channel, (uint8_t *)frame, size))
         return reject(channel, error);
+    if (is_bundle) {
+        *offset += LENGTH_SIZE;
+        channel->bundle_left = size;
+        return take_bundled(channel, in, offset, message, error);
+    }
     *offset += LENGTH_SIZE + size + TAG_SIZE;
     *message = (struct span){frame + LENGTH_SIZE, size};
     enum channel_event event = channel->state == READY ? CHANNEL_MESSAGE : CHANNEL_READY;

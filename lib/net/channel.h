@@ -37,6 +37,12 @@ bool channel_is_ready(const struct channel *channel);
 /* Appends a message for the peer. The channel must be ready. */
 void channel_send(struct channel *channel, struct span message);
 
+/* As channel_send(), but a short message is held back until the next channel_flush() or
+ * channel_send(). Those that are held share a frame, which saves most of the cost of encryption. */
+void channel_queue(struct channel *channel, struct span message);
+bool channel_has_queued(const struct channel *channel);
+void channel_flush(struct channel *channel);
+
 /* Handles the bytes of `in` from `*offset` on, up to the next event, and advances `*offset`. A
  * message is decrypted in place. */
 enum channel_event channel_receive(struct channel *channel, struct buf *in, size_t *offset,

@@ -133,6 +133,7 @@ static void drop_sent(struct stream *stream, size_t count)
 static void flush(void *context)
 {
     struct stream *stream = context;
+    channel_flush(stream->channel);
     if (!stream->out.size)
         return;
     ssize_t sent = send_out(stream);
@@ -152,9 +153,14 @@ static void flush(void *context)
     update_watch(stream);
 }
 
+static bool has_unsent(const struct stream *stream)
+{
+    return stream->out.size || channel_has_queued(stream->channel);
+}
+
 void stream_flush(struct stream *stream)
 {
-    if (stream->out.size && !stream->blocked)
+    if (has_unsent(stream) && !stream->blocked)
         loop_set_timer(stream->loop, &stream->flush, 0, flush, stream);
 }
 
@@ -261,6 +267,7 @@ void stream_destroy(struct stream *stream)
     stream->is_destroyed = true;
     if (stream->is_delivering)
         return;
+    channel_flush(stream->channel);
     if (stream->out.size)
         send_out(stream);
     if (!stream->is_broken)
@@ -281,13 +288,13 @@ bool stream_is_ready(const struct stream *stream)
 
 void stream_send(struct stream *stream, struct span message)
 {
-    channel_send(stream->channel, message);
+    channel_queue(stream->channel, message);
     stream_flush(stream);
 }
 
 void stream_send_lazily(struct stream *stream, struct span message)
 {
-    channel_send(stream->channel, message);
+    channel_queue(stream->channel, message);
     if (!stream->blocked && !stream->flush.callback)
         loop_set_timer(stream->loop, &stream->flush, clock_now() + LAZY_DELAY_MAX, flush, stream);
 }
@@ -309,7 +316,7 @@ static size_t unacknowledged_bytes(const struct stream *stream)
 
 bool stream_is_delivered(const struct stream *stream)
 {
-    return stream->out.size == 0 && unacknowledged_bytes(stream) == 0;
+    return !has_unsent(stream) && unacknowledged_bytes(stream) == 0;
 }
 
 /* TCP_INFO, with the peer's receive window. Linux has `tcpi_snd_wnd` since 5.4, and older headers
@@ -335,6 +342,7 @@ int64_t stream_confirm(struct stream *stream, int64_t now)
     int64_t confirmed_at = 0;
     if (stream->written - unacknowledged >= stream->mark) {
         confirmed_at = stream->marked_at;
+        channel_flush(stream->channel);
         stream->mark = stream->written + stream->out.size - stream->out_start;
         stream->marked_at = now;
     }

@@ -84,6 +84,64 @@ TEST(messages_pass_both_ways_unreadably)
     close_both();
 }
 
+/* Returns the sizes of the messages that the listener gets, each followed by a space. */
+static const char *sizes_heard(void)
+{
+    buf_add(&listener.in, buf_span(&caller.out));
+    struct span message;
+    enum channel_event event = CHANNEL_INCOMPLETE;
+    for (size_t offset = 0; (event = channel_receive(listener.channel, &listener.in, &offset,
+                                                     &message, &listener.error)) == CHANNEL_MESSAGE;
+         offset = 0) {
+        buf_printf(&listener.heard, "%zu ", message.size);
+        buf_drop(&listener.in, offset);
+    }
+    listener.broken = event == CHANNEL_BROKEN;
+    return buf_text(&listener.heard);
+}
+
+TEST(queued_messages_share_a_frame_unreadably)
+{
+    shake_hands(&caller, &listener, &terms, NULL);
+    channel_queue(caller.channel, span_of("password"));
+    channel_queue(caller.channel, span_of(""));
+    channel_queue(caller.channel, span_of("abc"));
+    assert_true(channel_has_queued(caller.channel));
+    assert_int_equal(caller.out.size, 0);
+    channel_flush(caller.channel);
+    channel_flush(caller.channel);
+    assert_false(channel_has_queued(caller.channel));
+    assert_int_equal(caller.out.size, 4 + (3 * 4 + 11) + 16);
+    assert_null(memmem(caller.out.data, caller.out.size, "password", 8));
+    assert_string_equal(sizes_heard(), "8 0 3 ");
+    assert_int_equal(listener.in.size, 0);
+    close_both();
+}
+
+TEST(queued_and_long_messages_keep_their_order)
+{
+    static const char zeros[5000];
+    static const size_t sizes[] = {1, 5000, 4092, 2, 4093, 3000, 3001, 3};
+    shake_hands(&caller, &listener, &terms, NULL);
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
+        channel_queue(caller.channel, (struct span){zeros, sizes[i]});
+    channel_send(caller.channel, span_of("last"));
+    assert_string_equal(sizes_heard(), "1 5000 4092 2 4093 3000 3001 3 4 ");
+    assert_false(listener.broken);
+    close_both();
+}
+
+TEST(a_frame_cannot_be_turned_into_a_bundle)
+{
+    shake_hands(&caller, &listener, &terms, NULL);
+    channel_send(caller.channel, (struct span){"\0\0\0\1x", 5});
+    caller.out.data[0] = (char)0x80;
+    assert_string_equal(sizes_heard(), "");
+    assert_true(listener.broken);
+    assert_contains(listener.error.text, "altered");
+    close_both();
+}
+
 TEST(another_key_is_refused_by_both_ends)
 {
     shake_hands(&caller, &listener, &(struct channel_terms){.secret = {9}, .subject = 42}, NULL);
@@ -172,6 +230,9 @@ TEST(a_stranger_cannot_announce_a_large_frame)
 }
 
 RUN_TESTS(cmocka_unit_test(messages_pass_both_ways_unreadably),
+          cmocka_unit_test(queued_messages_share_a_frame_unreadably),
+          cmocka_unit_test(queued_and_long_messages_keep_their_order),
+          cmocka_unit_test(a_frame_cannot_be_turned_into_a_bundle),
           cmocka_unit_test(another_key_is_refused_by_both_ends),
           cmocka_unit_test(a_caller_for_another_job_is_told_nothing),
           cmocka_unit_test(a_caller_of_another_version_is_told_only_ours),
