@@ -301,6 +301,13 @@ size_t executor_shed(struct executor *executor, int64_t now)
         executor, executor->state == SERVING ? count_overdue(executor, now, waiting) : waiting);
 }
 
+void executor_stop_prefetching(struct executor *executor, int64_t now)
+{
+    prefetch_close_window(&executor->prefetch);
+    executor->watched = SIZE_MAX;
+    executor->shed_at = now;
+}
+
 void executor_delay_shedding(struct executor *executor, bool is_delayed)
 {
     executor->delays_shedding = is_delayed;

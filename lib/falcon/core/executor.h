@@ -51,6 +51,9 @@ void executor_note_claim_trip(struct executor *executor, int64_t now, int64_t ns
  * should give back too, newest first. Call it after any event, and before executor_poll(). */
 size_t executor_shed(struct executor *executor, int64_t now);
 
+/* Closes the window, and makes every waiting task overdue. */
+void executor_stop_prefetching(struct executor *executor, int64_t now);
+
 /* These put off shedding and requests, until they are called again with false. */
 void executor_delay_shedding(struct executor *executor, bool is_delayed);
 void executor_delay_requests(struct executor *executor, bool are_delayed);

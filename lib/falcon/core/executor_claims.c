@@ -304,6 +304,13 @@ static void resume_output(const struct executor_sessions *sessions,
         sessions->setup.host->resume(sessions->setup.context, execution);
 }
 
+/* The job's tasks fail here, and so would those that wait for a slot. */
+static void on_rest(const struct executor_sessions *sessions, struct executor_session *session)
+{
+    session->calls.are_claimed = true;
+    executor_stop_prefetching(sessions->setup.executor, sessions->now);
+}
+
 void claims_receive(struct executor_sessions *sessions, struct executor_session *session,
                     const struct message *message)
 {
@@ -319,7 +326,7 @@ void claims_receive(struct executor_sessions *sessions, struct executor_session 
     else if (message->type == MESSAGE_RECEIPT)
         batches_take_receipt(session, message->first, message->number);
     else if (message->type == MESSAGE_REST)
-        session->calls.are_claimed = true;
+        on_rest(sessions, session);
     else
         resume_output(sessions, session);
     await_answer(sessions, session);

@@ -72,3 +72,8 @@ size_t prefetch_window(struct prefetch *prefetch, int64_t now)
     size_t earlier = (prefetch->successes[1] * overlap + horizon / 2) / horizon;
     return MIN(prefetch->successes[0] + earlier, PREFETCH_MAX);
 }
+
+void prefetch_close_window(struct prefetch *prefetch)
+{
+    prefetch->successes[0] = prefetch->successes[1] = 0;
+}

@@ -30,6 +30,7 @@ void prefetch_note_success(struct prefetch *prefetch, int64_t now, int64_t ended
 
 int64_t prefetch_horizon(const struct prefetch *prefetch);
 size_t prefetch_window(struct prefetch *prefetch, int64_t now);
+void prefetch_close_window(struct prefetch *prefetch);
 
 /* Returns for how long a task may wait for a slot before it is given back. A task that runs for
  * longer does not count as short. */

@@ -212,6 +212,20 @@ TEST(shedding_and_requests_can_be_put_off)
     executor_destroy(executor);
 }
 
+TEST(when_prefetching_stops_all_that_waits_is_shed_at_once)
+{
+    struct executor *executor = with_fetched(2, 3);
+    while (executor_next(executor))
+        take(executor);
+    assert_int_equal(executor_shed(executor, 0), 0);
+    executor_stop_prefetching(executor, 1);
+    assert_int_equal(executor_shed(executor, 1), 3);
+    for (int i = 0; i < 3; i++)
+        executor_vacate(executor);
+    expect_quiet(executor, 1);
+    executor_destroy(executor);
+}
+
 TEST(on_leaving_all_that_waits_is_shed_at_once)
 {
     struct executor *executor = with_fetched(2, 3);
@@ -226,6 +240,7 @@ RUN_TESTS(cmocka_unit_test(it_stops_asking_ahead_while_the_switch_has_no_backlog
           cmocka_unit_test(tasks_behind_busy_slots_are_given_back_newest_first),
           cmocka_unit_test(what_the_recent_tasks_warrant_is_kept),
           cmocka_unit_test(shedding_and_requests_can_be_put_off),
+          cmocka_unit_test(when_prefetching_stops_all_that_waits_is_shed_at_once),
           cmocka_unit_test(on_leaving_all_that_waits_is_shed_at_once),
           cmocka_unit_test(a_slot_that_a_late_grant_takes_is_not_given_twice),
           cmocka_unit_test(a_parked_request_stands_until_it_expires),
