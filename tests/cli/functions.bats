@@ -212,7 +212,9 @@ crash_among_others() {
     start_executor 1 --plugin "$PLUGIN" --node here
     background falcon-swctl capture -w job.pcap
     eventually test -s job.pcap
-    same "$(after_warming echo:top-secret | falcon-submit --priority 2 --tasks -)" top-secret
+    # A call that is sent before the executor knows the job, or is given back, is claimed, and its
+    # result bypasses the switch. With -j 1 that is one call at a time, and not a whole window.
+    same "$(after_warming echo:top-secret | falcon-submit -j1 --priority 2 --tasks -)" top-secret
     kill "$pid"
     finish "$pid"
     falcon-swctl decode job.pcap >lines
