@@ -62,6 +62,80 @@ def test_tasks_see_the_globals_that_the_initializer_has_set(run_script):
     """) == ("('m', 'm', {'name': 'm'})\n", "")
 
 
+def test_classes_of_a_script_are_neither_overwritten_nor_stale(run_script):
+    assert run_script("""
+        class Scaler:
+            uses = 0
+            def scale(self):
+                return SCALE
+
+        SCALE = 1
+        with falcon_tasks.Executor(1) as pool:
+            made = pool.submit(Scaler)
+            Scaler.uses, SCALE = 7, 2
+            print(made.result().uses, Scaler().scale())
+            for call in [lambda: Scaler().scale()], [lambda s: s.scale(), Scaler()]:
+                for SCALE in 1, 2, 1:
+                    print(pool.submit(*call).result(), end="")
+    """) == ("7 2\n121121", "")
+
+
+def test_dataclasses_enums_and_cached_functions_of_a_script_work(run_script):
+    assert run_script("""
+        import dataclasses, enum, functools, pickle
+
+        class Colour(enum.Enum):
+            RED = 1
+
+        @dataclasses.dataclass
+        class Point:
+            x: int
+
+            class Error(Exception):
+                pass
+
+        @functools.cache
+        def fib(n):
+            return n if n < 2 else fib(n - 1) + fib(n - 2)
+
+        def fail():
+            raise Point.Error()
+
+        with falcon_tasks.Executor(2, initializer=lambda: (Colour, Point)) as pool:
+            items = [1, Point(1), Colour.RED, Point(2), Point.Error] * 50
+            assert list(pool.map(lambda v: pickle.loads(pickle.dumps(v)), items)) == items
+            assert type(pool.submit(fail).exception()) is Point.Error
+            print(pool.submit(dataclasses.asdict, Point(1)).result(), dataclasses.asdict(Point(2)))
+            print(pool.submit(fib, 80).result() == pool.submit(lambda: fib(80)).result() == fib(80))
+    """) == ("{'x': 1} {'x': 2}\nTrue\n", "")
+
+
+def test_tasks_see_the_class_attributes_that_the_initializer_has_set(run_script):
+    assert run_script("""
+        class Model:
+            name = None
+            cache = {}
+
+        def load():
+            Model.name = Model.cache["name"] = "m"
+
+        with falcon_tasks.Executor(1, initializer=load) as pool:
+            print(pool.submit(lambda: (Model.name, Model.cache)).result(), Model.name)
+    """) == ("('m', {'name': 'm'}) None\n", "")
+
+
+def test_a_module_that_is_run_keeps_its_package_and_the_flags():
+    Path("app").mkdir()
+    Path("app/beside.py").write_text("def is_debug():\n    return __debug__\n")
+    Path("app/main.py").write_text(
+        "import falcon_tasks\n"
+        "def task():\n"
+        "    from .beside import is_debug\n"
+        "    return is_debug()\n"
+        "print(falcon_tasks.Executor(1).submit(task).result())\n")
+    assert subprocess.check_output([sys.executable, "-O", "-m", "app.main"]) == b"False\n"
+
+
 def test_what_tasks_print_reaches_the_user(run_script):
     out, err = run_script("""
         import atexit, os, sys
@@ -194,6 +268,12 @@ def test_the_example_runs():
     result = subprocess.run([sys.executable, ROOT / "examples/collatz.py", "1000"],
                             capture_output=True, text=True, check=True)
     assert result.stdout == "871 takes 178 steps\n"
+
+
+def test_the_package_needs_no_library_for_captures():
+    for file in *PROGRAMS.iterdir(), *PROGRAMS.with_name("lib").iterdir():
+        needs = subprocess.check_output(["readelf", "--dynamic", file])
+        assert b"libc.so" in needs and b"libpcap" not in needs
 
 
 def test_the_wheel_runs_in_a_fresh_environment(run_script, monkeypatch):

@@ -10,7 +10,7 @@ from concurrent.futures import BrokenExecutor
 
 from . import _output
 from ._libfalcon import Job
-from ._pickling import dump_arguments, dump_plain, load_exception
+from ._pickling import add_classes, dump_arguments, dump_plain, load_exception
 from ._work import Call, CallFuture, Work, WorkerError
 from ._worker import INITIALIZER_RAISED
 
@@ -160,7 +160,11 @@ class Driver:
             return len(items)
         for number, args in zip(numbers, items):
             try:
-                data = dump_arguments(args, work.kwargs)
+                named: list[type] = []
+                data = dump_arguments(args, work.kwargs, named)
+                if new := [kind for kind in named if kind not in work.classes]:
+                    work.context = add_classes(work.context, new)
+                    work.classes += tuple(new)
             except Exception as error:
                 work.settle(self._running.pop(number)[1], error)
                 work.announce()

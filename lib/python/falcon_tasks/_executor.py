@@ -2,6 +2,7 @@
 
 import atexit
 import concurrent.futures
+import subprocess
 import sys
 import threading
 import time
@@ -76,7 +77,9 @@ class Executor(concurrent.futures.Executor):
             options.append(f"switch={switch}")
         if initializer is not None and not callable(initializer):
             raise TypeError("initializer must be a callable")
-        job = Job(options, [sys.executable, _worker.__file__], dump_setup(initializer, initargs))
+        flags = subprocess._args_from_interpreter_flags()  # type: ignore[attr-defined]
+        argv = [sys.executable, *flags, _worker.__file__]
+        job = Job(options, argv, dump_setup(initializer, initargs))
         # Libraries that take any executor look for this.
         self._max_workers = job.slots or max_workers
         self._contexts = Contexts()

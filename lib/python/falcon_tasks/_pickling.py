@@ -1,6 +1,5 @@
 """Encodes functions and arguments for a worker, and decodes its answers."""
 
-import io
 import itertools
 import marshal
 import operator
@@ -11,9 +10,7 @@ import weakref
 from collections.abc import Callable, Iterable
 from typing import Any
 
-import cloudpickle  # type: ignore[import]
-
-from ._worker import ATOMS, DATA_MAX, PICKLED, RAISED, SETUP_SIZE_BYTES, check_size
+from ._worker import ATOMS, DATA_MAX, PICKLED, RAISED, SETUP_SIZE_BYTES, check_size, dump
 
 _CONSTANTS = ATOMS | {types.ModuleType}
 
@@ -22,28 +19,39 @@ class RemoteTraceback(Exception):
     """The cause of each exception that a worker has raised."""
 
 
-def _dump(*values: object) -> bytes:
-    """Pickles a list of the values, led by the globals that functions of __main__ will get.
+def _namespace() -> dict[str, Any]:
+    """Returns the globals that functions of __main__ start from. The worker adds to them."""
+    main = vars(sys.modules["__main__"])
+    return {name: main[name] for name in ("__name__", "__package__") if name in main}
 
-    The worker adds what its initializer has set to these globals.
-    """
-    file = io.BytesIO()
-    pickler = cloudpickle.CloudPickler(file)
-    namespace: dict[str, Any] = {}
-    pickler.globals_ref[id(vars(sys.modules["__main__"]))] = namespace
-    pickler.dump([namespace, *values])
-    return file.getvalue()
+
+def _dump(value: object) -> bytes:
+    """Pickles the value between its globals and its classes, which are all known by then."""
+    namespace = _namespace()
+    classes: list[type] = []
+    return dump((namespace, value, classes), classes, False, namespace)
+
+
+def _dump_part(value: object, may_keep: bool) -> bytes:
+    return pickle.dumps((sys.path, may_keep, _dump(value)))
 
 
 def dump_setup(initializer: Callable[..., object] | None, initargs: Iterable[Any]) -> bytes:
-    call = b"" if initializer is None else _dump(initializer, tuple(initargs))
+    call = b"" if initializer is None else _dump((initializer, tuple(initargs)))
     data = check_size(pickle.dumps((sys.path, sys.argv, call)), "the initializer")
     return len(data).to_bytes(SETUP_SIZE_BYTES, "big") + data
 
 
-def dump_arguments(args: tuple[Any, ...], kwargs: dict[str, Any]) -> bytes:
-    is_plain = not kwargs and ATOMS.issuperset(map(type, args))
-    return check_size(marshal.dumps(args) if is_plain else _dump(args, kwargs), "the arguments")
+def dump_arguments(args: tuple[Any, ...], kwargs: dict[str, Any], classes: list[type]) -> bytes:
+    """Only names the classes of __main__, and adds them to `classes`."""
+    if not kwargs and ATOMS.issuperset(map(type, args)):
+        return check_size(marshal.dumps(args), "the arguments")
+    namespace = _namespace()
+    return check_size(dump((namespace, (args, kwargs)), classes, True, namespace), "the arguments")
+
+
+def add_classes(context: bytes, classes: list[type]) -> bytes:
+    return check_size(_dump_part(classes, False) + context, "the function")
 
 
 def dump_plain(items: list[tuple[Any, ...]]) -> list[bytes]:
@@ -105,7 +113,7 @@ class Contexts:
         ] = weakref.WeakKeyDictionary()
 
     def _dump(self, function: object, may_keep: bool) -> bytes:
-        context = check_size(pickle.dumps((sys.path, may_keep, _dump(function))), "the function")
+        context = check_size(_dump_part(function, may_keep), "the function")
         last = self._last
         if context == last:
             return last  # Many queued tasks then share one copy.

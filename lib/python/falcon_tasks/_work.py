@@ -20,6 +20,7 @@ class WorkerError(RuntimeError):
 
 class Work(Protocol):
     context: bytes
+    classes: tuple[type, ...] = ()  # Arguments have named these, so the context holds them.
     kwargs: dict[str, Any]
     is_queued: bool
 
@@ -61,7 +62,7 @@ class CallFuture(Future[Any]):
             del self  # The exception's traceback would otherwise make a cycle with the future.
 
 
-class Call:
+class Call(Work):
     def __init__(
         self, future: CallFuture, context: bytes, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> None:
@@ -103,7 +104,7 @@ class Call:
             self.future.set_exception(error)
 
 
-class Map:
+class Map(Work):
     """Each item is a task of its own, but has no Future, which would cost more than the task."""
 
     def __init__(self, context: bytes) -> None:

@@ -1,15 +1,18 @@
 """The framed worker that runs an Executor's tasks, and the encodings that both sides share.
 
 It runs as a script, and imports only the standard library until it has the caller's sys.path.
-A worker reads its setup, and then frames. A context holds a function, and a task its arguments.
+A worker reads its setup, and then frames. A task holds arguments. A context holds a function,
+after any classes of __main__ that the arguments name.
 An answer is a value, or one of the marks below and a pickled exception.
 """
 
+import functools
 import io
 import marshal
 import os
 import pickle
 import sys
+import types
 from collections.abc import Callable
 from typing import Any
 
@@ -75,11 +78,69 @@ class _Buffer(io.BufferedWriter):
             self.flush()
 
 
-def _dump(value: object) -> bytes:
+@functools.cache
+def _pickler_type() -> Any:
+    import pkgutil
+
     import cloudpickle  # type: ignore[import]
 
-    data: bytes = cloudpickle.dumps(value)
-    return data
+    class Pickler(cloudpickle.CloudPickler):  # type: ignore[misc]
+        """Loading a class by value overwrites its methods and attributes, so names are safer."""
+
+        classes: list[type]
+        names_classes: bool
+
+        def reducer_override(self, obj: Any) -> Any:
+            if isinstance(obj, type):
+                if outer := _class_in_main(obj):
+                    self.classes.append(outer)
+                    if self.names_classes:
+                        return NotImplemented
+            elif type(obj).__module__ == "dataclasses":
+                # Its markers are compared by identity, which cloudpickle 2.2.0 does not keep.
+                for name, value in vars(sys.modules["dataclasses"]).items():
+                    if value is obj:
+                        return pkgutil.resolve_name, (f"dataclasses:{name}",)
+            elif type(obj) is type(_pickler_type) and obj.__module__ == "__main__":
+                # functools.cache and lru_cache would be pickled by a name that the worker lacks.
+                return (lambda function, options: functools.lru_cache(**options)(function),
+                        (obj.__wrapped__, obj.cache_parameters()))
+            return super().reducer_override(obj)
+
+    return Pickler
+
+
+def _class_in_main(kind: type) -> type | None:
+    """Returns the class at the top level of __main__ that is this one, or holds it."""
+    if kind.__module__ != "__main__":
+        return None
+    outer_name, *inner_names = kind.__qualname__.split(".")
+    found = outer = getattr(sys.modules["__main__"], outer_name, None)
+    for name in inner_names:
+        found = getattr(found, name, None)
+    return outer if found is kind and isinstance(outer, type) else None
+
+
+def dump(value: object, classes: list[type], names_classes: bool, namespace: Any = None) -> bytes:
+    """Adds the classes of __main__ that it meets to `classes`, and may pickle just their names.
+
+    When they are loaded, functions of __main__ get the copy of `namespace` as their globals.
+    """
+    file = io.BytesIO()
+    pickler = _pickler_type()(file)
+    pickler.classes, pickler.names_classes = classes, names_classes
+    if namespace is not None:
+        pickler.globals_ref[id(vars(sys.modules["__main__"]))] = namespace
+    pickler.dump(value)
+    return file.getvalue()
+
+
+def _dump(value: object) -> bytes:
+    return dump(value, [], names_classes=True)
+
+
+def _changes(before: dict[str, Any], after: Any) -> dict[str, Any]:
+    return {name: new for name, new in after.items() if before.get(name, before) is not new}
 
 
 def _dump_exception(error: BaseException) -> bytes:
@@ -125,6 +186,11 @@ class _Worker:
         self._functions: dict[bytes, Callable[..., Any]] = {}
         # The globals of the caller's __main__ that the initializer has set, or may have changed.
         self._globals: dict[str, Any] = {}
+        # The attributes that it has set in classes.
+        self._attributes: dict[type, dict[str, Any]] = {}
+        # The register from which each class of __main__ has its present methods and attributes.
+        self._sources: dict[str, bytes] = {}
+        sys.modules["__main__"] = self._main = types.ModuleType("__main__")
         self._failure = b""
 
     def _set_path(self, path: list[str]) -> None:
@@ -141,26 +207,40 @@ class _Worker:
         if not call:
             return
         try:
-            namespace, initializer, arguments = pickle.loads(call)
-            before = dict(namespace)
+            namespace, (initializer, arguments), classes = pickle.loads(call)
+            self._adopt(classes, b"")
+            # What is mutable is left out of these, since it may be changed in place.
+            before = {k: v for k, v in namespace.items() if type(v) in ATOMS or callable(v)}
+            attributes = {
+                kind: {k: v for k, v in vars(kind).items() if type(v) not in (dict, list, set)}
+                for kind in classes
+            }
             initializer(*arguments)
         except BaseException as error:
             self._failure = INITIALIZER_RAISED + _dump_exception(error)[len(RAISED):]
             return
-        self._globals = {
-            name: value
-            for name, value in namespace.items()
-            if name not in before
-            or value is not before[name]
-            or not (type(value) in ATOMS or callable(value))
-        }
+        self._globals = _changes(before, namespace)
+        self._attributes = {kind: _changes(seen, vars(kind)) for kind, seen in attributes.items()}
+
+    def _adopt(self, classes: list[type], register: bytes) -> None:
+        """Loading has overwritten these classes, so a function that used them is loaded anew."""
+        for kind in classes:
+            setattr(self._main, kind.__qualname__, kind)
+            self._functions.pop(self._sources.get(kind.__qualname__, b""), None)
+            self._sources[kind.__qualname__] = register
+            for name, value in self._attributes.get(kind, {}).items():
+                setattr(kind, name, value)
 
     def _load_function(self, register: bytes) -> Callable[..., Any]:
-        path, may_keep, data = pickle.loads(self._contexts[register])
-        self._set_path(path)
+        context = self._contexts[register]
+        parts = io.BytesIO(context)
         function: Callable[..., Any]
-        namespace, function = pickle.loads(data)
-        namespace.update(self._globals)
+        while parts.tell() < len(context):
+            path, may_keep, data = pickle.load(parts)
+            self._set_path(path)
+            namespace, function, classes = pickle.loads(data)
+            namespace.update(self._globals)
+            self._adopt(classes, register)
         if may_keep:
             self._functions[register] = function
         return function
@@ -173,7 +253,7 @@ class _Worker:
             if data[0] != PICKLED:
                 value = function(*marshal.loads(data))
             else:
-                namespace, arguments, keywords = pickle.loads(data)
+                namespace, (arguments, keywords) = pickle.loads(data)
                 namespace.update(self._globals)
                 value = function(*arguments, **keywords)
             answer = marshal.dumps(value) if type(value) in ATOMS else _dump(value)
