@@ -181,8 +181,16 @@ $(WORKERS): $(BUILD)/%: %.c
 	@mkdir -p $(@D)
 	@$(CC) $(WARNINGS) $(CFLAGS) $< -o $@
 
+# The wheel's switch has no commands for captures, which spares its users libpcap.
+$(BUILD)/obj/slim/main.o: bin/falcon-swctl/main.c | libraries
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(CODE) $(WARNINGS) -DWITHOUT_CAPTURES $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+$(BUILD)/slim/bin/falcon-swctl: $(BUILD)/obj/slim/main.o $(LIBRARY) \
+    $(call objects,$(filter-out %/main.c %/capture.c %/decode.c %/replay.c,$(call sources,bin/falcon-swctl)))
+	$(link)
+
 # The interpreter cannot load a sanitized library, so a sanitized build makes a plain one for it.
-BUNDLED      := lib/libfalcon.so.1 lib/libfalcon-batch.so bin/falcon-swctl bin/falcon-exec
+BUNDLED      := lib/libfalcon.so.1 lib/libfalcon-batch.so slim/bin/falcon-swctl bin/falcon-exec
 BUNDLE_BUILD := $(BUILD)$(if $(findstring -fsanitize,$(CFLAGS)),/plain)
 python: $(addprefix $(BUNDLE_BUILD)/,$(BUNDLED))
 	@PYTHON='$(PYTHON)' .ci/wheel $(BUILD) $(VERSION) $(BUNDLE_BUILD) $(BUNDLED)

@@ -15,9 +15,11 @@ static const struct command {
     {{"set", "change its settings"}, command_set},
     {{"load", "replace its P4 program"}, command_load},
     {{"token", "print the token, for a switch on a host without the key"}, command_token},
+#ifndef WITHOUT_CAPTURES
     {{"capture", "write its packets to a file"}, command_capture},
     {{"decode", "print a capture as JSON Lines"}, command_decode},
     {{"replay", "run a capture through the pipeline, offline"}, command_replay},
+#endif
 };
 
 int main(int argc, char **argv)
