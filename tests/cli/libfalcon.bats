@@ -24,6 +24,10 @@ tasks() {
     same "$(tasks local slots=2 -- slots)" '2 slots'
 }
 
+@test "a job that is over its limit has no room" {
+    same "$(tasks local slots=1 -- room add room add room)" "$(lines 'room for 1' 'room for 0' 'room for 0')"
+}
+
 @test "a FALCON_LARGE function takes and gives up to 16 MiB" {
     same "$(tasks local plugin="$PLUGIN" -- mirror:3 mirror:65 mirror:257 mirror:1025 mirror:$MAX mirror:$((MAX + 1)) mirror:0)" \
         "$(lines '0 [cba]' "0 [$(printf %s {m..a} {z..a} {z..a})]" '0 [257 bytes to a]' '0 [1025 bytes to a]' "0 [$MAX bytes to a]" \

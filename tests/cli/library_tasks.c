@@ -2,8 +2,8 @@
  *
  *   library_tasks [OPTION]... -- STEP...
  *
- * The options are falcon_open()'s, or else worker=SCRIPT, framed=SCRIPT and data=TEXT. Each step
- * waits for its result, and only by polling the job's descriptor. */
+ * The options are falcon_open()'s, or else worker=SCRIPT, framed=SCRIPT and data=TEXT. Each task
+ * but that of `add` is waited for, and only by polling the job's descriptor. */
 
 #include <poll.h>
 #include <stdio.h>
@@ -83,6 +83,10 @@ static int take_step(struct falcon *job, const char *step)
         return settle(job);
     if (strcmp(step, "slots") == 0)
         return printf("%u slots\n", falcon_slots(job));
+    if (strcmp(step, "add") == 0)
+        return falcon_submit(job, 2, "noop", NULL, 0);
+    if (strcmp(step, "room") == 0)
+        return printf("room for %zu\n", falcon_room(job));
     const char *input = after(step, "input=");
     const char *script = after(step, "sh=");
     int status = input ? falcon_submit_input(job, 1, input, strlen(input))

@@ -208,7 +208,8 @@ size_t dispatch_room(const struct dispatch *dispatch)
 {
     size_t room = dispatch->local ? submitter_room(dispatch->attempts.submitter)
                                   : submitter_fair_room(dispatch->attempts.submitter, clock_now());
-    return MIN(room, dispatch->limit - dispatch_unfinished(dispatch));
+    size_t unfinished = dispatch_unfinished(dispatch);
+    return unfinished < dispatch->limit ? MIN(room, dispatch->limit - unfinished) : 0;
 }
 
 static bool can_run(const struct dispatch *dispatch, const struct task_record *task,
