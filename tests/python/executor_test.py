@@ -6,6 +6,7 @@ import gc
 import multiprocessing
 import os
 import pickle
+import sys
 import threading
 import time
 from pathlib import Path
@@ -221,6 +222,15 @@ def test_a_forked_child_does_not_hold_up_shutdown(pool):
     touch("go")
     child.join()
     assert child.exitcode == 0
+
+
+@pytest.mark.parametrize("in_child", [sys.exit, int])
+def test_a_child_that_a_task_forks_does_not_answer(pool, in_child):
+    def fork(n):
+        child = os.fork()
+        return os.waitpid(child, 0)[1] + n if child else in_child()
+
+    assert list(pool.map(fork, range(20))) == list(range(20))
 
 
 def test_an_initializer_that_kills_its_worker_breaks_the_executor():

@@ -264,6 +264,21 @@ def test_max_workers_limits_the_tasks_on_a_cluster(run_script, cluster):
     """)[0] == "45\n"
 
 
+def test_tasks_that_fill_a_cluster_can_have_executors_of_their_own(run_script, cluster):
+    assert run_script("""
+        import os, time
+
+        def outer(n):
+            open(f"here{n}", "w").close()
+            while not all(os.path.exists(f"here{other}") for other in range(4)):
+                time.sleep(0.01)
+            with falcon_tasks.Executor(1) as inner:
+                return inner.submit(abs, -n).result()
+
+        print(*falcon_tasks.Executor().map(outer, range(4)))
+    """)[0] == "0 1 2 3\n"
+
+
 def test_the_example_runs():
     result = subprocess.run([sys.executable, ROOT / "examples/collatz.py", "1000"],
                             capture_output=True, text=True, check=True)

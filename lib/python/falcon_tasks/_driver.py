@@ -12,7 +12,7 @@ from . import _output
 from ._libfalcon import Job
 from ._pickling import add_classes, dump_arguments, dump_plain, load_exception
 from ._work import Call, CallFuture, Work, WorkerError
-from ._worker import INITIALIZER_RAISED
+from ._worker import INITIALIZER_RAISED, Classes
 
 # A task that the job has cannot be cancelled. So a local job gets only this much work ahead of its
 # slots, which is enough to keep them busy.
@@ -160,9 +160,9 @@ class Driver:
             return len(items)
         for number, args in zip(numbers, items):
             try:
-                named: list[type] = []
+                named: Classes = {}
                 data = dump_arguments(args, work.kwargs, named)
-                if new := [kind for kind in named if kind not in work.classes]:
+                if new := [kind for kind in named.values() if kind not in work.classes]:
                     work.context = add_classes(work.context, new)
                     work.classes += tuple(new)
             except Exception as error:

@@ -66,7 +66,9 @@ class Executor(concurrent.futures.Executor):
         initializer: Callable[..., object] | None = None,
         initargs: Iterable[Any] = (),
     ) -> None:
-        options = ["local-fallback"]
+        # Tasks that hold all of a cluster's slots would wait for ever for tasks of their own.
+        is_nested = switch is None and hasattr(sys.modules["__main__"], _worker.IN_WORKER)
+        options = ["local" if is_nested else "local-fallback"]
         if max_workers is not None:
             if not isinstance(max_workers, int):
                 raise TypeError("max_workers must be an integer")

@@ -10,9 +10,13 @@ import weakref
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from ._worker import ATOMS, DATA_MAX, PICKLED, RAISED, SETUP_SIZE_BYTES, check_size, dump
+from ._worker import ATOMS, DATA_MAX, PICKLED, RAISED, SETUP_SIZE_BYTES
+from ._worker import Classes, check_size, dump, pickler_type
 
 _CONSTANTS = ATOMS | {types.ModuleType}
+
+# This imports cloudpickle now, since an import during a submit could swallow a Ctrl-C.
+pickler_type()
 
 
 class RemoteTraceback(Exception):
@@ -28,7 +32,7 @@ def _namespace() -> dict[str, Any]:
 def _dump(value: object) -> bytes:
     """Pickles the value between its globals and its classes, which are all known by then."""
     namespace = _namespace()
-    classes: list[type] = []
+    classes: Classes = {}
     return dump((namespace, value, classes), classes, False, namespace)
 
 
@@ -42,7 +46,7 @@ def dump_setup(initializer: Callable[..., object] | None, initargs: Iterable[Any
     return len(data).to_bytes(SETUP_SIZE_BYTES, "big") + data
 
 
-def dump_arguments(args: tuple[Any, ...], kwargs: dict[str, Any], classes: list[type]) -> bytes:
+def dump_arguments(args: tuple[Any, ...], kwargs: dict[str, Any], classes: Classes) -> bytes:
     """Only names the classes of __main__, and adds them to `classes`."""
     if not kwargs and ATOMS.issuperset(map(type, args)):
         return check_size(marshal.dumps(args), "the arguments")

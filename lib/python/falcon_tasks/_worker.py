@@ -16,8 +16,14 @@ import types
 from collections.abc import Callable
 from typing import Any
 
+# Classes of __main__, by their qualified names.
+Classes = dict[str, type]
+
 DATA_MAX = 16 << 20
 SETUP_SIZE_BYTES = 4
+
+# A worker's __main__ has this attribute.
+IN_WORKER = "__falcon_worker__"
 
 # Values of these types cannot change. They are encoded by marshal, which is faster than pickle.
 ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes})
@@ -79,7 +85,7 @@ class _Buffer(io.BufferedWriter):
 
 
 @functools.cache
-def _pickler_type() -> Any:
+def pickler_type() -> Any:
     import pkgutil
 
     import cloudpickle  # type: ignore[import]
@@ -87,13 +93,13 @@ def _pickler_type() -> Any:
     class Pickler(cloudpickle.CloudPickler):  # type: ignore[misc]
         """Loading a class by value overwrites its methods and attributes, so names are safer."""
 
-        classes: list[type]
+        classes: Classes
         names_classes: bool
 
         def reducer_override(self, obj: Any) -> Any:
             if isinstance(obj, type):
-                if outer := _class_in_main(obj):
-                    self.classes.append(outer)
+                if found := _find_in_main(obj):
+                    self.classes.update(found)
                     if self.names_classes:
                         return NotImplemented
             elif type(obj).__module__ == "dataclasses":
@@ -101,7 +107,7 @@ def _pickler_type() -> Any:
                 for name, value in vars(sys.modules["dataclasses"]).items():
                     if value is obj:
                         return pkgutil.resolve_name, (f"dataclasses:{name}",)
-            elif type(obj) is type(_pickler_type) and obj.__module__ == "__main__":
+            elif type(obj) is type(pickler_type) and obj.__module__ == "__main__":
                 # functools.cache and lru_cache would be pickled by a name that the worker lacks.
                 return (lambda function, options: functools.lru_cache(**options)(function),
                         (obj.__wrapped__, obj.cache_parameters()))
@@ -110,24 +116,27 @@ def _pickler_type() -> Any:
     return Pickler
 
 
-def _class_in_main(kind: type) -> type | None:
-    """Returns the class at the top level of __main__ that is this one, or holds it."""
+def _find_in_main(kind: type) -> Classes:
+    """Returns the class and those that hold it, if its name leads to it from __main__."""
     if kind.__module__ != "__main__":
-        return None
-    outer_name, *inner_names = kind.__qualname__.split(".")
-    found = outer = getattr(sys.modules["__main__"], outer_name, None)
-    for name in inner_names:
+        return {}
+    classes = {}
+    found: Any = sys.modules["__main__"]
+    for name in kind.__qualname__.split("."):
         found = getattr(found, name, None)
-    return outer if found is kind and isinstance(outer, type) else None
+        if not isinstance(found, type):
+            return {}
+        classes[found.__qualname__] = found
+    return classes if found is kind else {}
 
 
-def dump(value: object, classes: list[type], names_classes: bool, namespace: Any = None) -> bytes:
+def dump(value: object, classes: Classes, names_classes: bool, namespace: Any = None) -> bytes:
     """Adds the classes of __main__ that it meets to `classes`, and may pickle just their names.
 
     When they are loaded, functions of __main__ get the copy of `namespace` as their globals.
     """
     file = io.BytesIO()
-    pickler = _pickler_type()(file)
+    pickler = pickler_type()(file)
     pickler.classes, pickler.names_classes = classes, names_classes
     if namespace is not None:
         pickler.globals_ref[id(vars(sys.modules["__main__"]))] = namespace
@@ -136,7 +145,7 @@ def dump(value: object, classes: list[type], names_classes: bool, namespace: Any
 
 
 def _dump(value: object) -> bytes:
-    return dump(value, [], names_classes=True)
+    return dump(value, {}, names_classes=True)
 
 
 def _changes(before: dict[str, Any], after: Any) -> dict[str, Any]:
@@ -191,7 +200,11 @@ class _Worker:
         # The register from which each class of __main__ has its present methods and attributes.
         self._sources: dict[str, bytes] = {}
         sys.modules["__main__"] = self._main = types.ModuleType("__main__")
+        setattr(self._main, IN_WORKER, True)
         self._failure = b""
+        # A child that a task forks must not answer for it.
+        self._is_child = False
+        os.register_at_fork(after_in_child=lambda: setattr(self, "_is_child", True))
 
     def _set_path(self, path: list[str]) -> None:
         """Keeps what the initializer or a task has added."""
@@ -213,7 +226,7 @@ class _Worker:
             before = {k: v for k, v in namespace.items() if type(v) in ATOMS or callable(v)}
             attributes = {
                 kind: {k: v for k, v in vars(kind).items() if type(v) not in (dict, list, set)}
-                for kind in classes
+                for kind in classes.values()
             }
             initializer(*arguments)
         except BaseException as error:
@@ -222,14 +235,15 @@ class _Worker:
         self._globals = _changes(before, namespace)
         self._attributes = {kind: _changes(seen, vars(kind)) for kind, seen in attributes.items()}
 
-    def _adopt(self, classes: list[type], register: bytes) -> None:
+    def _adopt(self, classes: Classes, register: bytes) -> None:
         """Loading has overwritten these classes, so a function that used them is loaded anew."""
-        for kind in classes:
-            setattr(self._main, kind.__qualname__, kind)
-            self._functions.pop(self._sources.get(kind.__qualname__, b""), None)
-            self._sources[kind.__qualname__] = register
-            for name, value in self._attributes.get(kind, {}).items():
-                setattr(kind, name, value)
+        for name, kind in classes.items():
+            kind.__qualname__ = name  # cloudpickle keeps only its last part.
+            setattr(self._main, name, kind)
+            self._functions.pop(self._sources.get(name, b""), None)
+            self._sources[name] = register
+            for attribute, value in self._attributes.get(kind, {}).items():
+                setattr(kind, attribute, value)
 
     def _load_function(self, register: bytes) -> Callable[..., Any]:
         context = self._contexts[register]
@@ -259,6 +273,8 @@ class _Worker:
             answer = marshal.dumps(value) if type(value) in ATOMS else _dump(value)
             return answer if len(answer) <= DATA_MAX else check_size(answer, "the result")
         except BaseException as error:
+            if self._is_child:
+                raise
             return _dump_exception(error)
 
     def serve(self) -> None:
@@ -282,6 +298,8 @@ class _Worker:
                 self._functions.pop(register, None)
                 continue
             answer = self._failure or self._run(register, data)
+            if self._is_child:
+                return
             if self._stdout.is_used or self._stderr.is_used:
                 self._stdout.flush_after_use()
                 self._stderr.flush_after_use()
