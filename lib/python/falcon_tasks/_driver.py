@@ -10,9 +10,9 @@ from concurrent.futures import BrokenExecutor
 
 from . import _output
 from ._libfalcon import Job
-from ._pickling import dump_arguments, dump_plain, load_exception
+from ._pickling import add_classes, dump_arguments, dump_plain, load_exception
 from ._work import Call, CallFuture, Work, WorkerError
-from ._worker import INITIALIZER_RAISED
+from ._worker import INITIALIZER_RAISED, Classes
 
 # A task that the job has cannot be cancelled. So a local job gets only this much work ahead of its
 # slots, which is enough to keep them busy.
@@ -160,7 +160,11 @@ class Driver:
             return len(items)
         for number, args in zip(numbers, items):
             try:
-                data = dump_arguments(args, work.kwargs)
+                named: Classes = {}
+                data = dump_arguments(args, work.kwargs, named)
+                if new := [kind for kind in named.values() if kind not in work.classes]:
+                    work.context = add_classes(work.context, new)
+                    work.classes += tuple(new)
             except Exception as error:
                 work.settle(self._running.pop(number)[1], error)
                 work.announce()

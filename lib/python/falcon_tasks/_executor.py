@@ -2,6 +2,7 @@
 
 import atexit
 import concurrent.futures
+import subprocess
 import sys
 import threading
 import time
@@ -65,7 +66,9 @@ class Executor(concurrent.futures.Executor):
         initializer: Callable[..., object] | None = None,
         initargs: Iterable[Any] = (),
     ) -> None:
-        options = ["local-fallback"]
+        # Tasks that hold all of a cluster's slots would wait for ever for tasks of their own.
+        is_nested = switch is None and hasattr(sys.modules["__main__"], _worker.IN_WORKER)
+        options = ["local" if is_nested else "local-fallback"]
         if max_workers is not None:
             if not isinstance(max_workers, int):
                 raise TypeError("max_workers must be an integer")
@@ -76,7 +79,9 @@ class Executor(concurrent.futures.Executor):
             options.append(f"switch={switch}")
         if initializer is not None and not callable(initializer):
             raise TypeError("initializer must be a callable")
-        job = Job(options, [sys.executable, _worker.__file__], dump_setup(initializer, initargs))
+        flags = subprocess._args_from_interpreter_flags()  # type: ignore[attr-defined]
+        argv = [sys.executable, *flags, _worker.__file__]
+        job = Job(options, argv, dump_setup(initializer, initargs))
         # Libraries that take any executor look for this.
         self._max_workers = job.slots or max_workers
         self._contexts = Contexts()
