@@ -49,8 +49,14 @@ load ../support/workers
     fails 2 'nosuch: command not found' falcon-submit --worker --array 1-10000 nosuch
     rm starts
     worker 'echo bad setup >&2; exit 7'
-    fails 2 'at its start' falcon-submit -j2 --worker --array 1-10000 ./w
-    [ "$(start_count)" -le 40 ]
+    fails 2 'has died 100 times without ever answering' falcon-submit -j2 --worker --array 1-10000 ./w
+    [ "$(start_count)" -le 110 ]
+}
+
+@test "a job whose first tasks all crash their worker still runs the rest" {
+    worker '[ "$v" -gt 30 ] || exit 7; echo "$v"'
+    fails 1 'before it answered' falcon-submit -j2 -k --worker --array 1-40 ./w
+    same "$(printed)" "$(seq 31 40)"
 }
 
 @test "a node on which the worker dies at its start costs no task" {

@@ -18,7 +18,7 @@ enum { START_TIMEOUTS = 10 };
 
 /* A worker may read ahead before it dies at its start, as one behind ssh does. That looks like a
  * crash in its task, until so many have crashed and none has ever answered. */
-enum { DEATHS_WITHOUT_ANSWER_MAX = 16 };
+enum { DEATHS_WITHOUT_ANSWER_MAX = 100 };
 
 /* After so long without a task, a worker's stdout is checked for what it has printed meanwhile. */
 #define LONG_IDLE MILLISECOND
@@ -317,7 +317,10 @@ static void report_death_at_start(struct worker_task *task, const struct worker 
 {
     pass_errors_to_job(task);
     AUTO_FREE char *end = describe_end(task, &worker->result);
-    AUTO_FREE char *why = mem_printf("%s at its start", end);
+    AUTO_FREE char *why = task->was_unread
+                              ? mem_printf("%s at its start", end)
+                              : mem_printf("%s, and has died %d times without ever answering", end,
+                                           DEATHS_WITHOUT_ANSWER_MAX);
     if (worker->result.cause == CAUSE_NOT_STARTED)
         fail_to_start(task, (int)worker->result.exit, (unsigned)worker->result.flags,
                       worker->why.text);
@@ -331,6 +334,13 @@ static void on_worker_wrote(struct worker *worker, struct span data)
     buf_add(&task->answer.errors, data);
     if (task->answer.errors.size >= HELD_ERRORS_MAX)
         pass_errors_to_job(task);
+}
+
+/* A worker that takes contexts is a library's, which reads exactly. */
+static bool has_died_at_start(const struct worker_task *task)
+{
+    return task->was_unread ||
+           (!task->context && workers_count_death(task->workers) >= DEATHS_WITHOUT_ANSWER_MAX);
 }
 
 /* A worker may exit between two tasks. The next then gets a new one, at no cost. */
@@ -351,8 +361,7 @@ static void on_worker_ended(struct worker *worker)
     } else if (ended_itself && task->was_unread && has_answered) {
         pass_errors_to_job(task);
         start_on_loop(&task->running.task);
-    } else if (ended_itself && (task->was_unread ||
-                                workers_count_death(task->workers) >= DEATHS_WITHOUT_ANSWER_MAX)) {
+    } else if (ended_itself && has_died_at_start(task)) {
         report_death_at_start(task, worker);
     } else {
         report_failure(task, worker->result);

@@ -28,6 +28,7 @@ struct workers {
     unsigned deaths;
     bool is_ending;
     bool has_warned;
+    bool has_setup; /* they are a library's, and not a user's script that may lack a flush */
     bool has_lacked_room;
     struct buf name;
     struct loop_timer check_timer;
@@ -217,7 +218,7 @@ static void check_stalls(void *context)
             fail(workers,
                  "waits for more input, and has not answered its task; " WORKERS_FLUSH_ADVICE);
         else if (stall == STALL_POSSIBLE && now - since >= STALL_WARNING &&
-                 !workers->has_answered && !workers->has_warned)
+                 !workers->has_answered && !workers->has_warned && !workers->has_setup)
             warn_of_stall(workers);
     }
     if (workers->tasks)
@@ -234,6 +235,7 @@ static struct workers *create(struct runner *runner, struct executor_workers *se
     workers->lease_end = lease_end;
     workers->runner = runner;
     workers->session = session;
+    workers->has_setup = session->job->data.size > 0;
     AUTO(buf_free) struct buf command = {0};
     for (struct span rest = session->job->argv, word; words_next(&rest, &word);)
         buf_printf(&command, "%s%s", word.data, rest.size ? " " : "");
