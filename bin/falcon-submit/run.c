@@ -230,6 +230,8 @@ enum status run_tasks(struct run *run)
     bool done = await_jobs(run, &error) && take_input(run, &error);
     AUTO(buf_free) struct buf environment = {0};
     settings->job.dispatch.job = describe_job(run, &environment);
+    if (settings->job.records.log_path || settings->job.records.journal_path)
+        settings->job.dispatch.job.flags |= MESSAGE_LOGGED;
     done = done && job_run(&settings->job, run->tasks, &run->outcome, &error);
 
     if (outcome->signal_number)

@@ -121,9 +121,13 @@ waits_little() {
 @test "--halt starts nothing after a failure, however far the executor has fetched" {
     start_switch
     start_executor 2 --plugin "$BUILD/tests/cli/plugin.so"
-    { echo sleep:500ms && repeat 300 noop && echo third-time:failed && repeat 100 note:extra; } | calls_of >tasks
-    run falcon-submit --halt soon,fail=1 --tasks tasks
-    same "$(cat failed)" x
+    { echo await:go && repeat 300 noop && echo third-time:failed && repeat 100 note:extra; } | calls_of >tasks
+    background falcon-submit --halt soon,fail=1 --tasks tasks 2>err
+    eventually test -e failed
+    sleep 0.5
+    touch go
+    finish "$pid"
+    has "$(cat err)" '1 of 302 finished tasks failed'
     [ ! -e calls ]
 }
 

@@ -260,6 +260,11 @@ void executor_note_claim_trip(struct executor *executor, int64_t now, int64_t ns
     prefetch_note_claim_trip(&executor->prefetch, now, ns);
 }
 
+bool executor_is_distant(const struct executor *executor)
+{
+    return prefetch_is_distant(&executor->prefetch);
+}
+
 /* Gives back up to `count` held tasks, and returns how many were lacking. The newest goes first, as
  * each is put at the head of its queue. */
 static size_t give_back_held(struct executor *executor, size_t count)

@@ -47,6 +47,9 @@ void executor_note_success(struct executor *executor, int64_t now, int64_t ended
                            int64_t run_ns);
 void executor_note_claim_trip(struct executor *executor, int64_t now, int64_t ns);
 
+/* Returns what prefetch_is_distant() does. */
+bool executor_is_distant(const struct executor *executor);
+
 /* Gives back the held tasks that will not start soon. Returns how many of the taken ones the caller
  * should give back too, newest first. Call it after any event, and before executor_poll(). */
 size_t executor_shed(struct executor *executor, int64_t now);

@@ -46,6 +46,7 @@ static struct execution *add(struct executor_sessions *sessions, struct executor
     execution->task = *task;
     execution->session = session;
     execution->is_assigned = true;
+    execution->is_command = false;
     execution->tags = 0;
     execution->ended_at = execution->claimed_at = 0;
     move(execution, list);
@@ -253,6 +254,7 @@ static void on_grant(struct executor_sessions *sessions, struct executor_session
                                  sessions->now - execution->claimed_at);
     if (grant->type == MESSAGE_CALL && execution->tags)
         replay_note_grant(&session->calls.window, execution->tags);
+    execution->is_command = grant->type == MESSAGE_GRANT;
     session->calls.are_claimed = false;
     move(execution, &session->running);
     note_start(sessions, execution);
@@ -456,15 +458,24 @@ static bool is_wanted(const struct executor_sessions *sessions, const struct exe
 }
 
 /* Tasks that are fetched and not claimed go back through the switch, and nothing tells when they
- * are queued again. So one slot, which must keep their order, does not fetch them. */
+ * are queued again. So one slot, which must keep their order, does not fetch them.
+ *
+ * A command that is claimed for a free slot starts only once the slot's last result is in the log.
+ * A fast network makes that worth more than the little time that fetching ahead would save. */
+static bool warrants_prefetch(const struct executor *executor, const struct execution *execution)
+{
+    uint64_t flags = execution->session->job.flags;
+    if (flags & MESSAGE_NO_PREFETCH && executor_keeps_order(executor))
+        return false;
+    return !(flags & MESSAGE_LOGGED) || !execution->is_command || executor_is_distant(executor);
+}
+
 static void note_success(const struct executor_sessions *sessions,
                          const struct execution *execution, int64_t run_ns)
 {
-    if (execution->session->job.flags & MESSAGE_NO_PREFETCH &&
-        executor_keeps_order(sessions->setup.executor))
-        return;
-    executor_note_success(sessions->setup.executor, sessions->now,
-                          execution->ended_at ? execution->ended_at : sessions->now, run_ns);
+    if (warrants_prefetch(sessions->setup.executor, execution))
+        executor_note_success(sessions->setup.executor, sessions->now,
+                              execution->ended_at ? execution->ended_at : sessions->now, run_ns);
 }
 
 static void send_result(struct execution *execution, struct message *result)

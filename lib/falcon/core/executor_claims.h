@@ -27,7 +27,8 @@ struct execution {
     uint64_t tags;
     int64_t deadline;
     int64_t claimed_at; /* 0 unless it was claimed over an open session */
-    bool is_assigned;   /* it came from the switch, which is owed a completion */
+    bool is_command;
+    bool is_assigned; /* it came from the switch, which is owed a completion */
     TAILQ_ENTRY(execution) link;
     TAILQ_ENTRY(execution) age_link;
 };

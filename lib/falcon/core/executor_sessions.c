@@ -469,10 +469,15 @@ static void do_what_is_due(struct executor_sessions *sessions)
     }
 }
 
-/* Returns whether a call could start unclaimed before an earlier task whose claim is unanswered. */
-static bool would_overtake(const struct executor_session *session,
+/* Returns whether a task could start before an earlier one whose claim is unanswered: as a call
+ * that needs no claim, or through another submitter's quicker answer. */
+static bool would_overtake(const struct executor_sessions *sessions,
+                           const struct executor_session *session,
                            const struct executor_assignment *next)
 {
+    const struct execution *last = TAILQ_LAST(&sessions->all_taken, execution_list);
+    if (last && last->session && last->session != session && last->list == &last->session->asking)
+        return true;
     return !TAILQ_EMPTY(&session->asking) && next->full && call_is_present(&next->detail);
 }
 
@@ -487,7 +492,7 @@ static void take_assigned(struct executor_sessions *sessions)
         if (executor_is_full(executor) &&
             (session->job.type != MESSAGE_JOB || session->job.flags & MESSAGE_NO_PREFETCH))
             break;
-        if (executor_keeps_order(executor) && would_overtake(session, next))
+        if (executor_keeps_order(executor) && would_overtake(sessions, session, next))
             break;
         executor_take(executor);
         claims_serve(sessions, session, &next->task, next->full ? &next->detail : NULL);

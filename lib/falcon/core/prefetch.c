@@ -40,6 +40,11 @@ int64_t prefetch_horizon(const struct prefetch *prefetch)
     return MIN(MAX(trips, HORIZON_MIN), HORIZON_MAX);
 }
 
+bool prefetch_is_distant(const struct prefetch *prefetch)
+{
+    return prefetch_horizon(prefetch) > HORIZON_MIN;
+}
+
 static void advance(struct prefetch *prefetch, int64_t now)
 {
     if (now < prefetch->period_end)

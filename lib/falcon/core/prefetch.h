@@ -28,6 +28,9 @@ void prefetch_note_claim_trip(struct prefetch *prefetch, int64_t now, int64_t ns
 void prefetch_note_success(struct prefetch *prefetch, int64_t now, int64_t ended_at,
                            int64_t run_ns);
 
+/* Returns whether the round trips are long enough to set the horizon. */
+bool prefetch_is_distant(const struct prefetch *prefetch);
+
 int64_t prefetch_horizon(const struct prefetch *prefetch);
 size_t prefetch_window(struct prefetch *prefetch, int64_t now);
 void prefetch_close_window(struct prefetch *prefetch);

@@ -56,6 +56,7 @@ enum message_flag {
     MESSAGE_BAD_PROGRAM = 8,  /* RESULT: the program could not be executed */
     MESSAGE_NO_PREFETCH = 16, /* JOB: claim a task only for a free slot */
     MESSAGE_FRAMED = 32,      /* JOB: the worker reads and writes frames, and not lines */
+    MESSAGE_LOGGED = 64,      /* JOB: fetch commands ahead only over a slow network */
 };
 
 /* A message uses the fields that its type lists. `argv`, `env` and `tags` are lists of words. A
