@@ -1,5 +1,8 @@
 #include "support/test.h"
 
+#include <sodium.h>
+
+#include "base/bytes.h"
 #include "net/channel.h"
 
 struct end {
@@ -142,6 +145,67 @@ TEST(a_frame_cannot_be_turned_into_a_bundle)
     close_both();
 }
 
+/* Encrypts a frame as the manual says, so that a test can send what no channel would. */
+static void add_frame(const uint8_t *key, uint8_t number, uint32_t flags, struct span body)
+{
+    uint8_t nonce[crypto_aead_chacha20poly1305_IETF_NPUBBYTES] = {number};
+    size_t size = 4 + body.size + crypto_aead_chacha20poly1305_IETF_ABYTES;
+    uint8_t *frame = (uint8_t *)buf_reserve(&caller.out, size);
+    bytes_put(frame, 4, body.size | flags);
+    crypto_aead_chacha20poly1305_ietf_encrypt(frame + 4, NULL, (const uint8_t *)body.data,
+                                              body.size, frame, 4, NULL, nonce, key);
+    caller.out.size += size;
+}
+
+/* Acts as a caller that holds the secret, and sends one bundle. Returns what sizes_heard() does. */
+static const char *sizes_in_bundle(struct span bundle)
+{
+    enum { HELLO_SIZE = 48, PUBLIC_KEY_AT = 16 };
+    uint8_t private_key[crypto_scalarmult_SCALARBYTES];
+    uint8_t material[2 * HELLO_SIZE + crypto_scalarmult_BYTES];
+    uint8_t keys[2][crypto_aead_chacha20poly1305_IETF_KEYBYTES];
+    open_end(&caller, CHANNEL_CALLER, &terms);
+    open_end(&listener, CHANNEL_LISTENER, &terms);
+    crypto_kx_keypair((uint8_t *)caller.out.data + PUBLIC_KEY_AT, private_key);
+    memcpy(material, caller.out.data, HELLO_SIZE);
+    carry(&caller, &listener, NULL);
+    uint8_t *answer = material + HELLO_SIZE;
+    memcpy(answer, listener.out.data, HELLO_SIZE);
+    assert_int_equal(crypto_scalarmult(answer + HELLO_SIZE, private_key, answer + PUBLIC_KEY_AT),
+                     0);
+    crypto_generichash((uint8_t *)keys, sizeof keys, material, sizeof material, terms.secret,
+                       sizeof terms.secret);
+    add_frame(keys[CHANNEL_CALLER], 0, 0, span_of(""));
+    carry(&caller, &listener, NULL);
+    assert_true(channel_is_ready(listener.channel));
+    add_frame(keys[CHANNEL_CALLER], 1, 1U << 31, bundle);
+    return sizes_heard();
+}
+
+TEST(a_malformed_bundle_is_refused_even_from_a_holder_of_the_secret)
+{
+    assert_string_equal(sizes_in_bundle((struct span){"\0\0\0\1x\0\0\0\2yz", 11}), "1 2 ");
+    assert_false(listener.broken);
+    close_both();
+    static const struct {
+        struct span bundle;
+        const char *heard;
+    } cases[] = {
+        {{"", 0}, ""},
+        {{"\0\0\0", 3}, ""},
+        {{"\0\0\0\2x", 5}, ""},
+        {{"\377\377\377\377x", 5}, ""},
+        {{"\0\0\0\1x\0", 6}, "1 "},
+        {{"\0\0\0\1x\0\0\0\1", 9}, "1 "},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        assert_string_equal(sizes_in_bundle(cases[i].bundle), cases[i].heard);
+        assert_true(listener.broken);
+        assert_contains(listener.error.text, "malformed bundle");
+        close_both();
+    }
+}
+
 TEST(another_key_is_refused_by_both_ends)
 {
     shake_hands(&caller, &listener, &(struct channel_terms){.secret = {9}, .subject = 42}, NULL);
@@ -233,6 +297,7 @@ RUN_TESTS(cmocka_unit_test(messages_pass_both_ways_unreadably),
           cmocka_unit_test(queued_messages_share_a_frame_unreadably),
           cmocka_unit_test(queued_and_long_messages_keep_their_order),
           cmocka_unit_test(a_frame_cannot_be_turned_into_a_bundle),
+          cmocka_unit_test(a_malformed_bundle_is_refused_even_from_a_holder_of_the_secret),
           cmocka_unit_test(another_key_is_refused_by_both_ends),
           cmocka_unit_test(a_caller_for_another_job_is_told_nothing),
           cmocka_unit_test(a_caller_of_another_version_is_told_only_ours),
