@@ -8,7 +8,7 @@ enum { JOBS = 3 }; /* they are numbered from 1 */
 static struct executor *executor;
 static struct executor_sessions *sessions;
 static struct connection connections[JOBS];
-static struct wire_packet request;
+static struct wire_packet request; /* the one that still wants the most tasks */
 static struct execution *started;
 static struct buf claims; /* their serials, each followed by a space */
 static int64_t now;
@@ -39,7 +39,7 @@ static struct connection *dial(void *context, uint64_t job, struct address addre
 
 static void send_packet(void *context, const struct wire_packet *packet)
 {
-    if (packet->count)
+    if (packet->count > request.count)
         request = *packet;
 }
 
@@ -75,6 +75,7 @@ static void open_executor(uint16_t slots)
                                               .start = start,
                                               .withdraw = withdraw};
     now = SECOND;
+    request.count = 0;
     executor = executor_create(slots, 9);
     sessions = executor_sessions_create(
         &(struct executor_sessions_setup){.host = &host, .executor = executor});
@@ -140,6 +141,8 @@ static void begin_job(uint64_t job, uint64_t flags, enum message_type type)
 static void fetch_for_two_jobs(uint16_t slots)
 {
     open_executor(slots);
+    for (int i = 0; i < 8; i++)
+        executor_note_success(executor, now, now, 1);
     begin_job(1, 0, MESSAGE_GRANT);
     begin_job(2, 0, MESSAGE_GRANT);
     claims.size = 0;
