@@ -110,6 +110,40 @@ def test_dataclasses_enums_and_cached_functions_of_a_script_work(run_script):
     """) == ("{'x': 1} {'x': 2}\nTrue\n", "")
 
 
+def test_a_function_may_use_a_nested_class_without_the_one_that_holds_it(run_script):
+    assert run_script("""
+        class Model:
+            class Options:
+                size = 3
+
+            class Error(Exception):
+                pass
+
+        OPTIONS = Model.Options()
+        with falcon_tasks.Executor(1) as pool:
+            result = pool.submit(lambda: OPTIONS).result()
+            print(result.size, type(result) is Model.Options)
+    """) == ("3 True\n", "")
+
+
+def test_named_tuples_of_a_script_work(run_script):
+    assert run_script("""
+        import typing
+
+        class Pair(typing.NamedTuple):
+            a: int
+            b: int = 5
+
+        class Summed(Pair):
+            def total(self):
+                return self.a + self.b
+
+        with falcon_tasks.Executor(1) as pool:
+            print(*pool.map(lambda pair: pair._replace(a=2), [Pair(1), Summed(1, 1)]))
+            print(pool.submit(lambda: Summed(1).total()).result())
+    """) == ("Pair(a=2, b=5) Summed(a=2, b=1)\n6\n", "")
+
+
 def test_tasks_see_the_class_attributes_that_the_initializer_has_set(run_script):
     assert run_script("""
         class Model:

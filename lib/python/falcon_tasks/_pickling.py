@@ -29,11 +29,25 @@ def _namespace() -> dict[str, Any]:
     return {name: main[name] for name in ("__name__", "__package__") if name in main}
 
 
+class _AllClasses:
+    """Is loaded as `classes`, which may grow while a class that holds another is pickled."""
+
+    def __init__(self, classes: Classes, pickled: int = 0) -> None:
+        self._classes = classes
+        self._pickled = pickled
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        known = dict(self._classes)
+        if len(known) == self._pickled:
+            return dict, ()
+        return operator.or_, (known, _AllClasses(self._classes, len(known)))
+
+
 def _dump(value: object) -> bytes:
-    """Pickles the value between its globals and its classes, which are all known by then."""
+    """Pickles the value between its globals and its classes."""
     namespace = _namespace()
     classes: Classes = {}
-    return dump((namespace, value, classes), classes, False, namespace)
+    return dump((namespace, value, _AllClasses(classes)), classes, False, namespace)
 
 
 def _dump_part(value: object, may_keep: bool) -> bytes:

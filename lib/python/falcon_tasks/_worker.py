@@ -14,7 +14,7 @@ import pickle
 import sys
 import types
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 # Classes of __main__, by their qualified names.
 Classes = dict[str, type]
@@ -102,6 +102,8 @@ def pickler_type() -> Any:
                     self.classes.update(found)
                     if self.names_classes:
                         return NotImplemented
+                if NamedTuple in getattr(obj, "__orig_bases__", ()):
+                    return _rebase_on_tuple(obj, super().reducer_override(obj))
             elif type(obj).__module__ == "dataclasses":
                 # Its markers are compared by identity, which cloudpickle 2.2.0 does not keep.
                 for name, value in vars(sys.modules["dataclasses"]).items():
@@ -114,6 +116,15 @@ def pickler_type() -> Any:
             return super().reducer_override(obj)
 
     return Pickler
+
+
+def _rebase_on_tuple(kind: type, reduction: Any) -> Any:
+    """cloudpickle 2.2.0 gives such a class and its subclasses a base that it cannot load."""
+    if reduction is NotImplemented:
+        return reduction
+    make, (metaclass, name, bases, *rest), *state = reduction
+    bases = tuple(kind.__bases__[0] if base is NamedTuple else base for base in bases)
+    return make, (metaclass, name, bases, *rest), *state
 
 
 def _find_in_main(kind: type) -> Classes:
