@@ -126,6 +126,20 @@ def test_a_function_may_use_a_nested_class_without_the_one_that_holds_it(run_scr
     """) == ("3 True\n", "")
 
 
+def test_a_class_of_a_script_keeps_its_slots(run_script):
+    assert run_script("""
+        import dataclasses
+
+        @dataclasses.dataclass(slots=True)
+        class Point:
+            x: int
+
+        with falcon_tasks.Executor(1) as pool:
+            moved = pool.submit(lambda p: (Point(p.x + 1), hasattr(p, "__dict__")), Point(1))
+            print(*moved.result())
+    """) == ("Point(x=2) False\n", "")
+
+
 def test_named_tuples_of_a_script_work(run_script):
     assert run_script("""
         import typing

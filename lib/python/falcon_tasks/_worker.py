@@ -102,9 +102,8 @@ def pickler_type() -> Any:
                     self.classes.update(found)
                     if self.names_classes:
                         return NotImplemented
-                if NamedTuple in getattr(obj, "__orig_bases__", ()):
-                    return _rebase_on_tuple(obj, super().reducer_override(obj))
-            elif type(obj).__module__ == "dataclasses":
+                return _keep_layout(obj, super().reducer_override(obj))
+            if type(obj).__module__ == "dataclasses":
                 # Its markers are compared by identity, which cloudpickle 2.2.0 does not keep.
                 for name, value in vars(sys.modules["dataclasses"]).items():
                     if value is obj:
@@ -118,13 +117,15 @@ def pickler_type() -> Any:
     return Pickler
 
 
-def _rebase_on_tuple(kind: type, reduction: Any) -> Any:
-    """cloudpickle 2.2.0 gives such a class and its subclasses a base that it cannot load."""
-    if reduction is NotImplemented:
+def _keep_layout(kind: type, reduction: Any) -> Any:
+    """cloudpickle 3 drops a class's slots, and 2.2.0 cannot load NamedTuple as a base."""
+    if reduction is NotImplemented or reduction[0].__name__ != "_make_skeleton_class":
         return reduction
-    make, (metaclass, name, bases, *rest), *state = reduction
+    make, (metaclass, name, bases, body, *rest), *state = reduction
+    if "__slots__" in vars(kind):
+        body = {**body, "__slots__": vars(kind)["__slots__"]}
     bases = tuple(kind.__bases__[0] if base is NamedTuple else base for base in bases)
-    return make, (metaclass, name, bases, *rest), *state
+    return make, (metaclass, name, bases, body, *rest), *state
 
 
 def _find_in_main(kind: type) -> Classes:
