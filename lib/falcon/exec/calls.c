@@ -1,6 +1,5 @@
 #include "falcon/exec/calls.h"
 
-#include <signal.h>
 #include <string.h>
 
 #include "base/mem.h"
@@ -40,12 +39,11 @@ static void return_result(struct runner *runner, struct execution *execution,
 /* A function's timeout is reported as a command's would be. */
 static struct message timeout_result(const struct pooled_call *call, int64_t now)
 {
-    return (struct message){.cause = CAUSE_TIMED_OUT,
-                            .exit = EXIT_SIGNALED + SIGTERM,
-                            .signal = SIGTERM,
-                            .time_ns =
-                                (uint64_t)runner_date(call->running.runner, call->slot_taken_at),
-                            .run_ns = (uint64_t)(now - call->slot_taken_at)};
+    struct message result = {.time_ns =
+                                 (uint64_t)runner_date(call->running.runner, call->slot_taken_at),
+                             .run_ns = (uint64_t)(now - call->slot_taken_at)};
+    runner_mark_timed_out(&result);
+    return result;
 }
 
 static void discard(struct running *running)

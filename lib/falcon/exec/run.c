@@ -125,11 +125,8 @@ static void finish(struct run *run)
     run->process = NULL;
     stop_watching(run);
     result->run_ns = (uint64_t)(clock_now() - run->started_at);
-    if (run->state != RUNNING) { /* it has failed, however it took the signal */
-        result->cause = CAUSE_TIMED_OUT;
-        result->signal = result->signal ? result->signal : SIGTERM;
-        result->exit = EXIT_SIGNALED + result->signal;
-    }
+    if (run->state != RUNNING)
+        runner_mark_timed_out(result);
     if (!result->exit || result->cause == CAUSE_TIMED_OUT || result->cause == CAUSE_NOT_STARTED) {
         clean_up(run);
         return;

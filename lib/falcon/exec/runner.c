@@ -71,6 +71,13 @@ void runner_make_environment(const struct runner *runner, const struct message *
     words_merge_environment(out, buf_span(&runner->node_environment), buf_span(&changes));
 }
 
+void runner_mark_timed_out(struct message *result)
+{
+    result->cause = CAUSE_TIMED_OUT;
+    result->signal = result->signal ? result->signal : SIGTERM;
+    result->exit = EXIT_SIGNALED + result->signal;
+}
+
 /* A shell, and many a program, turns the signal into its exit status. */
 static bool looks_stopped(const struct message *result)
 {

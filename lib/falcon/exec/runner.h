@@ -70,6 +70,9 @@ int64_t runner_date(struct runner *runner, int64_t time);
 void runner_make_environment(const struct runner *runner, const struct message *job, uint16_t slot,
                              struct scratch *scratch, struct span own, struct buf *out);
 
+/* Makes `result` that of a task that has timed out. It has failed, however it took the signal. */
+void runner_mark_timed_out(struct message *result);
+
 /* Returns whether a process's failure is due to a signal that also reached the executor. */
 bool runner_was_interrupted(const struct runner *runner, const struct watchdog_slot *slot,
                             const struct message *result);

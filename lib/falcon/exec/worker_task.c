@@ -1,6 +1,5 @@
 #include "falcon/exec/worker_task.h"
 
-#include <signal.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -290,9 +289,7 @@ static void report_failure(struct worker_task *task, struct message result)
                                          : mem_printf("%s before it answered", end);
     AUTO_FREE char *line = diagnostic_line("falcon-exec", why);
     if (task->timed_out_at != NEVER) {
-        result.cause = CAUSE_TIMED_OUT;
-        result.signal = result.signal ? result.signal : SIGTERM;
-        result.exit = EXIT_SIGNALED + result.signal;
+        runner_mark_timed_out(&result);
         result.data = span_of(task->was_stalled ? line : "");
     } else if (task->end == EXCHANGE_TOO_LONG || !result.exit) {
         result = (struct message){.exit = STATUS_NO, .data = span_of(line)};
