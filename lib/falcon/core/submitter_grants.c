@@ -177,7 +177,7 @@ static void take_results(const struct submitter_sessions *sessions,
         struct task_record *task = submitter_adopt(sessions->submitter, call.serial);
         if (!task)
             continue;
-        task_prefetch(task);
+        task_load_into_cache(task);
         attempts_start(sessions->attempts, task, session->executor);
         end_attempt(sessions, session, task,
                     &(struct attempts_outcome){.result = {.exit = call.exit, .run_ns = call.run_ns},

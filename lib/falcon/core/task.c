@@ -41,7 +41,7 @@ struct task_record *task_spares_take(struct task_spares *spares, uint64_t seq)
     spares->first = TAILQ_NEXT(task, order_link);
     spares->count--;
     if (spares->first)
-        task_prefetch(spares->first);
+        task_load_into_cache(spares->first);
     __builtin_prefetch(task->argv.data, 1);
     *task = (struct task_record){.seq = seq,
                                  .argv = {task->argv.data, 0, task->argv.capacity},

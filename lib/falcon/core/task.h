@@ -99,7 +99,7 @@ void task_spares_put(struct task_spares *spares, struct task_record *task);
 void task_spares_free(struct task_spares *spares);
 
 /* Starts to load a task into the processor's cache. */
-static inline void task_prefetch(const struct task_record *task)
+static inline void task_load_into_cache(const struct task_record *task)
 {
     enum { CACHE_LINE = 64 };
     for (size_t offset = 0; offset < sizeof *task; offset += CACHE_LINE)
