@@ -136,6 +136,23 @@ END
     fails 2 'more answers than it was given tasks' falcon-submit --wait "$job"
 }
 
+@test "a run whose answers may have shifted vouches for none, and earlier runs keep theirs" {
+    worker 'echo "$v"' '' '[ ! -e broken ] || echo done'
+    falcon-submit --joblog log --worker --array 1-3 ./w
+    cp log before
+    touch broken
+    fails 2 'more answers' falcon-submit --joblog log --resume --worker --array 1-6 ./w
+    cmp log before
+    job=$(falcon-submit --detach --worker --array 1-3 ./w)
+    fails 2 'more answers' falcon-submit --wait "$job"
+    rm broken
+    same "$(falcon-submit -k --joblog log --resume --worker --array 1-6 ./w)" "$(seq 4 6)"
+    rm starts
+    falcon-submit --continue "$job"
+    same "$(falcon-submit --wait "$job" | sort)" "$(seq 3)"
+    [ "$(start_count)" -ge 1 ]
+}
+
 @test "what is no frame fails the job, and a frame that is cut short fails its task" {
     for head in hello '0' '0 x' '256 0' '-1 0' '0  1' ' 0 1'; do
         worker "echo '$head'"

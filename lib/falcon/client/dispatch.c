@@ -193,6 +193,11 @@ bool dispatch_finish(struct dispatch *dispatch, struct loop *loop, struct error 
     }
 }
 
+bool dispatch_has_surplus(const struct dispatch *dispatch)
+{
+    return dispatch->attempts.has_surplus;
+}
+
 size_t dispatch_running(const struct dispatch *dispatch)
 {
     return submitter_running(dispatch->attempts.submitter);

@@ -39,6 +39,9 @@ struct dispatch *dispatch_create(const struct dispatch_options *options, struct 
  * takes a few seconds at most. Fails if one has printed more than it was asked for. */
 bool dispatch_finish(struct dispatch *dispatch, struct loop *loop, struct error *error);
 
+/* Returns whether a worker has printed too many answers, so that any result may be wrong. */
+bool dispatch_has_surplus(const struct dispatch *dispatch);
+
 /* Ends the tasks that still run. */
 void dispatch_destroy(struct dispatch *dispatch);
 

@@ -48,6 +48,7 @@ struct attempts {
     int64_t last_activity; /* when a task last started or ended */
     bool failed;           /* a callback has failed, and nothing more is reported */
     struct error failure;
+    bool has_surplus; /* a worker's answers may have gone to the wrong tasks */
 
     uint64_t explained[16]; /* a ring of the tags that have been warned about */
     size_t explained_count;

@@ -29,10 +29,10 @@ bool executor_workers_may_write(const struct executor_workers *workers)
     return session_unacknowledged_bytes(&workers->session->session) <= BACKLOG_MAX;
 }
 
-void executor_workers_fail(const struct executor_workers *workers, const char *why)
+void executor_workers_fail(const struct executor_workers *workers, enum message_type type,
+                           const char *why)
 {
-    session_send(&workers->session->session,
-                 &(struct message){.type = MESSAGE_FAULT, .data = span_of(why)});
+    session_send(&workers->session->session, &(struct message){.type = type, .data = span_of(why)});
 }
 
 void executor_workers_report_finished(struct executor_workers *workers)

@@ -26,8 +26,10 @@ void executor_workers_write(const struct executor_workers *workers, struct span 
 /* Returns whether the submitter keeps up with what it is sent. */
 bool executor_workers_may_write(const struct executor_workers *workers);
 
-/* Fails the whole job, because a worker has broken its protocol. */
-void executor_workers_fail(const struct executor_workers *workers, const char *why);
+/* Fails the whole job, because a worker has broken its protocol. `type` is MESSAGE_FAULT or
+ * MESSAGE_SURPLUS. */
+void executor_workers_fail(const struct executor_workers *workers, enum message_type type,
+                           const char *why);
 
 /* Reports that all have exited, after the host's `finish_workers`. It clears `handle`. */
 void executor_workers_report_finished(struct executor_workers *workers);

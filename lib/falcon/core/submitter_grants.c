@@ -341,6 +341,8 @@ void grants_receive(struct submitter_sessions *sessions, struct submitter_sessio
         session->is_finishing = false;
         break;
     case MESSAGE_FAULT:
+    case MESSAGE_SURPLUS:
+        sessions->attempts->has_surplus |= message->type == MESSAGE_SURPLUS;
         attempts_fail_worker(sessions->attempts, session->executor->node, message->data);
         break;
     default:

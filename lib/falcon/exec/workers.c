@@ -85,21 +85,22 @@ bool workers_may_write(const struct worker *worker)
     return !workers->session || executor_workers_may_write(workers->session);
 }
 
-static void fail(struct workers *workers, const char *what)
+static void fail(struct workers *workers, enum message_type type, const char *what)
 {
     AUTO_FREE char *text = mem_printf("the worker '%s' %s", workers_name(workers), what);
     if (workers->session)
-        executor_workers_fail(workers->session, text);
+        executor_workers_fail(workers->session, type, text);
     workers->lease_end = 0; /* no further task starts */
 }
 
 void workers_fail(struct workers *workers, enum exchange_end end)
 {
     if (end == EXCHANGE_MALFORMED)
-        fail(workers, "printed something other than a frame, which starts with the line "
-                      "'STATUS SIZE'; anything else belongs on stderr");
+        fail(workers, MESSAGE_FAULT,
+             "printed something other than a frame, which starts with the line "
+             "'STATUS SIZE'; anything else belongs on stderr");
     else
-        fail(workers,
+        fail(workers, MESSAGE_SURPLUS,
              "printed more answers than it was given tasks, so its answers may have "
              "shifted to the wrong tasks; it must print exactly one for each, and anything "
              "else on stderr");
@@ -215,7 +216,7 @@ static void check_stalls(void *context)
             continue;
         enum stall stall = worker_check_stall(worker);
         if (stall == STALL_CERTAIN)
-            fail(workers,
+            fail(workers, MESSAGE_FAULT,
                  "waits for more input, and has not answered its task; " WORKERS_FLUSH_ADVICE);
         else if (stall == STALL_POSSIBLE && now - since >= STALL_WARNING &&
                  !workers->has_answered && !workers->has_warned && !workers->has_setup)

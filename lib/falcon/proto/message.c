@@ -40,6 +40,7 @@ static const struct field layouts[UINT8_MAX + 1][FIELDS_MAX + 1] = {
     [MESSAGE_BATCH] = {STRING(data)},
     [MESSAGE_FENCED] = {NUMBER(number, 8)},
     [MESSAGE_FAULT] = {STRING(data)},
+    [MESSAGE_SURPLUS] = {STRING(data)},
     [MESSAGE_WELCOME] = {NUMBER(received, 8), NUMBER(stamp, 8), NUMBER(time_ns, 8),
                          NUMBER(duration_ns, 8)},
     [MESSAGE_PONG] = {NUMBER(received, 8), NUMBER(stamp, 8), NUMBER(time_ns, 8)},

@@ -27,6 +27,7 @@ enum message_type {
     MESSAGE_DRAINING = 0x48, /* the executor takes no more tasks */
     MESSAGE_FINISHED = 0x49, /* the job's workers have exited */
     MESSAGE_FAULT = 0x4a,    /* data: how a worker has broken its protocol, which fails the job */
+    MESSAGE_SURPLUS = 0x4b,  /* data: a FAULT that puts the worker's earlier answers in doubt */
 
     /* From the submitter. */
     MESSAGE_WELCOME = 0x81, /* received, stamp, time_ns, duration_ns of the lease */

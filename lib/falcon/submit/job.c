@@ -55,6 +55,7 @@ struct job {
     int signal_number;
     bool halted;
     bool cancelled;
+    bool has_surplus; /* see dispatch_has_surplus() */
     struct loop_timer cancel_timer;
     int64_t active_at;       /* when a task was last seen to run */
     uint64_t tasks_expected; /* the last estimate */
@@ -444,6 +445,7 @@ static bool run(struct job *job, struct error *error)
     size_t ended = dispatch_running(job->dispatch);
     if (ran && !ended && !job->cancelled)
         ran = finish_workers(job, error);
+    job->has_surplus = dispatch_has_surplus(job->dispatch);
     stop_tasks(job);
     struct error ignored;
     bool printed = finish_printing(job, ended, error);
@@ -487,6 +489,8 @@ bool job_run(const struct job_options *options, struct task_source *tasks,
     bool done = job.printer && run(&job, error);
     cores_leave(job.cores);
     commit_destroy(job.commit);
+    if (job.has_surplus)
+        done = records_retract(&job.records, error) && done;
     struct error ignored;
     done = records_close(&job.records, done ? error : &ignored) && done;
     resume_filter_free(&job.filter);

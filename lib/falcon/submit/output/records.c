@@ -75,7 +75,19 @@ bool records_open(struct records *records, struct history *journaled, struct his
                                                          recover_task, &recovery, error);
     history_sort(journaled);
     history_forget_from(logged, options->log_mode >= JOBLOG_RESUME ? recovery.log_start : 0);
+    records->journal_start = records->journal.size;
+    records->log_start = records->log.size;
     return opened;
+}
+
+bool records_retract(const struct records *records, struct error *error)
+{
+    const struct joblog *log = &records->log;
+    const struct journal *journal = &records->journal;
+    if (journal->path && ftruncate(journal->fd, records->journal_start) < 0)
+        return error_errno(error, "cannot remove wrong answers from %s", journal->path);
+    return !log->path || !log->is_regular || ftruncate(log->fd, records->log_start) == 0 ||
+           error_errno(error, "cannot remove wrong answers from %s", log->path);
 }
 
 bool records_close(struct records *records, struct error *error)

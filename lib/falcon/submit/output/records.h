@@ -19,6 +19,8 @@ struct records {
     const struct records_options *options;
     struct journal journal;
     struct joblog log;
+    off_t journal_start; /* their sizes before this run added any task */
+    off_t log_start;
 };
 
 /* Checks that the log and the results can be written, without changing what they hold. */
@@ -28,6 +30,10 @@ bool records_check(const struct records_options *options, struct error *error);
  * journal is authoritative, and any line that the log lacks is added to it. */
 bool records_open(struct records *records, struct history *journaled, struct history *logged,
                   struct error *error);
+
+/* Removes this run's tasks from the log and the journal, so that resuming runs them again. Nothing
+ * may be added afterwards. */
+bool records_retract(const struct records *records, struct error *error);
 
 /* Call it even if opening failed. Returns false if a sync fails. */
 bool records_close(struct records *records, struct error *error);

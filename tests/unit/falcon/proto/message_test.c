@@ -80,6 +80,7 @@ TEST(the_executors_messages_have_their_documented_layouts)
     check_type(MESSAGE_DRAINING, BYTES("\x48"));
     check_type(MESSAGE_FINISHED, BYTES("\x49"));
     check_type(MESSAGE_FAULT, BYTES("\x4a" SHORT("\2") "hi"));
+    check_type(MESSAGE_SURPLUS, BYTES("\x4b" SHORT("\2") "hi"));
 }
 
 TEST(the_submitters_messages_have_their_documented_layouts)
