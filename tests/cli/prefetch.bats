@@ -122,23 +122,26 @@ waits_little() {
     start_switch
     start_executor 2 --plugin "$BUILD/tests/cli/plugin.so"
     { echo await:go && repeat 300 noop && echo third-time:failed && repeat 100 note:extra; } | calls_of >tasks
-    background falcon-submit --halt soon,fail=1 --tasks tasks 2>err
+    background falcon-submit --halt soon,fail=1 --json --tasks tasks >out 2>err
     eventually test -e failed
     sleep 0.5
     touch go
     finish "$pid"
-    has "$(cat err)" '1 of 302 finished tasks failed'
-    [ ! -e calls ]
+    # A task that was given back may be passed, so only the order of the results tells.
+    same "$status $(jq .seq out | tail -n2 | xargs)" '1 302 1'
+    same "$(touch calls && wc -l <calls)" "$(jq 'select(.seq > 302).seq' out | wc -l)"
 }
 
-# block_after_fetching CALL CALL [OPTION]...: after 300 short tasks, these calls take both slots of
-# node a. The job's last 20 tasks write their numbers to the file `calls`.
+# block_after_fetching [OPTION]...: after about 300 short tasks, two wait for the file `go` in both
+# slots of node a. The job's last 20 tasks write their numbers to the file `calls`.
 block_after_fetching() {
     start_switch
     start_executor 2 --node a --plugin "$BUILD/tests/cli/plugin.so" && a=$pid
-    { repeat 300 spin:20us && lines "$1" "$2" && seq -f note:%g 20; } | calls_of >tasks
-    background falcon-submit --json --tasks tasks "${@:3}" >out 2>err
+    { repeat 300 spin:20us && lines await:go await:go && seq -f note:%g 20; } | calls_of >tasks
+    background falcon-submit --json --tasks tasks "$@" >out 2>err
     job=$pid
+    eventually test -e awaiting
+    eventually sh -c 'before=$(wc -l <out); sleep 0.5; [ "$(wc -l <out)" = "$before" ]'
 }
 
 finish_elsewhere() {
@@ -149,12 +152,12 @@ finish_elsewhere() {
 }
 
 @test "an executor that drains leaves what it has fetched to others" {
-    block_after_fetching await:go await:go
-    eventually has_lines out 300
+    block_after_fetching
+    early=$(wc -l <out) # a task that was given back may have been passed by a later one
     kill -TERM "$a"
     background sh -c "$AWAIT"' await calls; touch go'
     finish_elsewhere
-    same "$status $(jq -r 'select(.seq > 302).node' out | uniq) $(jq .attempts out | uniq)" '0 b 1'
+    same "$status $(sed "1,${early}d" out | jq -r 'select(.seq > 302).node' | uniq) $(jq .attempts out | uniq)" '0 b 1'
 }
 
 @test "what a killed executor has fetched runs once elsewhere" {
@@ -173,7 +176,8 @@ finish_elsewhere() {
 }
 
 @test "--at-most-once loses only the tasks that had a slot" {
-    block_after_fetching sleep:30s crash --at-most-once
+    block_after_fetching --at-most-once
+    kill -KILL "$a"
     eventually is_gone "$a"
     finish_elsewhere
     same "$(jq 'select(.exit != 0).seq' out | sort | xargs)" '301 302'
