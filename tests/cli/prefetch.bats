@@ -71,8 +71,9 @@ waits_little() {
 
 @test "no short command waits behind one of 10 s while a slot is free" {
     setup_cluster
-    mix 0.0001 10 >durations
-    waits_little -a durations -- sleep {}
+    # On a fast network the commands of a job with a log open no window, so functions do that.
+    mix 0.0001 10 | sed '1,200s/.*/{"function": "spin:100us"}/; 201,$s/.*/{"argv": ["sleep", "&"]}/' >tasks
+    waits_little --tasks tasks
 }
 
 @test "no short task of a worker waits behind one of 10 s while a slot is free" {
