@@ -35,6 +35,14 @@ static const struct command_line options = {
         (const struct options_entry[]){
             {"slots", 0, "N", "run up to N tasks at once (default: one per core)",
              options_set_u16_positive, &host.slots},
+            {"cpus", 0, "N", "have N processors for tasks (default: the slots)", amounts_set_cpus,
+             &host.inventory.capacity},
+            {"memory", 0, "SIZE", "have this much memory for tasks", amounts_set_memory,
+             &host.inventory.capacity},
+            {"resource", 0, "NAME=N", "have N of something that tasks ask for by name",
+             amounts_add_named, &host.inventory.capacity},
+            {"time-limit", 0, "T", "take no task that would run past T, and then drain",
+             amounts_set_time, &host.inventory.capacity},
             {"node", 0, "NAME", "the name that results and --prefer use (default: the host's)",
              set_node, &host.node},
             {"rack", 0, "NAME", "the rack that this node is in", set_node, &host.rack},
@@ -65,6 +73,12 @@ static bool serve(int *signal_number, struct error *error)
     if (!state_dir_require_switch(NULL, named_switch, "with --switch HOST:PORT", &host.target,
                                   &host.key, error))
         return false;
+    struct amounts *capacity = &host.inventory.capacity;
+    capacity->cpus = capacity->cpus ? capacity->cpus : host.slots;
+    host.stops_in_time = capacity->time_ns != 0;
+    if (!inventory_find(&host.inventory, !host.private, error))
+        return false;
+    host.slots = host.slots ? MIN(host.slots, capacity->cpus) : capacity->cpus;
     if (dpdk_port || host.private)
         host.target.dpdk_port = dpdk_port;
     return host_run(&host, signal_number, error);
@@ -73,7 +87,6 @@ static bool serve(int *signal_number, struct error *error)
 int main(int argc, char **argv)
 {
     program_start("falcon-exec");
-    host.slots = (uint16_t)MIN(cpu_count(), UINT16_MAX);
     /* Parsing reorders the arguments. */
     host.argv = memcpy(mem_array(char *, (size_t)argc + 1), argv, (size_t)argc * sizeof *argv);
     prctl(PR_SET_NAME, program_name()); /* it is "exe" once the executor has started itself again */

@@ -157,6 +157,18 @@ static const struct command_line options = {
              &settings.tasks.placement},
             {"require", 0, "NAME", "run only on an executor that provides this tag",
              placement_add_tag, &settings.tasks.required},
+            {"cpus", 0, "N", "give each task N processors", amounts_set_cpus,
+             &settings.tasks.needs},
+            {"memory", 0, "SIZE", "give each task this much memory, such as 4G", amounts_set_memory,
+             &settings.tasks.needs},
+            {"gpus", 0, "N", "give each task N GPUs of its own", amounts_set_gpus,
+             &settings.tasks.needs},
+            {"resource", 0, "NAME=N", "give each task N of what executors have by this name",
+             amounts_add_named, &settings.tasks.needs},
+            {"time-request", 0, "T", "start a task only on an executor that has T left",
+             amounts_set_time, &settings.tasks.needs},
+            {"local-resource", 0, "NAME=N", "say what a local job's executor has",
+             amounts_add_named, &settings.job.dispatch.local_resources},
             {"null", '0', NULL, "values end with NUL, not newline", options_set_flag,
              &null_ends_values},
             {"shell", 0, NULL, "run COMMAND, or else each value, with /bin/sh", options_set_flag,
@@ -219,6 +231,8 @@ static const struct command_line options = {
              &settings.dry_run},
             {"switch", 0, "HOST:PORT,...", "use the first of these switches that answers",
              options_set_text, &settings.named_switch},
+            {"callback-ports", 0, "LO-HI", "take executors' calls on one of these TCP ports",
+             connections_set_ports, &settings.job.dispatch.callback_ports},
             {"dpdk-port", 0, "DEVICE", "reach the switch through this DPDK device",
              devargs_set_option, &settings.job.dispatch.dpdk_port},
             {"busy-poll", 0, "T", "spin for T before each sleep", options_set_duration,
@@ -315,6 +329,8 @@ static void check_combination(void)
     if (settings.action == ACTION_DETACH && (settings.dry_run || settings.job.output.line_buffer))
         command_line_fail(
             "--detach keeps whole tasks for --wait, and takes no --dry-run or --line-buffer");
+    if (tasks->is_function && tasks->needs.gpus)
+        command_line_fail("a function runs inside its executor, and cannot be given --gpus");
     if (settings.local && settings.named_switch)
         command_line_fail("--local and --switch name different switches");
 }

@@ -163,13 +163,28 @@ static void on_accept(void *context)
                           connections->keepalive_s);
 }
 
+bool connections_set_ports(void *target, const char *value, struct error *error)
+{
+    struct connections_ports *ports = target;
+    AUTO_FREE char *first = mem_strndup(value, strcspn(value, "-"));
+    const char *dash = strchr(value, '-');
+    return (options_set_u16_positive(&ports->first, first, error) &&
+            options_set_u16_positive(&ports->last, dash ? dash + 1 : first, error) &&
+            ports->first <= ports->last) ||
+           error_input(error, "'%s' is not a range of ports, such as 50000-50099", value);
+}
+
 bool connections_listen(struct connections *connections, struct address local,
-                        struct channel_terms terms, int64_t lease_ns, struct error *error)
+                        struct connections_ports ports, struct channel_terms terms,
+                        int64_t lease_ns, struct error *error)
 {
     connections->terms = terms;
     connections->keepalive_s =
         (int)MIN(MAX(lease_ns / KEEPALIVES_PER_LEASE / SECOND, 1), KEEPALIVE_MAX_S);
-    connections->listener = stream_listen(local, error);
+    local.port = ports.first;
+    do
+        connections->listener = stream_listen(local, error);
+    while (connections->listener < 0 && local.port++ < ports.last);
     if (connections->listener >= 0)
         loop_watch(connections->loop, &connections->watch, connections->listener, EPOLLIN,
                    on_accept, connections);

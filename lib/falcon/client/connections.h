@@ -2,6 +2,7 @@
  * transport` through which sessions send. */
 #pragma once
 
+#include "base/options.h"
 #include "falcon/core/session.h"
 #include "net/stream.h"
 
@@ -27,9 +28,19 @@ struct connections *connections_create(struct loop *loop,
 /* Closes the connections that are left. */
 void connections_destroy(struct connections *connections);
 
+/* The TCP ports on one of which a submitter may listen. {0} is any. */
+struct connections_ports {
+    uint16_t first;
+    uint16_t last;
+};
+
+/* Parses LO-HI, or one port. */
+options_setter connections_set_ports;
+
 /* Listens, for a submitter. Its kernel sends each peer several keepalives within `lease_ns`. */
 bool connections_listen(struct connections *connections, struct address local,
-                        struct channel_terms terms, int64_t lease_ns, struct error *error);
+                        struct connections_ports ports, struct channel_terms terms,
+                        int64_t lease_ns, struct error *error);
 struct address connections_address(const struct connections *connections);
 
 /* Stops or resumes reading messages. */

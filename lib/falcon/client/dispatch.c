@@ -4,9 +4,9 @@
 
 #include "base/mem.h"
 #include "base/number.h"
-#include "falcon/client/connections.h"
 #include "falcon/client/link.h"
 #include "falcon/core/lease.h"
+#include "falcon/core/submitter_grants.h"
 
 /* This is time enough to restart a switch by hand, or to reboot its host. */
 #define SWITCH_TIMEOUT (300 * SECOND)
@@ -110,7 +110,8 @@ static bool open_sessions(struct dispatch *dispatch, struct loop *loop, struct e
     bool is_exact = options->rules.at_most_once || options->may_close;
     dispatch->connections = connections_create(loop, &handlers, dispatch);
     if (!connections_listen(dispatch->connections, link_listen_address(dispatch->link),
-                            key_terms(&options->key, job_id), lease ? lease : LEASE_DEFAULT, error))
+                            options->callback_ports, key_terms(&options->key, job_id),
+                            lease ? lease : LEASE_DEFAULT, error))
         return false;
     dispatch->attempts.submitter =
         submitter_create(job_id, connections_address(dispatch->connections).port);
@@ -250,6 +251,23 @@ void dispatch_add(struct dispatch *dispatch, struct task_record *task, int64_t n
         dispatch->waiting_since = now;
     dispatch->has_preferences |= task->placement.nodes[0] != 0;
     submitter_add_placed(dispatch->attempts.submitter, now, task->seq, task, &task->placement);
+}
+
+void dispatch_expect_needs(struct dispatch *dispatch)
+{
+    dispatch->sessions.has_needs = true;
+}
+
+const char *dispatch_node_of(const struct task_record *task)
+{
+    return task->session ? task->session->executor->node : NULL;
+}
+
+void dispatch_explain_wait(const struct dispatch *dispatch, const struct task_record *task,
+                           struct buf *out)
+{
+    if (submitter_waiting(dispatch->attempts.submitter))
+        buf_add_text(out, "all executors are busy, or none is running");
 }
 
 void dispatch_limit_running(struct dispatch *dispatch, size_t count)

@@ -3,6 +3,7 @@
  * libfalcon both use it. */
 #pragma once
 
+#include "falcon/client/connections.h"
 #include "falcon/client/local.h"
 #include "falcon/client/state_dir.h"
 #include "falcon/core/submitter_sessions.h"
@@ -19,11 +20,13 @@ struct dispatch_options {
     const char *dpdk_port; /* in place of the target's own, or NULL */
     int64_t busy_poll_ns;
     struct attempts_rules rules;
-    bool may_close;           /* dispatch_close() may be called, so all calls are claimed */
-    struct buf plugins;       /* words: paths, for a private executor */
-    int64_t lease_ns;         /* 0 for the default */
-    int64_t timeout_ns;       /* for a task without its own, or 0 */
-    int64_t queue_timeout_ns; /* how long tasks may wait while none runs, or 0 */
+    bool may_close;                 /* dispatch_close() may be called, so all calls are claimed */
+    struct buf plugins;             /* words: paths, for a private executor */
+    int64_t lease_ns;               /* 0 for the default */
+    int64_t timeout_ns;             /* for a task without its own, or 0 */
+    int64_t queue_timeout_ns;       /* how long tasks may wait while none runs, or 0 */
+    struct amounts local_resources; /* the named ones of a private executor */
+    struct connections_ports callback_ports;
 };
 
 /* Parses an option into `lease_ns`. */
@@ -51,6 +54,9 @@ size_t dispatch_room(const struct dispatch *dispatch);
 /* Adds a task. One that cannot run, such as for too long an argument, is finished at once. */
 void dispatch_add(struct dispatch *dispatch, struct task_record *task, int64_t now);
 
+/* Says that some task of the job will have needs. dispatch_add() finds that out too, but later. */
+void dispatch_expect_needs(struct dispatch *dispatch);
+
 /* Lets tasks start only in dispatch_advance(), and only while fewer than `count` run. It is for a
  * local job whose options have a `limit`. */
 void dispatch_limit_running(struct dispatch *dispatch, size_t count);
@@ -60,6 +66,14 @@ void dispatch_close(struct dispatch *dispatch);
 
 size_t dispatch_running(const struct dispatch *dispatch);
 size_t dispatch_unfinished(const struct dispatch *dispatch);
+
+/* Returns the node on which an unfinished task runs, or NULL if it waits. */
+const char *dispatch_node_of(const struct task_record *task);
+
+/* Appends why a task that has been added waits, as a clause such as "no executor has 2 GPUs".
+ * Without a task it gives the main reason for the job, or nothing if no task waits. */
+void dispatch_explain_wait(const struct dispatch *dispatch, const struct task_record *task,
+                           struct buf *out);
 
 /* Stops or resumes reading the tasks' output. */
 void dispatch_pause(struct dispatch *dispatch, bool paused);

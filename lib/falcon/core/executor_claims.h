@@ -11,14 +11,16 @@
 #include <sys/queue.h>
 
 #include "falcon/core/executor_workers.h"
+#include "falcon/proto/amounts.h"
 #include "falcon/proto/call.h"
 #include "falcon/proto/message.h"
 
-/* A task that holds a slot or waits for one. The host may read the first two members, and set the
- * next two. */
+/* A task that holds a slot or waits for one. The host may read the first three members, and set
+ * the next two. */
 struct execution {
     struct wire_task task;
-    int64_t lease_end; /* when it must be told to stop, because another attempt may follow */
+    struct amounts *needs; /* what is booked for it, or NULL if it asks for nothing */
+    int64_t lease_end;     /* when it must be told to stop, because another attempt may follow */
     void *handle;
     int64_t ended_at; /* if the host reports the end some time after it; or 0 */
 

@@ -23,6 +23,7 @@ struct submitter_sessions {
      * Only a private executor waits that long for an answer. */
     bool has_limit;
     size_t limit;
+    bool has_needs;      /* some task of the job asks for resources */
     bool is_below_slots; /* the executor has more slots than that, so no call starts unclaimed */
 
     struct submitter *submitter;

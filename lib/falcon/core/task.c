@@ -26,6 +26,7 @@ void task_destroy(struct task_record *task)
     free(task->cwd.data);
     free(task->tag.data);
     free(task->required.data);
+    free(task->needs);
     task_forget_failures(task);
     context_release(task->context);
     if (!task->borrows_node)
@@ -54,7 +55,7 @@ void task_spares_put(struct task_spares *spares, struct task_record *task)
     enum { COUNT_MAX = 2048, KEPT_BYTES_MAX = 256 };
     if (spares->count == COUNT_MAX || task->argv.capacity + task->tag.capacity > KEPT_BYTES_MAX ||
         (task->node && !task->borrows_node) || task->env.data || task->cwd.data ||
-        task->required.data || task->failures || task->context) {
+        task->required.data || task->needs || task->failures || task->context) {
         task_destroy(task);
         return;
     }
@@ -84,6 +85,14 @@ void task_forget_failures(struct task_record *task)
     buf_free(&task->failures->diagnostic);
     free(task->failures);
     task->failures = NULL;
+}
+
+void task_set_needs(struct task_record *task, const struct amounts *needs)
+{
+    free(task->needs);
+    task->needs = amounts_are_empty(needs) ? NULL : mem_new(struct amounts);
+    if (task->needs)
+        *task->needs = *needs;
 }
 
 void task_set_script(struct task_record *task, struct span script)
@@ -143,7 +152,8 @@ size_t task_footprint(const struct task_record *task)
 {
     enum { SMALL_ALLOCATIONS = 384 };
     return sizeof *task + SMALL_ALLOCATIONS + task->argv.capacity + task->env.capacity +
-           task->cwd.capacity + task->tag.capacity + task->required.capacity;
+           task->cwd.capacity + task->tag.capacity + task->required.capacity +
+           (task->needs ? sizeof *task->needs : 0);
 }
 
 bool task_failed(const struct task_record *task)

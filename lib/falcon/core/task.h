@@ -4,6 +4,7 @@
 #include <sys/queue.h>
 
 #include "falcon/core/context.h"
+#include "falcon/proto/amounts.h"
 #include "falcon/proto/message.h"
 #include "falcon/proto/placement.h"
 
@@ -20,6 +21,8 @@ struct task_result {
     int exit;
     int signal;
     int64_t run_ns;
+    int64_t cpu_ns;         /* of a command and the processes that it has waited for */
+    uint64_t max_rss_bytes; /* 0 unless it is a command that has run */
 };
 
 /* Where earlier attempts at a task have failed, so that the next can avoid those executors. */
@@ -49,6 +52,7 @@ struct task_record {
     int64_t timeout_ns; /* 0 for none */
     struct placement placement;
     struct buf required;     /* words: tags */
+    struct amounts *needs;   /* its own copy; NULL if it asks for nothing */
     bool is_script;          /* argv is a shell, and its last word the script */
     bool is_function;        /* argv is a function's name, and then its argument */
     bool is_for_worker;      /* it is a function without a name, which the job's worker runs */
@@ -109,6 +113,9 @@ static inline void task_load_into_cache(const struct task_record *task)
 /* Returns the task's record of failures, which is made on first use. */
 struct task_failures *task_failures(struct task_record *task);
 void task_forget_failures(struct task_record *task);
+
+/* Gives the task a copy of `needs`, or none if they are empty. */
+void task_set_needs(struct task_record *task, const struct amounts *needs);
 
 /* Makes the task run `script` in a shell. */
 void task_set_script(struct task_record *task, struct span script);

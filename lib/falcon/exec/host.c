@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/mem.h"
-#include "base/words.h"
 #include "falcon/client/connections.h"
 #include "falcon/client/link.h"
 #include "falcon/exec/calls.h"
@@ -13,9 +12,7 @@
 #include "falcon/exec/run.h"
 #include "falcon/exec/worker_task.h"
 #include "falcon/exec/workers.h"
-#include "falcon/proto/environment.h"
 #include "falcon/proto/placement.h"
-#include "io/file.h"
 #include "net/cpu.h"
 
 /* For the connections to submitters, and the executor's own few. */
@@ -356,14 +353,11 @@ static bool prepare_runner(struct host *host, struct error *error)
                               .timeouts.loop = host->loop,
                               .sleepers.loop = host->loop,
                               .slots = options->slots,
+                              .inventory = &options->inventory,
+                              .is_private = options->private,
+                              .warn = options->warn,
                               .node = options->node};
-    words_add_all(&runner->own_environment, environ);
-    runner->own_job = (struct message){.umask = file_umask(),
-                                       .cwd = span_of("/proc/self/cwd"),
-                                       .env = buf_span(&runner->own_environment)};
-    environment_of_node(&runner->node_environment, runner->own_job.env);
-    runner->pool = pool_create(host->loop, options->slots, error);
-    return runner->pool && functions_load(&runner->functions, runner->plugins, error);
+    return runner_open(runner, error);
 }
 
 static bool start(struct host *host, struct error *error)
@@ -436,10 +430,7 @@ bool host_run(const struct host_options *options, int *signal_number, struct err
     watchdog_stop();
     executor_sessions_destroy(runner->sessions);
     connections_destroy(host.connections);
-    runner_free_records(runner);
-    idmap_free(&runner->functions);
-    buf_free(&runner->node_environment);
-    buf_free(&runner->own_environment);
+    runner_close(runner);
     executor_destroy(host.executor);
     link_close(host.link);
     loop_destroy(host.loop);

@@ -2,13 +2,16 @@
  * switch, its connections, and the means to run tasks. */
 #pragma once
 
+#include "falcon/client/inventory.h"
 #include "falcon/client/state_dir.h"
 #include "falcon/proto/key.h"
 
 struct host_options {
     struct state_dir_switch target;
     struct key key;
-    uint16_t slots;
+    uint16_t slots; /* at most its cpus */
+    struct inventory inventory;
+    bool stops_in_time; /* it drains when the inventory's time is over */
     const char *node;
     const char *rack;    /* or NULL */
     struct buf provided; /* words: tags */

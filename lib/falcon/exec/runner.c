@@ -1,9 +1,12 @@
 #include "falcon/exec/runner.h"
 
 #include <signal.h>
+#include <unistd.h>
 
 #include "base/mem.h"
 #include "base/words.h"
+#include "falcon/proto/environment.h"
+#include "io/file.h"
 
 /* AddressSanitizer is told of spare records, so that it sees a use of one. */
 #ifdef __SANITIZE_ADDRESS__
@@ -35,10 +38,24 @@ void runner_keep_record(struct runner *runner, struct running *running)
     ASAN_POISON_MEMORY_REGION(running, RUNNER_RECORD_SIZE);
 }
 
-void runner_free_records(struct runner *runner)
+bool runner_open(struct runner *runner, struct error *error)
+{
+    words_add_all(&runner->own_environment, environ);
+    runner->own_job = (struct message){.umask = file_umask(),
+                                       .cwd = span_of("/proc/self/cwd"),
+                                       .env = buf_span(&runner->own_environment)};
+    environment_of_node(&runner->node_environment, runner->own_job.env);
+    runner->pool = pool_create(runner->loop, runner->slots, error);
+    return runner->pool && functions_load(&runner->functions, runner->plugins, error);
+}
+
+void runner_close(struct runner *runner)
 {
     while (runner->spare_records)
         free(runner_new_record(runner));
+    idmap_free(&runner->functions);
+    buf_free(&runner->node_environment);
+    buf_free(&runner->own_environment);
 }
 
 void runner_add(struct runner *runner, struct running *running, struct execution *execution)

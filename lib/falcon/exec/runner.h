@@ -1,6 +1,7 @@
 /* What all commands (run.h), functions (calls.h) and workers (workers.h) of an executor share. */
 #pragma once
 
+#include "falcon/client/inventory.h"
 #include "falcon/core/executor_sessions.h"
 #include "falcon/exec/functions.h"
 #include "falcon/exec/pool.h"
@@ -13,7 +14,10 @@ struct runner {
     struct executor_sessions *sessions;
     struct pool *pool;
     uint16_t slots;
-    bool may_pipeline; /* there are descriptors to spare for it */
+    const struct inventory *inventory;
+    bool is_private;
+    error_warner *warn; /* takes NULL as its context */
+    bool may_pipeline;  /* there are descriptors to spare for it */
     struct idmap functions;
     struct span plugins; /* words: paths */
     struct timeouts timeouts;
@@ -33,6 +37,12 @@ struct runner {
     int64_t date_offset;             /* the wall clock less clock_now(), as of `dated_at` */
     int64_t dated_at;
 };
+
+/* Makes the pool and loads the plug-ins. The caller has set what its options decide. */
+bool runner_open(struct runner *runner, struct error *error);
+
+/* Frees what is left once the pool and the sessions are gone. */
+void runner_close(struct runner *runner);
 
 struct running;
 
@@ -57,7 +67,6 @@ struct running {
 enum { RUNNER_RECORD_SIZE = 640 };
 void *runner_new_record(struct runner *runner);
 void runner_keep_record(struct runner *runner, struct running *running);
-void runner_free_records(struct runner *runner);
 
 /* Queues a task whose kind and pool callbacks are set. */
 void runner_add(struct runner *runner, struct running *running, struct execution *execution);

@@ -6,7 +6,7 @@
 #include "base/words.h"
 #include "falcon/falcon.h"
 
-enum { LENGTH_SIZE = 4, FIELDS_MAX = 8 };
+enum { LENGTH_SIZE = 4, FIELDS_MAX = 10 };
 
 /* A number of `width` bytes, or with a width of 0, a string that follows its length. */
 struct field {
@@ -34,7 +34,8 @@ static const struct field layouts[UINT8_MAX + 1][FIELDS_MAX + 1] = {
     [MESSAGE_CLAIM] = {NUMBER(serial, 8)},
     [MESSAGE_OUTPUT] = {NUMBER(serial, 8), NUMBER(fd, 1), STRING(data)},
     [MESSAGE_RESULT] = {NUMBER(serial, 8), NUMBER(cause, 1), NUMBER(flags, 1), NUMBER(exit, 1),
-                        NUMBER(signal, 1), NUMBER(time_ns, 8), NUMBER(run_ns, 8), STRING(data)},
+                        NUMBER(signal, 1), NUMBER(time_ns, 8), NUMBER(run_ns, 8), STRING(data),
+                        NUMBER(cpu_ns, 8), NUMBER(max_rss_bytes, 8)},
     [MESSAGE_DECLINE] = {NUMBER(serial, 8)},
     [MESSAGE_HOLD] = {NUMBER(serial, 8)},
     [MESSAGE_BATCH] = {STRING(data)},
@@ -47,8 +48,8 @@ static const struct field layouts[UINT8_MAX + 1][FIELDS_MAX + 1] = {
     [MESSAGE_JOB] = {NUMBER(umask, 2), STRING(cwd), STRING(env), NUMBER(flags, 1), STRING(argv),
                      STRING(data)},
     [MESSAGE_GRANT] = {NUMBER(serial, 8), NUMBER(attempt, 4), NUMBER(duration_ns, 8), STRING(argv),
-                       STRING(cwd), STRING(env)},
-    [MESSAGE_CALL] = {NUMBER(serial, 8), NUMBER(duration_ns, 8), NUMBER(flags, 1), STRING(name),
+                       STRING(cwd), STRING(env), NUMBER(flags, 2)},
+    [MESSAGE_CALL] = {NUMBER(serial, 8), NUMBER(duration_ns, 8), NUMBER(flags, 2), STRING(name),
                       STRING(data), NUMBER(number, 8)},
     [MESSAGE_REFUSE] = {NUMBER(serial, 8), NUMBER(duration_ns, 8)},
     [MESSAGE_FENCE] = {NUMBER(number, 8), STRING(data)},
@@ -105,9 +106,10 @@ static bool makes_sense(const struct message *message)
         return false;
     if (message->type == MESSAGE_CALL && message->data.size > FALCON_DATA_MAX)
         return false;
-    uint64_t times = message->stamp | message->time_ns | message->duration_ns | message->run_ns;
+    uint64_t sizes = message->stamp | message->time_ns | message->duration_ns | message->run_ns |
+                     message->cpu_ns | message->max_rss_bytes;
     return words_valid(message->tags) && words_valid(message->argv) && words_valid(message->env) &&
-           times <= INT64_MAX / 2 && message->cause <= CAUSE_TIMED_OUT;
+           sizes <= INT64_MAX / 2 && message->cause <= CAUSE_OUT_OF_MEMORY;
 }
 
 bool message_decode(struct span bytes, struct message *message, struct error *error)

@@ -19,7 +19,7 @@ enum message_type {
     MESSAGE_LIVENESS = 0x05, /* session: an idle connection, which ends with the executor */
     MESSAGE_CLAIM = 0x41,    /* serial */
     MESSAGE_OUTPUT = 0x42,   /* serial, fd, data; serial 0 is a worker without a task */
-    MESSAGE_RESULT = 0x43,   /* serial, cause, flags, exit, signal, time_ns, run_ns, data */
+    MESSAGE_RESULT = 0x43,   /* serial, cause, flags, exit, signal, time_ns, run_ns, data, usage */
     MESSAGE_DECLINE = 0x44,  /* serial: a grant or a call that will not be started here */
     MESSAGE_HOLD = 0x45,     /* serial: a call that started unclaimed still runs */
     MESSAGE_BATCH = 0x46,    /* data: results that may have been lost in the switch */
@@ -45,7 +45,13 @@ enum message_type {
 };
 
 /* How a task ended. */
-enum message_cause { CAUSE_EXITED, CAUSE_SIGNALED, CAUSE_NOT_STARTED, CAUSE_TIMED_OUT };
+enum message_cause {
+    CAUSE_EXITED,
+    CAUSE_SIGNALED,
+    CAUSE_NOT_STARTED,
+    CAUSE_TIMED_OUT,
+    CAUSE_OUT_OF_MEMORY, /* it was killed for using more than it had asked for */
+};
 
 /* Exit statuses, as a shell reports them. */
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNALED = 128 };
@@ -58,6 +64,8 @@ enum message_flag {
     MESSAGE_NO_PREFETCH = 16, /* JOB: claim a task only for a free slot */
     MESSAGE_FRAMED = 32,      /* JOB: the worker reads and writes frames, and not lines */
     MESSAGE_LOGGED = 64,      /* JOB: fetch commands ahead only over a slow network */
+    MESSAGE_SIZED = 128,      /* GRANT, CALL: the task has needs */
+    MESSAGE_JOB_SIZED = 256,  /* GRANT, CALL: some task of its job has */
 };
 
 /* A message uses the fields that its type lists. `argv`, `env` and `tags` are lists of words. A
@@ -83,6 +91,8 @@ struct message {
     uint64_t exit;
     uint64_t signal;
     uint64_t run_ns;
+    uint64_t cpu_ns; /* this and the next are a result's usage */
+    uint64_t max_rss_bytes;
     struct span node;
     struct span data;
     struct span argv;

@@ -280,6 +280,7 @@ enum input_status task_source_next(struct task_source *tasks, struct task_record
     struct task_record *made = task_spares_take(&tasks->spares, tasks->count + 1);
     made->placement = tasks->options.placement;
     buf_add(&made->required, buf_span(&tasks->options.required));
+    task_set_needs(made, &tasks->options.needs);
     enum input_status status = tasks->task_lines ? read_task_line(tasks, made, error)
                                                  : combine_values(tasks, made, &warning, error);
     if (status == INPUT_END && tasks->count == 0)

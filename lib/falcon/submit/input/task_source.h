@@ -38,6 +38,7 @@ struct task_source_options {
     /* The defaults for each task. A line of a task file may override them, and adds to the tags. */
     struct placement placement;
     struct buf required; /* words */
+    struct amounts needs;
 };
 
 struct task_source;

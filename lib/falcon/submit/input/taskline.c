@@ -1,5 +1,6 @@
 #include "falcon/submit/input/taskline.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -15,6 +16,7 @@ struct parser {
     const char *directory;
     struct task_record *task;
     struct error *error;
+    struct amounts needs;
 };
 
 static bool read_argv(struct parser *parser, json_t *value)
@@ -76,13 +78,70 @@ static bool read_timeout(struct parser *parser, json_t *value)
     return true;
 }
 
+/* A table's column of numbers with gaps is often written as 1.0 and null. */
+static bool read_whole(const json_t *value, uint64_t least, uint64_t most, uint64_t *number,
+                       struct error *error)
+{
+    double real = json_is_number(value) ? json_number_value(value) : -1;
+    if (real < (double)least || real > (double)most || real != (double)(uint64_t)real)
+        return error_input(error, "expected a whole number from %" PRIu64 " to %" PRIu64, least,
+                           most);
+    *number = (uint64_t)real;
+    return true;
+}
+
 static bool read_priority(struct parser *parser, json_t *value)
 {
-    /* A table's column of numbers with gaps is often written as 1.0 and null. */
-    double priority = json_is_number(value) ? json_number_value(value) : -1;
-    if (priority < 0 || priority > PRIORITY_MAX || priority != (uint8_t)priority)
-        return error_input(parser->error, "expected a whole number from 0 to %d", PRIORITY_MAX);
+    uint64_t priority = 0;
+    bool valid = read_whole(value, 0, PRIORITY_MAX, &priority, parser->error);
     parser->task->placement.priority = (uint8_t)priority;
+    return valid;
+}
+
+static bool read_cpus(struct parser *parser, json_t *value)
+{
+    uint64_t cpus = 0;
+    bool valid = read_whole(value, 1, UINT16_MAX, &cpus, parser->error);
+    parser->needs.cpus = (uint16_t)cpus;
+    return valid;
+}
+
+static bool read_memory(struct parser *parser, json_t *value)
+{
+    return read_whole(value, 0, AMOUNTS_MEMORY_MAX, &parser->needs.memory_bytes, parser->error);
+}
+
+static bool read_gpus(struct parser *parser, json_t *value)
+{
+    uint64_t gpus = 0;
+    bool valid = read_whole(value, 0, AMOUNTS_GPUS_MAX, &gpus, parser->error);
+    parser->needs.gpus = (uint16_t)gpus;
+    return valid;
+}
+
+static bool read_named(struct parser *parser, json_t *value)
+{
+    if (!json_is_object(value))
+        return error_input(parser->error, "expected an object, such as {\"licence\": 1}");
+    const char *name = NULL;
+    json_t *number = NULL;
+    json_object_foreach (value, name, number) {
+        uint64_t amount = 0;
+        if (!json_is_null(number) &&
+            (!read_whole(number, 0, AMOUNTS_NAMED_MAX, &amount, parser->error) ||
+             !amounts_set_named(&parser->needs, span_of(name), amount, parser->error)))
+            return error_context(parser->error, "\"%.100s\"", name);
+    }
+    return true;
+}
+
+static bool read_time_request(struct parser *parser, json_t *value)
+{
+    double seconds = json_is_number(value) ? json_number_value(value) : -1;
+    if (seconds < 0 || seconds > AMOUNTS_TIME_MAX_S)
+        return error_input(parser->error, "expected a number of seconds, without quotes, up to %d",
+                           AMOUNTS_TIME_MAX_S);
+    parser->needs.time_ns = (int64_t)(seconds * (double)SECOND);
     return true;
 }
 
@@ -134,9 +193,20 @@ static bool read_member(struct parser *parser, const char *key, json_t *value)
         const char *key;
         bool (*read)(struct parser *parser, json_t *value);
     } members[] = {
-        {"argv", read_argv},         {"shell", read_shell},   {"function", read_function},
-        {"env", read_env},           {"cwd", read_cwd},       {"timeout_s", read_timeout},
-        {"priority", read_priority}, {"prefer", read_prefer}, {"require", read_require},
+        {"argv", read_argv},
+        {"shell", read_shell},
+        {"function", read_function},
+        {"env", read_env},
+        {"cwd", read_cwd},
+        {"timeout_s", read_timeout},
+        {"priority", read_priority},
+        {"prefer", read_prefer},
+        {"require", read_require},
+        {"cpus", read_cpus},
+        {"memory_bytes", read_memory},
+        {"gpus", read_gpus},
+        {"resources", read_named},
+        {"time_request_s", read_time_request},
     };
     for (size_t i = 0; i < ARRAY_LENGTH(members); i++)
         if (strcmp(key, members[i].key) == 0)
@@ -145,14 +215,16 @@ static bool read_member(struct parser *parser, const char *key, json_t *value)
     return error_input(
         parser->error,
         "unknown key \"%s\"; a task has argv, shell or function, and may have env, cwd, "
-        "timeout_s, priority, prefer and require",
+        "timeout_s, priority, prefer, require, cpus, memory_bytes, gpus, resources and "
+        "time_request_s",
         key);
 }
 
 static bool read_object(json_t *object, const char *directory, struct task_record *task,
                         struct error *error)
 {
-    struct parser parser = {directory, task, error};
+    struct parser parser = {directory, task, error,
+                            task->needs ? *task->needs : (struct amounts){0}};
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach (object, key, value)
@@ -163,6 +235,9 @@ static bool read_object(json_t *object, const char *directory, struct task_recor
         return error_input(error, "a task needs either \"argv\" or \"shell\" or \"function\"");
     if (task->is_function && (json_fields_get(object, "env") || json_fields_get(object, "cwd")))
         return error_input(error, "a function has no \"env\" or \"cwd\"");
+    if (task->is_function && parser.needs.gpus)
+        return error_input(error, "a function runs inside its executor, and cannot be given GPUs");
+    task_set_needs(task, &parser.needs);
     return true;
 }
 
