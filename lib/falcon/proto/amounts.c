@@ -148,7 +148,7 @@ bool amounts_fit(const struct amounts *needs, const struct amounts *room)
 
 void amounts_subtract(struct amounts *room, const struct amounts *needs)
 {
-    room->cpus -= MIN(room->cpus, amounts_cpus_taken(needs));
+    room->cpus = (uint16_t)MAX(room->cpus - amounts_cpus_taken(needs), 0);
     room->memory_bytes -= MIN(room->memory_bytes, needs->memory_bytes);
     room->gpus -= MIN(room->gpus, needs->gpus);
     for (size_t i = 0; i < room->named_count; i++)
