@@ -17,6 +17,16 @@ struct task_record *task_create(uint64_t seq)
     return task;
 }
 
+static void free_links(struct task_links *links)
+{
+    if (!links)
+        return;
+    buf_free(&links->id);
+    buf_free(&links->after);
+    buf_free(&links->skip_reason);
+    free(links);
+}
+
 void task_destroy(struct task_record *task)
 {
     if (!task)
@@ -27,6 +37,7 @@ void task_destroy(struct task_record *task)
     free(task->tag.data);
     free(task->required.data);
     free(task->needs);
+    free_links(task->links);
     task_forget_failures(task);
     context_release(task->context);
     if (!task->borrows_node)
@@ -55,7 +66,7 @@ void task_spares_put(struct task_spares *spares, struct task_record *task)
     enum { COUNT_MAX = 2048, KEPT_BYTES_MAX = 256 };
     if (spares->count == COUNT_MAX || task->argv.capacity + task->tag.capacity > KEPT_BYTES_MAX ||
         (task->node && !task->borrows_node) || task->env.data || task->cwd.data ||
-        task->required.data || task->needs || task->failures || task->context) {
+        task->required.data || task->needs || task->links || task->failures || task->context) {
         task_destroy(task);
         return;
     }
@@ -85,6 +96,19 @@ void task_forget_failures(struct task_record *task)
     buf_free(&task->failures->diagnostic);
     free(task->failures);
     task->failures = NULL;
+}
+
+struct task_links *task_links(struct task_record *task)
+{
+    if (!task->links)
+        task->links = mem_new(struct task_links);
+    return task->links;
+}
+
+struct span task_id(const struct task_record *task)
+{
+    return task->links && task->links->id.size ? task_id_text(span_of(task->links->id.data))
+                                               : span_of("");
 }
 
 void task_set_needs(struct task_record *task, const struct amounts *needs)
@@ -148,12 +172,18 @@ struct span task_function_argument(const struct task_record *task)
                          task->argv.size - MIN(start + 1, task->argv.size)};
 }
 
+static size_t footprint_of_links(const struct task_links *links)
+{
+    return sizeof *links + links->id.capacity + links->after.capacity + links->skip_reason.capacity;
+}
+
 size_t task_footprint(const struct task_record *task)
 {
     enum { SMALL_ALLOCATIONS = 384 };
     return sizeof *task + SMALL_ALLOCATIONS + task->argv.capacity + task->env.capacity +
            task->cwd.capacity + task->tag.capacity + task->required.capacity +
-           (task->needs ? sizeof *task->needs : 0);
+           (task->needs ? sizeof *task->needs : 0) +
+           (task->links ? footprint_of_links(task->links) : 0);
 }
 
 bool task_failed(const struct task_record *task)
@@ -161,11 +191,26 @@ bool task_failed(const struct task_record *task)
     return task->result.exit != 0;
 }
 
+bool task_was_skipped(const struct task_record *task)
+{
+    return task->links && task->links->skip_reason.size;
+}
+
+static bool are_ids(struct span ids)
+{
+    bool valid = words_valid(ids);
+    for (struct span id; valid && words_next(&ids, &id);)
+        valid = id.size > 1;
+    return valid;
+}
+
 bool task_is_well_formed(const struct task_record *task)
 {
     return task->argv.size > (task->is_script ? sizeof shell_words : 0) &&
            words_valid(buf_span(&task->argv)) && words_valid(buf_span(&task->env)) &&
-           (!task->is_for_worker || (task->is_function && task->worker.size));
+           (!task->is_for_worker || (task->is_function && task->worker.size)) &&
+           (!task->links ||
+            (are_ids(buf_span(&task->links->id)) && are_ids(buf_span(&task->links->after))));
 }
 
 static void write_words(struct span words, struct buf *out)

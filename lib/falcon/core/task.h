@@ -42,6 +42,16 @@ struct task_failures {
     struct buf diagnostic;
 };
 
+/* An id is a word whose first byte tells how the task file wrote it. task_id_text() is the rest. */
+enum { TASK_ID_STRING = 's', TASK_ID_NUMBER = 'n' };
+
+/* A task's place in the dependency graph of its task file. */
+struct task_links {
+    struct buf id;          /* words: one id, or none */
+    struct buf after;       /* words: the ids of its predecessors */
+    struct buf skip_reason; /* text; empty unless a predecessor has kept it from running */
+};
+
 /* The members that every function call uses come first, so that they share few cache lines. */
 struct task_record {
     uint64_t seq; /* from 1; also its serial on the wire */
@@ -81,7 +91,8 @@ struct task_record {
     struct buf env; /* words: changes to the job's environment */
     struct buf cwd; /* empty for the job's directory */
     struct buf tag;
-    const char *guard; /* constant text that the shell runs before the script, or NULL */
+    const char *guard;        /* constant text that the shell runs before the script, or NULL */
+    struct task_links *links; /* NULL if it has neither an id nor predecessors */
 
     /* For logs and messages: the words of its worker's command, which are borrowed. */
     struct span worker;
@@ -114,6 +125,18 @@ static inline void task_load_into_cache(const struct task_record *task)
 struct task_failures *task_failures(struct task_record *task);
 void task_forget_failures(struct task_record *task);
 
+/* Returns the task's links, which are made on first use. */
+struct task_links *task_links(struct task_record *task);
+
+/* Returns an id without its first byte. Two ids with the same text are the same. */
+static inline struct span task_id_text(struct span id)
+{
+    return span_skip(id, 1);
+}
+
+/* Returns the text of the task's own id, which is empty if it has none. */
+struct span task_id(const struct task_record *task);
+
 /* Gives the task a copy of `needs`, or none if they are empty. */
 void task_set_needs(struct task_record *task, const struct amounts *needs);
 
@@ -139,7 +162,9 @@ struct span task_function_argument(const struct task_record *task);
 /* Returns roughly the bytes of memory that the task holds, without its output. */
 size_t task_footprint(const struct task_record *task);
 
+/* A task that was skipped because of a predecessor has failed too. */
 bool task_failed(const struct task_record *task);
+bool task_was_skipped(const struct task_record *task);
 
 /* Returns whether a task that was read from a file is valid input for the functions below. */
 bool task_is_well_formed(const struct task_record *task);

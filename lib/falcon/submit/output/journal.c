@@ -13,28 +13,52 @@
 #include "io/file.h"
 
 #define KIND "falcon-journal/"
-static const char start[] = KIND "1\n";
+static const char start[] = KIND "2\n";
 
-/* A head is these numbers, of 8 bytes each. The parts follow, and then a CRC-32 of it all. */
+/* Version 1 differs only in having no long heads, so its journals can be appended to. */
+static const char start_1[] = KIND "1\n";
+
+/* A head is these numbers, of 8 bytes each. The parts follow, and then a CRC-32 of it all. A short
+ * head ends before the size of NEEDS, and the numbers that it lacks are 0. */
+enum part { NODE, ARGV, ENV, CWD, TAG, STDOUT, STDERR, NEEDS, ID, AFTER, SKIP_REASON, PARTS };
 enum field { SEQ, ATTEMPTS, FLAGS, CAUSE, EXIT, SIGNAL, WAIT_NS, RUN_NS, STARTED_AT, SIZES };
-enum part { NODE, ARGV, ENV, CWD, TAG, STDOUT, STDERR, PARTS };
-enum { FLAG_LOST = 1, FLAG_SCRIPT = 2, FLAG_FUNCTION = 4, FLAG_WORKER = 8, FLAG_FRAMED = 16 };
-enum { FIELDS = SIZES + PARTS, HEAD_SIZE = 8 * FIELDS, CHECK_SIZE = 4, CHUNK = 64 * 1024 };
+enum { CPU_NS = SIZES + PARTS, MAX_RSS_BYTES, FIELDS, SHORT_FIELDS = SIZES + NEEDS };
+enum {
+    FLAG_LOST = 1,
+    FLAG_SCRIPT = 2,
+    FLAG_FUNCTION = 4,
+    FLAG_WORKER = 8,
+    FLAG_FRAMED = 16,
+    FLAG_LONG_HEAD = 32,
+};
+enum { CHECK_SIZE = 4, CHUNK = 64 * 1024 };
 
 /* This exceeds any message, and keeps a damaged size from asking for all memory. */
 enum { TEXT_PART_MAX = 64 << 20 };
 
+static bool is_output(enum part part)
+{
+    return part == STDOUT || part == STDERR;
+}
+
+static size_t head_size(uint64_t flags)
+{
+    return sizeof(uint64_t) * (flags & FLAG_LONG_HEAD ? FIELDS : SHORT_FIELDS);
+}
+
 static bool read_head(int fd, off_t offset, uint64_t head[FIELDS], uLong *check)
 {
-    uint8_t bytes[HEAD_SIZE];
-    if (pread(fd, bytes, sizeof bytes, offset) != sizeof bytes)
+    uint8_t bytes[8 * FIELDS] = {0};
+    ssize_t got = pread(fd, bytes, sizeof bytes, offset);
+    size_t size = head_size(bytes_get(bytes + sizeof(uint64_t) * FLAGS, 8));
+    if (got < (ssize_t)size)
         return false;
-    *check = crc32(0, bytes, sizeof bytes);
+    *check = crc32(0, bytes, (uInt)size);
+    for (size_t i = 0; i < FIELDS; i++)
+        head[i] = 8 * i < size ? bytes_get(bytes + 8 * i, 8) : 0;
     bool sane = true;
-    for (size_t i = 0; i < FIELDS; i++) {
-        head[i] = bytes_get(bytes + 8 * i, 8);
-        sane &= i < SIZES || head[i] <= (i < SIZES + STDOUT ? TEXT_PART_MAX : INT64_MAX / 4);
-    }
+    for (enum part part = NODE; part < PARTS; part++)
+        sane &= head[SIZES + part] <= (is_output(part) ? INT64_MAX / 4 : TEXT_PART_MAX);
     return sane && head[SEQ] && head[SIZES + ARGV];
 }
 
@@ -44,12 +68,13 @@ bool journal_next_entry(int fd, off_t size, off_t *offset, struct journal_entry 
     uLong check = 0;
     if (*offset >= size || !read_head(fd, *offset, head, &check))
         return false;
-    uint64_t length = HEAD_SIZE + CHECK_SIZE;
-    for (size_t i = SIZES; i < FIELDS; i++)
-        length += head[i];
+    uint64_t length = head_size(head[FLAGS]) + CHECK_SIZE;
+    for (enum part part = NODE; part < PARTS; part++)
+        length += head[SIZES + part];
     if (length > (uint64_t)(size - *offset))
         return false;
-    *entry = (struct journal_entry){*offset, head[SEQ], head[EXIT] != 0};
+    *entry =
+        (struct journal_entry){*offset, head[SEQ], head[EXIT] != 0, head[SIZES + SKIP_REASON] != 0};
     *offset += (off_t)length;
     return true;
 }
@@ -88,6 +113,26 @@ static bool read_part(struct cursor *cursor, uint64_t size, struct buf *text, st
     return true;
 }
 
+static bool read_needs(struct cursor *cursor, uint64_t size, struct task_record *task)
+{
+    AUTO(buf_free) struct buf bytes = {0};
+    if (!read_part(cursor, size, &bytes, NULL))
+        return false;
+    struct span rest = buf_span(&bytes);
+    struct amounts needs;
+    if (!amounts_decode(&rest, &needs))
+        return damaged(cursor);
+    task_set_needs(task, &needs);
+    return true;
+}
+
+static bool read_links(struct cursor *cursor, const uint64_t *sizes, struct task_links *links)
+{
+    return read_part(cursor, sizes[ID], &links->id, NULL) &&
+           read_part(cursor, sizes[AFTER], &links->after, NULL) &&
+           read_part(cursor, sizes[SKIP_REASON], &links->skip_reason, NULL);
+}
+
 static bool read_parts(struct cursor *cursor, const uint64_t *sizes, struct task_record *task,
                        struct spool_pool *pool)
 {
@@ -104,6 +149,10 @@ static bool read_parts(struct cursor *cursor, const uint64_t *sizes, struct task
         *spool = pool && sizes[part] ? spool_create(pool) : NULL;
         whole = read_part(cursor, sizes[part], NULL, *spool);
     }
+    if (whole && sizes[NEEDS])
+        whole = read_needs(cursor, sizes[NEEDS], task);
+    if (whole && (sizes[ID] || sizes[AFTER] || sizes[SKIP_REASON]))
+        whole = read_links(cursor, sizes, task_links(task));
     char check[CHECK_SIZE];
     return whole &&
            ((pread(cursor->fd, check, sizeof check, cursor->offset) == sizeof check &&
@@ -114,11 +163,12 @@ static bool read_parts(struct cursor *cursor, const uint64_t *sizes, struct task
 struct task_record *journal_read(int fd, off_t offset, struct spool_pool *pool, struct error *error)
 {
     uint64_t head[FIELDS];
-    struct cursor cursor = {fd, offset + HEAD_SIZE, 0, error};
+    struct cursor cursor = {fd, offset, 0, error};
     if (!read_head(fd, offset, head, &cursor.check)) {
         damaged(&cursor);
         return NULL;
     }
+    cursor.offset += (off_t)head_size(head[FLAGS]);
     struct task_record *task = task_create(head[SEQ]);
     task->attempts = (unsigned)head[ATTEMPTS];
     task->is_script = head[FLAGS] & FLAG_SCRIPT;
@@ -128,8 +178,13 @@ struct task_record *journal_read(int fd, off_t offset, struct spool_pool *pool, 
     task->started_at = (int64_t)head[STARTED_AT];
     task->output_bytes = head[SIZES + STDOUT] + head[SIZES + STDERR];
     task->wait_ns = (int64_t)head[WAIT_NS];
-    task->result = (struct task_result){head[FLAGS] & FLAG_LOST, (enum message_cause)head[CAUSE],
-                                        (int)head[EXIT], (int)head[SIGNAL], (int64_t)head[RUN_NS]};
+    task->result = (struct task_result){.lost = head[FLAGS] & FLAG_LOST,
+                                        .cause = (enum message_cause)head[CAUSE],
+                                        .exit = (int)head[EXIT],
+                                        .signal = (int)head[SIGNAL],
+                                        .run_ns = (int64_t)head[RUN_NS],
+                                        .cpu_ns = (int64_t)head[CPU_NS],
+                                        .max_rss_bytes = head[MAX_RSS_BYTES]};
     if (read_parts(&cursor, &head[SIZES], task, pool))
         return task;
     task_output_destroy_task(task);
@@ -142,11 +197,12 @@ bool journal_check_start(int fd, off_t *offset, struct error *error)
     if (pread(fd, first, sizeof first - 1, 0) < 0)
         return error_errno(error, "cannot read the journal");
     *offset = (off_t)strlen(start);
-    if (span_starts_with(span_of(first), start) || span_starts_with(span_of(start), first))
+    struct span given = {first, strnlen(first, strlen(start))};
+    if (memcmp(first, start, given.size) == 0 || memcmp(first, start_1, given.size) == 0)
         return true;
     if (span_starts_with(span_of(first), KIND))
         return error_input(error,
-                           "the format is %.*s, and this version reads " KIND "1; upgrade Falcon",
+                           "the format is %.*s, and this version reads " KIND "2; upgrade Falcon",
                            (int)strcspn(first, "\n"), first);
     return error_input(error, "this is not a journal");
 }
@@ -175,7 +231,7 @@ static bool recover(struct journal *journal, journal_visitor *visit, void *conte
         if (!visited)
             return false;
     }
-    /* The first line may be torn too, so it is written again. */
+    /* The first line may be torn too, or name version 1, so it is written again. */
     return (pwrite(journal->fd, start, strlen(start), 0) == (ssize_t)strlen(start) &&
             ftruncate(journal->fd, journal->size) == 0 && lseek(journal->fd, 0, SEEK_END) >= 0) ||
            error_errno(error, "cannot write");
@@ -214,41 +270,72 @@ static bool put(void *context, struct span piece, struct error *error)
     return journal->unwritten.size < CHUNK || flush(journal, error);
 }
 
-static bool put_record(struct journal *journal, const struct task_record *task, struct error *error)
+static uint64_t flags_of(const struct task_record *task)
+{
+    bool is_long = task->needs || task->links || task->result.cpu_ns || task->result.max_rss_bytes;
+    return (task->result.lost ? FLAG_LOST : 0U) | (task->is_script ? FLAG_SCRIPT : 0U) |
+           (task->is_function ? FLAG_FUNCTION : 0U) | (task->is_for_worker ? FLAG_WORKER : 0U) |
+           (task->is_framed ? FLAG_FRAMED : 0U) | (is_long ? FLAG_LONG_HEAD : 0U);
+}
+
+static bool put_head(struct journal *journal, const struct task_record *task,
+                     const struct span texts[PARTS], struct error *error)
 {
     const struct task_result *result = &task->result;
-    const struct span texts[] = {span_of(task->node), buf_span(&task->argv),
-                                 task->is_for_worker ? task->worker : buf_span(&task->env),
-                                 buf_span(&task->cwd), buf_span(&task->tag)};
-    uint64_t head[FIELDS] = {
-        task->seq,
-        task->attempts,
-        (result->lost ? FLAG_LOST : 0U) | (task->is_script ? FLAG_SCRIPT : 0U) |
-            (task->is_function ? FLAG_FUNCTION : 0U) | (task->is_for_worker ? FLAG_WORKER : 0U) |
-            (task->is_framed ? FLAG_FRAMED : 0U),
-        result->cause,
-        (uint64_t)result->exit,
-        (uint64_t)result->signal,
-        (uint64_t)task->wait_ns,
-        (uint64_t)result->run_ns,
-        (uint64_t)task->started_at};
-    const struct task_output *outputs = task->outputs;
-    for (enum part part = NODE; part < STDOUT; part++)
+    uint64_t head[FIELDS] = {[SEQ] = task->seq,
+                             [ATTEMPTS] = task->attempts,
+                             [FLAGS] = flags_of(task),
+                             [CAUSE] = result->cause,
+                             [EXIT] = (uint64_t)result->exit,
+                             [SIGNAL] = (uint64_t)result->signal,
+                             [WAIT_NS] = (uint64_t)task->wait_ns,
+                             [RUN_NS] = (uint64_t)result->run_ns,
+                             [STARTED_AT] = (uint64_t)task->started_at,
+                             [CPU_NS] = (uint64_t)result->cpu_ns,
+                             [MAX_RSS_BYTES] = result->max_rss_bytes};
+    for (enum part part = NODE; part < PARTS; part++)
         head[SIZES + part] = texts[part].size;
     for (size_t i = 0; i < ARRAY_LENGTH(task->outputs); i++)
-        head[SIZES + STDOUT + i] = spool_size(outputs[i].ready) + spool_size(outputs[i].open_line);
-    char bytes[HEAD_SIZE];
+        head[SIZES + STDOUT + i] =
+            spool_size(task->outputs[i].ready) + spool_size(task->outputs[i].open_line);
+    char bytes[8 * FIELDS];
     for (size_t i = 0; i < FIELDS; i++)
         bytes_put(bytes + 8 * i, 8, head[i]);
     journal->check = 0;
-    bool written = put(journal, (struct span){bytes, sizeof bytes}, error);
-    for (enum part part = NODE; written && part < STDOUT; part++)
-        written = put(journal, texts[part], error);
-    for (size_t i = 0; written && i < ARRAY_LENGTH(task->outputs); i++)
-        written = spool_each(outputs[i].ready, put, journal, error) &&
-                  spool_each(outputs[i].open_line, put, journal, error);
-    bytes_put(bytes, CHECK_SIZE, journal->check);
-    return written && put(journal, (struct span){bytes, CHECK_SIZE}, error) &&
+    return put(journal, (struct span){bytes, head_size(head[FLAGS])}, error);
+}
+
+static bool put_output(struct journal *journal, const struct task_output *output,
+                       struct error *error)
+{
+    return spool_each(output->ready, put, journal, error) &&
+           spool_each(output->open_line, put, journal, error);
+}
+
+static bool put_record(struct journal *journal, const struct task_record *task, struct error *error)
+{
+    AUTO(buf_free) struct buf needs = {0};
+    if (task->needs)
+        amounts_encode(task->needs, &needs);
+    const struct task_links *links = task->links ? task->links : &(struct task_links){0};
+    const struct span texts[PARTS] = {
+        [NODE] = span_of(task->node),
+        [ARGV] = buf_span(&task->argv),
+        [ENV] = task->is_for_worker ? task->worker : buf_span(&task->env),
+        [CWD] = buf_span(&task->cwd),
+        [TAG] = buf_span(&task->tag),
+        [NEEDS] = buf_span(&needs),
+        [ID] = buf_span(&links->id),
+        [AFTER] = buf_span(&links->after),
+        [SKIP_REASON] = buf_span(&links->skip_reason),
+    };
+    bool written = put_head(journal, task, texts, error);
+    for (enum part part = NODE; written && part < PARTS; part++)
+        written = is_output(part) ? put_output(journal, &task->outputs[part - STDOUT], error)
+                                  : !texts[part].size || put(journal, texts[part], error);
+    char check[CHECK_SIZE];
+    bytes_put(check, sizeof check, journal->check);
+    return written && put(journal, (struct span){check, sizeof check}, error) &&
            flush(journal, error);
 }
 

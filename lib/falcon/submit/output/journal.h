@@ -36,7 +36,7 @@ void journal_free(struct journal *journal);
 /* Replaces a journal that is not open by one without its failed tasks, atomically. */
 bool journal_drop_failures(const char *path, struct error *error);
 
-/* Returns whether the file starts as a journal of this version, or is too short to tell. Sets
+/* Returns whether the file starts as a journal that can be read, or is too short to tell. Sets
  * `*offset` to its first record. */
 bool journal_check_start(int fd, off_t *offset, struct error *error);
 
@@ -45,6 +45,7 @@ struct journal_entry {
     off_t offset;
     uint64_t seq;
     bool failed;
+    bool was_skipped; /* because of a predecessor; it has failed too */
 };
 
 /* Reads only the head of the record at `*offset`, and moves that past the record. Returns false if

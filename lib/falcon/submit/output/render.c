@@ -8,7 +8,7 @@
 #include "base/words.h"
 #include "io/escape.h"
 
-enum { TEXT_HELD_MAX = 64 * 1024 };
+enum { TEXT_HELD_MAX = 64 * 1024, SHOWN_ID_MAX = 100 };
 
 typedef void encoder(struct buf *out, struct span bytes);
 
@@ -117,6 +117,45 @@ static void render_json_value(struct buf *out, const struct task_record *task)
     buf_add_byte(out, '"');
 }
 
+static void render_json_id(struct buf *out, struct span id)
+{
+    const char *quote = id.data[0] == TASK_ID_NUMBER ? "" : "\"";
+    buf_add_text(out, quote);
+    escape_json(out, task_id_text(id));
+    buf_add_text(out, quote);
+}
+
+static void render_json_links(struct buf *out, const struct task_links *links)
+{
+    if (links->id.size) {
+        buf_add_text(out, ",\"id\":");
+        render_json_id(out, span_of(links->id.data));
+    }
+    if (links->after.size)
+        buf_add_text(out, ",\"after\":[");
+    for (struct span ids = buf_span(&links->after), id; words_next(&ids, &id);) {
+        render_json_id(out, id);
+        buf_add_byte(out, ids.size ? ',' : ']');
+    }
+}
+
+/* A resource's name has no character that JSON would escape. */
+static void render_json_needs(struct buf *out, const struct amounts *needs)
+{
+    if (needs->cpus)
+        buf_printf(out, ",\"cpus\":%u", needs->cpus);
+    if (needs->memory_bytes)
+        buf_printf(out, ",\"memory_bytes\":%" PRIu64, needs->memory_bytes);
+    if (needs->gpus)
+        buf_printf(out, ",\"gpus\":%u", needs->gpus);
+    for (size_t i = 0; i < needs->named_count; i++)
+        buf_printf(out, "%s\"%s\":%" PRIu32 "%s", i ? "," : ",\"resources\":{",
+                   needs->named[i].name, needs->named[i].amount,
+                   i + 1 == needs->named_count ? "}" : "");
+    if (needs->time_ns)
+        buf_printf(out, ",\"time_request_s\":%.13g", clock_seconds(needs->time_ns));
+}
+
 void render_json_command(struct buf *out, const struct task_record *task)
 {
     struct span words = task->is_for_worker ? task->worker : buf_span(&task->argv);
@@ -131,6 +170,10 @@ void render_json_command(struct buf *out, const struct task_record *task)
     }
     if (task->is_for_worker)
         render_json_value(out, task);
+    if (task->links)
+        render_json_links(out, task->links);
+    if (task->needs)
+        render_json_needs(out, task->needs);
 }
 
 /* Returns the part of a failure that the exit status and the signal do not tell, or NULL. */
@@ -140,6 +183,8 @@ static const char *error_of(const struct task_result *result)
         return "its executor was lost";
     if (result->cause == CAUSE_NOT_STARTED)
         return "could not start";
+    if (result->cause == CAUSE_OUT_OF_MEMORY)
+        return "out of memory";
     return result->cause == CAUSE_TIMED_OUT ? "timed out" : NULL;
 }
 
@@ -151,21 +196,59 @@ void render_json_result(struct buf *out, const struct task_record *task)
     buf_printf(out, "\",\"exit\":%d,\"signal\":%d,\"attempts\":%u,\"wait_s\":%.6f,\"run_s\":%.6f",
                result->exit, result->signal, task->attempts, clock_seconds(task->wait_ns),
                clock_seconds(result->run_ns));
-    if (error_of(result))
+    if (task->attempts)
+        buf_printf(out, ",\"start_s\":%.6f", clock_seconds(task->started_at));
+    if (result->max_rss_bytes)
+        buf_printf(out, ",\"cpu_s\":%.6f,\"max_rss_bytes\":%" PRIu64, clock_seconds(result->cpu_ns),
+                   result->max_rss_bytes);
+    if (task_was_skipped(task)) {
+        buf_add_text(out, ",\"error\":\"");
+        escape_json(out, buf_span(&task->links->skip_reason));
+        buf_add_byte(out, '"');
+    } else if (error_of(result)) {
         buf_printf(out, ",\"error\":\"%s\"", error_of(result));
+    }
 }
 
-void render_failure(struct buf *out, const struct task_record *task)
+static void render_name(struct buf *out, const struct task_record *task)
+{
+    buf_printf(out, "task %" PRIu64, task->seq);
+    if (task_id(task).size) {
+        buf_add_text(out, " ('");
+        escape_message(out, task_id(task), SHOWN_ID_MAX);
+        buf_add_text(out, "')");
+    }
+}
+
+static void render_skip(struct buf *out, const struct task_record *task)
+{
+    buf_add_text(out, " was skipped (");
+    escape_message(out, buf_span(&task->links->skip_reason), 3 * (size_t)SHOWN_ID_MAX);
+    buf_add_text(out, "): ");
+}
+
+static void render_cause(struct buf *out, const struct task_record *task)
 {
     const struct task_result *result = &task->result;
-    buf_printf(out, "task %" PRIu64 " failed on %s (", task->seq, task->node);
+    buf_printf(out, " failed on %s (", task->node);
     if (error_of(result))
         buf_printf(out, "%s, ", error_of(result));
+    if (result->cause == CAUSE_OUT_OF_MEMORY && task->needs && task->needs->memory_bytes) {
+        buf_add_text(out, "having asked for ");
+        amounts_describe_memory(task->needs->memory_bytes, out);
+        buf_add_text(out, ", ");
+    }
     if (result->lost)
         buf_printf(out, "attempt %u): ", task->attempts);
     else if (result->signal)
         buf_printf(out, "signal %d, %s): ", result->signal, strsignal(result->signal));
     else
         buf_printf(out, "exit %d): ", result->exit);
+}
+
+void render_failure(struct buf *out, const struct task_record *task)
+{
+    render_name(out, task);
+    (task_was_skipped(task) ? render_skip : render_cause)(out, task);
     task_show_command(task, out);
 }

@@ -13,9 +13,10 @@ enum render_form {
 bool render_spool(enum render_form form, struct span label, const struct spool *bytes,
                   spool_visitor *write, void *context, struct error *error);
 
-/* These append the start of the task's JSON object, and the members that tell its result. */
+/* These append the start of the task's JSON object, with all that was asked of it, and the members
+ * that tell its result. */
 void render_json_command(struct buf *out, const struct task_record *task);
 void render_json_result(struct buf *out, const struct task_record *task);
 
-/* Appends a sentence on where and why the task failed. */
+/* Appends a sentence on where and why the task failed, or why it was skipped. */
 void render_failure(struct buf *out, const struct task_record *task);
