@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/mem.h"
 #include "base/words.h"
 #include "falcon/exec/launch.h"
@@ -23,6 +24,7 @@ struct process {
     struct process_tree tree;
     bool reaped;
     int status;
+    struct rusage usage;
 
     /* What `launch` points to. */
     struct buf paths;
@@ -38,6 +40,7 @@ static struct {
     struct rlimit file_limit;
     uint64_t ignored_signals;
     int null_fd;
+    int clear_refs_fd; /* or -1 */
     pid_t pid;
     int timer_slack_ns;
 } own;
@@ -73,6 +76,7 @@ bool process_prepare(size_t descriptors, size_t *spare, struct error *error)
     /* The loop would otherwise change it for each short wait, and change it back. */
     own.timer_slack_ns = prctl(PR_GET_TIMERSLACK);
     prctl(PR_SET_TIMERSLACK, 1UL);
+    own.clear_refs_fd = open("/proc/self/clear_refs", O_WRONLY | O_CLOEXEC);
     own.null_fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
     return own.null_fd >= 0 || error_errno(error, "cannot open /dev/null");
 }
@@ -112,6 +116,14 @@ static ino_t inode_of(int fd)
 {
     struct stat status;
     return fstat(fd, &status) == 0 ? status.st_ino : 0;
+}
+
+/* At execve(), the kernel counts the peak of the memory that a process leaves as its own, and that
+ * memory is the executor's. So the peak is first lowered to the present size; see proc(5). */
+static void reset_own_peak(void)
+{
+    if (own.clear_refs_fd >= 0 && write(own.clear_refs_fd, "5", 1) < 0)
+        file_close(&own.clear_refs_fd);
 }
 
 static void destroy(struct process *process)
@@ -157,6 +169,7 @@ struct process *process_start(const struct process_plan *plan, struct error *err
     };
     slot->pipes[0] = inode_of(plan->outputs[0]);
     slot->pipes[1] = inode_of(plan->outputs[1]);
+    reset_own_peak();
     process->pid = launch_start(&process->launch, &process->exit_fd);
     if (process->pid > 0) {
         watchdog_bind_group(slot, process->pid);
@@ -210,7 +223,7 @@ static int reap(struct process *process)
 {
     exit_fd_close(&process->exit_fd);
     if (!process->reaped)
-        waitpid(process->pid, &process->status, 0);
+        wait4(process->pid, &process->status, 0, &process->usage);
     process->reaped = true;
     return process->status;
 }
@@ -219,6 +232,11 @@ bool process_has_survivors(struct process *process)
 {
     reap(process);
     return process_tree_lives(&process->tree);
+}
+
+static uint64_t ns_of(struct timeval time)
+{
+    return (uint64_t)(time.tv_sec * SECOND + time.tv_usec * MICROSECOND);
 }
 
 void process_finish(struct process *process, struct message *result, struct error *error)
@@ -237,6 +255,10 @@ void process_finish(struct process *process, struct message *result, struct erro
     } else {
         result->cause = CAUSE_EXITED;
         result->exit = (uint64_t)WEXITSTATUS(status);
+    }
+    if (result->cause != CAUSE_NOT_STARTED) {
+        result->cpu_ns = ns_of(process->usage.ru_utime) + ns_of(process->usage.ru_stime);
+        result->max_rss_bytes = (uint64_t)process->usage.ru_maxrss * 1024;
     }
     destroy(process);
 }

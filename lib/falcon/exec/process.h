@@ -38,6 +38,6 @@ void process_signal(struct process *process, int signal_number);
 /* Reaps a process that has exited, and returns whether anything is left of its tree. */
 bool process_has_survivors(struct process *process);
 
-/* Frees a process that has exited, and fills in the cause, exit and signal of `result`. With
- * CAUSE_NOT_STARTED, `error` says why. */
+/* Frees a process that has exited, and fills in the cause, exit, signal and usage of `result`.
+ * With CAUSE_NOT_STARTED, `error` says why. */
 void process_finish(struct process *process, struct message *result, struct error *error);

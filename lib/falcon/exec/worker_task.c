@@ -296,6 +296,7 @@ static void report_failure(struct worker_task *task, struct message result)
     } else {
         result.data = span_of(line);
     }
+    result.cpu_ns = result.max_rss_bytes = 0; /* they cover all of the worker's tasks */
     result.time_ns = (uint64_t)runner_date(runner, task->started_at);
     result.run_ns = (uint64_t)(clock_now() - task->started_at);
     pass_errors_on(task);
