@@ -1,8 +1,10 @@
+#include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fatal.h"
 #include "base/mem.h"
 #include "cli/command_line.h"
@@ -33,12 +35,14 @@ static const struct command_line options = {
              "Usage: falcon-exec [OPTION]...\n",
     .entries =
         (const struct options_entry[]){
-            {"slots", 0, "N", "run up to N tasks at once (default: one per core)",
+            {"slots", 0, "N", "run up to N tasks at once (default: one per cpu)",
              options_set_u16_positive, &host.slots},
-            {"cpus", 0, "N", "have N processors for tasks (default: the slots)", amounts_set_cpus,
-             &host.inventory.capacity},
+            {"cpus", 0, "N", "have N cpus for tasks (default: the slots, or all it may use)",
+             amounts_set_cpus, &host.inventory.capacity},
             {"memory", 0, "SIZE", "have this much memory for tasks", amounts_set_memory,
              &host.inventory.capacity},
+            {"gpus", 0, "ID,...", "have these GPUs, or none; 2 is the one GPU whose id is 2",
+             inventory_set_gpus, &host.inventory},
             {"resource", 0, "NAME=N", "have N of something that tasks ask for by name",
              amounts_add_named, &host.inventory.capacity},
             {"time-limit", 0, "T", "take no task that would run past T, and then drain",
@@ -68,17 +72,41 @@ static const struct command_line options = {
         },
 };
 
+/* An executor that starts itself again keeps the end that its first start has set. */
+static void resume_time_limit(int64_t *left_ns)
+{
+    static const char variable[] = "FALCON_EXEC_END";
+    AUTO_FREE char *own = mem_printf("%d:", getpid());
+    const char *noted = getenv(variable);
+    int64_t now = clock_now();
+    if (noted && span_starts_with(span_of(noted), own)) {
+        int64_t end = strtoll(noted + strlen(own), NULL, 10);
+        *left_ns = end > now ? end - now : 1;
+    }
+    AUTO_FREE char *note = mem_printf("%s%" PRId64, own, now + *left_ns);
+    setenv(variable, note, true);
+}
+
+static void take_inventory(void)
+{
+    struct amounts *capacity = &host.inventory.capacity;
+    capacity->cpus = capacity->cpus ? capacity->cpus : host.slots;
+    host.stops_in_time = capacity->time_ns != 0;
+    if (host.stops_in_time)
+        resume_time_limit(&capacity->time_ns);
+    struct error error;
+    if (!inventory_find(&host.inventory, !host.private, &error))
+        program_warn("%s; no task with a time request will run here, unless you give --time-limit",
+                     error.text);
+    host.slots = host.slots ? MIN(host.slots, capacity->cpus) : capacity->cpus;
+}
+
 static bool serve(int *signal_number, struct error *error)
 {
     if (!state_dir_require_switch(NULL, named_switch, "with --switch HOST:PORT", &host.target,
                                   &host.key, error))
         return false;
-    struct amounts *capacity = &host.inventory.capacity;
-    capacity->cpus = capacity->cpus ? capacity->cpus : host.slots;
-    host.stops_in_time = capacity->time_ns != 0;
-    if (!inventory_find(&host.inventory, !host.private, error))
-        return false;
-    host.slots = host.slots ? MIN(host.slots, capacity->cpus) : capacity->cpus;
+    take_inventory();
     if (dpdk_port || host.private)
         host.target.dpdk_port = dpdk_port;
     return host_run(&host, signal_number, error);

@@ -1,9 +1,11 @@
 #include "net/cpu.h"
 
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/number.h"
 #include "net/cgroup.h"
+#include "net/slurm.h"
 
 static cpu_set_t before;
 static bool pinned;
@@ -24,7 +26,8 @@ unsigned cpu_count(void)
     long affinity = affinity_count();
     unsigned count = affinity > 1 ? (unsigned)affinity : 1;
     unsigned quota = cgroup_cpu_quota("/proc/self");
-    return quota < count ? quota : count;
+    unsigned allocated = slurm_cpus();
+    return MIN(count, MIN(quota, allocated));
 }
 
 bool cpu_set_option(void *target, const char *value, struct error *error)

@@ -8,7 +8,7 @@
 enum { CPU_ANY = -1 };
 
 /* How many processors the process can keep busy: those of its affinity before any cpu_pin(), or
- * its cgroup's CPU quota if that is less. At least 1. */
+ * its cgroup's CPU quota or its Slurm allocation if that is less. At least 1. */
 unsigned cpu_count(void);
 
 /* Reads the number of a processor into an int, which should start as CPU_ANY. */
