@@ -17,7 +17,8 @@
 #include "net/cpu.h"
 #include "net/devargs.h"
 
-static struct host_options host = {.cpu = CPU_ANY, .warn = program_warner};
+static struct host_options host = {
+    .target.is_for_executor = true, .cpu = CPU_ANY, .warn = program_warner};
 static const char *dpdk_port;
 static const char *single_call;
 static const char *named_switch;

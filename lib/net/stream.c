@@ -56,14 +56,34 @@ static int open_socket(void)
     return socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 }
 
-int stream_listen(struct address local, struct error *error)
+static void set_option(int fd, int level, int name, int value)
+{
+    setsockopt(fd, level, name, &value, sizeof value);
+}
+
+/* SO_REUSEADDR allows a port whose last connections are in TIME_WAIT. Of two programs that bind it
+ * at once, one then fails in listen(). */
+static int listen_on(struct address local, struct error *error)
 {
     int fd = open_socket();
+    if (fd >= 0 && local.port)
+        set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1);
     if (fd < 0 || address_bind(fd, local) < 0 || listen(fd, SOMAXCONN) < 0) {
+        int cause = errno;
         error_errno(error, "cannot listen on %s", address_format(local).text);
         file_close(&fd);
+        errno = cause;
     }
     return fd;
+}
+
+int stream_listen(struct stream_range range, struct error *error)
+{
+    for (struct address local = {range.ip, range.first_port};; local.port++) {
+        int fd = listen_on(local, error);
+        if (fd >= 0 || errno != EADDRINUSE || local.port >= range.last_port)
+            return fd;
+    }
 }
 
 int stream_call(struct address remote)
@@ -84,11 +104,6 @@ int stream_accept(int listener, struct address *remote)
     int fd = accept4(listener, (struct sockaddr *)&peer, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
     *remote = address_from_socket(&peer);
     return fd;
-}
-
-static void set_option(int fd, int level, int name, int value)
-{
-    setsockopt(fd, level, name, &value, sizeof value);
 }
 
 static void close_with_errno(const struct stream *stream, int cause)

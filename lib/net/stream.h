@@ -23,8 +23,16 @@ struct stream_handlers {
 
 struct stream;
 
-/* These return a descriptor, or -1. stream_call() and stream_accept() then leave errno set. */
-int stream_listen(struct address local, struct error *error);
+/* An IP address and a range of ports, of which a listener takes the first that is free. With ports
+ * of 0 the kernel chooses. */
+struct stream_range {
+    uint32_t ip;
+    uint16_t first_port;
+    uint16_t last_port;
+};
+
+/* These return a descriptor, or else -1 with errno set. */
+int stream_listen(struct stream_range range, struct error *error);
 int stream_call(struct address remote);
 int stream_accept(int listener, struct address *remote);
 

@@ -171,20 +171,32 @@ bool connections_set_ports(void *target, const char *value, struct error *error)
     return (options_set_u16_positive(&ports->first, first, error) &&
             options_set_u16_positive(&ports->last, dash ? dash + 1 : first, error) &&
             ports->first <= ports->last) ||
-           error_input(error, "'%s' is not a range of ports, such as 50000-50099", value);
+           error_input(error, "'%s' is not a range of ports, such as 61000-61099", value);
 }
 
-bool connections_listen(struct connections *connections, struct address local,
+static int listen_in(struct stream_range local, struct error *error)
+{
+    int fd = stream_listen(local, error);
+    if (fd >= 0 || !local.first_port)
+        return fd;
+    if (errno == EADDRINUSE)
+        error_system(error,
+                     "all are in use, and each job takes one; wait for a job to end, or give "
+                     "--callback-ports a wider range");
+    error_context(error, "callback ports %u-%u", local.first_port, local.last_port);
+    return -1;
+}
+
+bool connections_listen(struct connections *connections, struct stream_range local,
                         struct connections_ports ports, struct channel_terms terms,
                         int64_t lease_ns, struct error *error)
 {
     connections->terms = terms;
     connections->keepalive_s =
         (int)MIN(MAX(lease_ns / KEEPALIVES_PER_LEASE / SECOND, 1), KEEPALIVE_MAX_S);
-    local.port = ports.first;
-    do
-        connections->listener = stream_listen(local, error);
-    while (connections->listener < 0 && local.port++ < ports.last);
+    if (ports.first)
+        local = (struct stream_range){local.ip, ports.first, ports.last};
+    connections->listener = listen_in(local, error);
     if (connections->listener >= 0)
         loop_watch(connections->loop, &connections->watch, connections->listener, EPOLLIN,
                    on_accept, connections);

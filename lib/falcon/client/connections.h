@@ -37,8 +37,9 @@ struct connections_ports {
 /* Parses LO-HI, or one port. */
 options_setter connections_set_ports;
 
-/* Listens, for a submitter. Its kernel sends each peer several keepalives within `lease_ns`. */
-bool connections_listen(struct connections *connections, struct address local,
+/* Listens, for a submitter. Any `ports` replace those of `local`. Its kernel sends each peer
+ * several keepalives within `lease_ns`. */
+bool connections_listen(struct connections *connections, struct stream_range local,
                         struct connections_ports ports, struct channel_terms terms,
                         int64_t lease_ns, struct error *error);
 struct address connections_address(const struct connections *connections);

@@ -24,6 +24,7 @@ struct link {
     struct failover failover;
     struct loop_timer probe;
     const char *origin;
+    struct connections_ports callback_ports;
     uint64_t token;
     link_receiver *receive;
     void *context;
@@ -185,6 +186,7 @@ struct link *link_open(struct loop *loop, struct state_dir_switch target, uint64
     *link = (struct link){.loop = loop,
                           .failover = failover_create(1 + target.standby_count),
                           .origin = target.origin,
+                          .callback_ports = target.callback_ports,
                           .token = token,
                           .receive = receive,
                           .context = context};
@@ -280,12 +282,12 @@ static uint32_t listen_ip(const struct endpoint *endpoint)
                                                                                        : source.ip;
 }
 
-struct address link_listen_address(const struct link *link)
+struct stream_range link_listen_address(const struct link *link)
 {
     uint32_t ip = listen_ip(link->endpoints);
     for (size_t i = 1; i < link->failover.count && !link->device; i++)
         ip = listen_ip(&link->endpoints[i]) == ip ? ip : INADDR_ANY;
-    return (struct address){ip, 0};
+    return (struct stream_range){ip, link->callback_ports.first, link->callback_ports.last};
 }
 
 struct address link_claim_address(const struct link *link, const struct wire_task *task)

@@ -37,8 +37,8 @@ int64_t link_timeout(const struct link *link);
 /* Fills `error` to say that the switch does not answer, and what to check. Returns false. */
 bool link_timeout_error(const struct link *link, struct error *error);
 
-/* Returns the address on which a submitter must listen for the switch's executors. */
-struct address link_listen_address(const struct link *link);
+/* Returns where a submitter must listen for the switch's executors. */
+struct stream_range link_listen_address(const struct link *link);
 
 /* Returns the address at which an executor can connect to the submitter of `task`. */
 struct address link_claim_address(const struct link *link, const struct wire_task *task);

@@ -115,33 +115,52 @@ static bool parse_switch(const char *text, const char *origin, struct state_dir_
     return valid;
 }
 
-/* A misspelt key is refused, because ignoring it would run a cluster's job on one host. */
-static bool find_in_document(json_t *document, const char *origin, struct state_dir_switch *found,
-                             struct error *error)
+static bool lacks_ports(const struct state_dir_switch *found)
 {
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach (document, key, value) {
-        if (strcmp(key, "format") == 0)
-            continue;
-        if (strcmp(key, "switch") != 0)
-            return error_input(error, "unknown key \"%s\"; the only setting is \"switch\"", key);
-        if (!json_is_string(value))
-            return error_input(error, "\"switch\" must be a string, such as \"10.0.0.1:7411\"");
-        if (!parse_switch(json_string_value(value), origin, found, error))
-            return false;
-    }
-    return true;
+    return !found->is_for_executor && !found->callback_ports.first;
 }
 
+/* A misspelt key is refused, because ignoring it would run a cluster's job on one host. */
+static bool take_setting(const char *key, const char *text, const char *origin,
+                         struct state_dir_switch *found, struct error *error)
+{
+    if (strcmp(key, "switch") == 0) {
+        if (!text)
+            return error_input(error, "\"switch\" must be a string, such as \"10.0.0.1:7411\"");
+        return found->origin || parse_switch(text, origin, found, error);
+    }
+    if (strcmp(key, "callback_ports") == 0) {
+        if (!text)
+            return error_input(error, "\"%s\" must be a string, such as \"61000-61099\"", key);
+        return !lacks_ports(found) || connections_set_ports(&found->callback_ports, text, error);
+    }
+    return strcmp(key, "format") == 0 ||
+           error_input(error,
+                       "unknown key \"%s\"; the settings are \"switch\" and \"callback_ports\"",
+                       key);
+}
+
+/* Fills in what `found` lacks. */
 static bool find_in_file(const char *path, const char *format, const char *origin,
                          struct state_dir_switch *found, struct error *error)
 {
-    if (found->origin || is_absent(path))
+    if (is_absent(path))
         return true;
     json_auto_t *document = json_document_read(path, format, error);
-    return document &&
-           (find_in_document(document, origin, found, error) || error_context(error, "%s", path));
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (document, key, value)
+        if (!take_setting(key, json_string_value(value), origin, found, error))
+            return error_context(error, "%s", path);
+    return document != NULL;
+}
+
+static bool find_ports_in_environment(struct state_dir_switch *found, struct error *error)
+{
+    const char *ports = setting("FALCON_CALLBACK_PORTS");
+    return !ports || !lacks_ports(found) ||
+           connections_set_ports(&found->callback_ports, ports, error) ||
+           error_context(error, "FALCON_CALLBACK_PORTS");
 }
 
 static bool find_transport(struct state_dir_switch *found, struct error *error)
@@ -160,17 +179,18 @@ bool state_dir_find_switch(const char *state_dir, const char *option,
                            struct state_dir_switch *found, struct error *error)
 {
     found->origin = NULL;
-    if (!find_transport(found, error))
+    if (!find_transport(found, error) || !find_ports_in_environment(found, error))
         return false;
     const char *named = option ? option : setting("FALCON_SWITCH");
-    if (named) {
-        const char *origin = option ? "--switch" : "FALCON_SWITCH";
-        return parse_switch(named, origin, found, error) || error_context(error, "%s", origin);
-    }
+    const char *origin = option ? "--switch" : "FALCON_SWITCH";
+    if (named && !parse_switch(named, origin, found, error))
+        return error_context(error, "%s", origin);
     struct file_path config = file_path("%s/config.json", state_dir);
-    return find_in_file(config.text, "falcon-config/1", "config.json", found, error) &&
-           find_in_file(record_path(state_dir).text, record_format, "falcon-swctl start", found,
-                        error);
+    if ((!named || lacks_ports(found)) &&
+        !find_in_file(config.text, "falcon-config/1", "config.json", found, error))
+        return false;
+    return found->origin || find_in_file(record_path(state_dir).text, record_format,
+                                         "falcon-swctl start", found, error);
 }
 
 bool state_dir_require_switch(const char *state_dir, const char *option, const char *advice,

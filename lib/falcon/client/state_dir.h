@@ -2,6 +2,7 @@
  * falcon-state(5). */
 #pragma once
 
+#include "falcon/client/connections.h"
 #include "falcon/core/failover.h"
 #include "falcon/proto/key.h"
 #include "net/address.h"
@@ -28,10 +29,14 @@ struct state_dir_switch {
 
     const char *dpdk_port; /* the device that leads there, or NULL for the kernel's sockets */
     uint32_t dpdk_source;  /* this host's IP address on it; 0 leaves the choice to the kernel */
+
+    bool is_for_executor; /* set by the caller: an executor has no callback ports */
+    struct connections_ports callback_ports;
 };
 
 /* Finds the switch in the first of `option`, which may be NULL, $FALCON_SWITCH, config.json and the
- * record. The DPDK device comes from $FALCON_DPDK_PORT and $FALCON_DPDK_SOURCE. */
+ * record. The DPDK device comes from $FALCON_DPDK_PORT and $FALCON_DPDK_SOURCE, and the callback
+ * ports from $FALCON_CALLBACK_PORTS or else config.json. */
 bool state_dir_find_switch(const char *state_dir, const char *option,
                            struct state_dir_switch *found, struct error *error);
 
