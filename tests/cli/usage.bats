@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The processor time and peak memory in a command's result.
-# shellcheck disable=SC2016 # tasks expand their own variables
+# shellcheck disable=SC2016,SC2154 # expanded by the tasks' shells; variables set by common.bash
 
 load ../support/common
 

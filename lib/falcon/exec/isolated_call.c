@@ -24,6 +24,7 @@ void isolated_call_start(struct runner *runner, struct execution *execution,
     buf_printf(&argv, "--" ISOLATED_CALL_OPTION "=%.*s:-%c", (int)call->name.size, call->name.data,
                0);
     struct message grant = {.serial = call->serial,
+                            .flags = call->flags,
                             .duration_ns = call->duration_ns,
                             .argv = buf_span(&argv),
                             .data = call->data};

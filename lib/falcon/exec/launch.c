@@ -99,27 +99,34 @@ IN_CHILD static long search(const struct launch *launch)
 IN_CHILD static int run_child(void *context)
 {
     struct launch *launch = context;
-    launch->stage = LAUNCH_SETUP;
+    struct watchdog_slot *slot = launch->slot;
+    slot->launch_stage = LAUNCH_SETUP;
     long result = set_up(launch);
+    if (result == 0 && launch->cgroup_fd >= 0) {
+        slot->launch_stage = LAUNCH_CGROUP;
+        long written = call(SYS_write, launch->cgroup_fd, (long)"0", 1, 0);
+        result = written < 0 ? written : 0;
+    }
     if (result == 0) {
-        launch->stage = LAUNCH_CHDIR;
+        slot->launch_stage = LAUNCH_CHDIR;
         result = call(SYS_chdir, (long)launch->directory, 0, 0, 0);
     }
     if (result == 0) {
-        launch->stage = LAUNCH_EXEC;
+        slot->launch_stage = LAUNCH_EXEC;
         result = search(launch);
     }
-    launch->failure = (int)-result;
+    slot->launch_failure = (int)-result;
     return 1;
 }
 
 pid_t launch_start(struct launch *launch, struct exit_fd *exit_fd)
 {
-    launch->failure = 0;
+    launch->slot->launch_failure = 0;
     if (!exit_fd_open(exit_fd))
         return -1;
+    int flags = launch->cgroup_fd < 0 ? CLONE_FLAGS : 0;
     pid_t pid = clone(run_child, launch->stack + sizeof launch->stack,
-                      CLONE_FLAGS | exit_fd->clone_flag | SIGCHLD, launch, &exit_fd->fd);
+                      flags | exit_fd->clone_flag | SIGCHLD, launch, &exit_fd->fd);
     exit_fd_attach(exit_fd, pid);
     return pid;
 }

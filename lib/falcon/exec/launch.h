@@ -3,7 +3,10 @@
  * Making the process is most of what a short task costs. fork() copies page tables, and vfork() and
  * posix_spawn() hold up the executor, and so every other slot, until the program is loaded. Here
  * the child shares the executor's memory and runs beside it. It therefore touches only its `struct
- * launch`: it calls no library function, and does not even set errno. */
+ * launch`: it calls no library function, and does not even set errno.
+ *
+ * A child that enters a cgroup is forked all the same. If it ran out of memory there before
+ * execve(), the kernel would kill every process that shares its memory. */
 #pragma once
 
 #include <sched.h>
@@ -14,7 +17,7 @@
 #include "falcon/exec/exit_fd.h"
 #include "falcon/exec/watchdog.h"
 
-enum launch_stage { LAUNCH_SETUP, LAUNCH_CHDIR, LAUNCH_EXEC };
+enum launch_stage { LAUNCH_SETUP, LAUNCH_CGROUP, LAUNCH_CHDIR, LAUNCH_EXEC };
 
 /* This struct, and all that it points to, must last until the process has exited. */
 struct launch {
@@ -27,13 +30,13 @@ struct launch {
     int timer_slack_ns;
     int standard_fds[3];
     const cpu_set_t *cpus; /* or NULL, to keep the executor's */
+    int cgroup_fd;         /* the cgroup.procs of the cgroup to enter, or -1 */
     struct rlimit64 file_limit;
-    uint64_t ignored_signals;   /* bit N - 1 for signal N, which gets its default action back */
-    struct watchdog_slot *slot; /* the child records its process group here */
+    uint64_t ignored_signals; /* bit N - 1 for signal N, which gets its default action back */
 
-    /* Set by the child. `failure` is an errno, or 0 if the program was started. */
-    enum launch_stage stage;
-    int failure;
+    /* The child records here its process group, the stage that it has reached, and an errno unless
+     * the program was started. */
+    struct watchdog_slot *slot;
 
     _Alignas(16) char stack[4096];
 };

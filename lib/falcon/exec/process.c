@@ -25,6 +25,7 @@ struct process {
     bool reaped;
     int status;
     struct rusage usage;
+    const struct task_cgroup *cgroup; /* or NULL */
 
     /* What `launch` points to. */
     struct buf paths;
@@ -129,6 +130,7 @@ static void reset_own_peak(void)
 static void destroy(struct process *process)
 {
     process_tree_free(&process->tree);
+    file_close(&process->launch.cgroup_fd);
     exit_fd_close(&process->exit_fd);
     free(process->launch.paths);
     free(process->launch.environment);
@@ -138,6 +140,17 @@ static void destroy(struct process *process)
     buf_free(&process->environment);
     buf_free(&process->directory);
     free(process);
+}
+
+static bool apply_allotment(struct process *process, const struct allotment *allotment)
+{
+    if (CPU_COUNT(&allotment->binding.cpus))
+        process->launch.cpus = &allotment->binding.cpus;
+    if (!allotment->cgroup.path)
+        return true;
+    process->cgroup = &allotment->cgroup;
+    process->launch.cgroup_fd = task_cgroup_open_entrance(process->cgroup);
+    return process->launch.cgroup_fd >= 0;
 }
 
 struct process *process_start(const struct process_plan *plan, struct error *error)
@@ -163,6 +176,7 @@ struct process *process_start(const struct process_plan *plan, struct error *err
         .standard_fds = {plan->input < 0 ? own.null_fd : plan->input, plan->outputs[0],
                          plan->outputs[1]},
         .cpus = cpu_unpinned(),
+        .cgroup_fd = -1,
         .file_limit = {own.file_limit.rlim_cur, own.file_limit.rlim_max},
         .ignored_signals = own.ignored_signals,
         .slot = slot,
@@ -170,8 +184,12 @@ struct process *process_start(const struct process_plan *plan, struct error *err
     slot->pipes[0] = inode_of(plan->outputs[0]);
     slot->pipes[1] = inode_of(plan->outputs[1]);
     reset_own_peak();
-    process->pid = launch_start(&process->launch, &process->exit_fd);
+    process->exit_fd.fd = -1;
+    if (!plan->allotment || apply_allotment(process, plan->allotment))
+        process->pid = launch_start(&process->launch, &process->exit_fd);
     if (process->pid > 0) {
+        if (process->cgroup)
+            file_close(&process->launch.cgroup_fd);
         watchdog_bind_group(slot, process->pid);
         process->tree.root =
             (struct process_tree_root){process->pid, {slot->pipes[0], slot->pipes[1]}};
@@ -207,12 +225,15 @@ static uint64_t explain(const struct process *process, struct error *error)
 {
     const struct launch *launch = &process->launch;
     const char *program = process->argv.data + 1;
-    bool missing = launch->stage == LAUNCH_EXEC && launch->failure == ENOENT;
-    errno = launch->failure;
+    int stage = launch->slot->launch_stage;
+    errno = launch->slot->launch_failure;
+    bool missing = stage == LAUNCH_EXEC && errno == ENOENT;
     if (missing)
         error_system(error, "%.900s: command not found%s", program,
                      strchr(program, ' ') ? " (a command line needs --shell)" : "");
-    else if (launch->stage == LAUNCH_CHDIR)
+    else if (stage == LAUNCH_CGROUP)
+        error_errno(error, "cannot enter the cgroup %.900s", process->cgroup->path);
+    else if (stage == LAUNCH_CHDIR)
         error_errno(error, "cannot enter the directory %.900s", launch->directory);
     else
         error_errno(error, "%.900s", program);
@@ -241,13 +262,14 @@ static uint64_t ns_of(struct timeval time)
 
 void process_finish(struct process *process, struct message *result, struct error *error)
 {
-    process->launch.slot->group = 0;
-    watchdog_bind_group(process->launch.slot, 0);
+    struct watchdog_slot *slot = process->launch.slot;
+    slot->group = 0;
+    watchdog_bind_group(slot, 0);
     int status = reap(process);
-    if (process->launch.failure) {
+    if (slot->launch_failure) {
         result->cause = CAUSE_NOT_STARTED;
         result->exit = explain(process, error);
-        result->flags |= process->launch.stage == LAUNCH_EXEC ? MESSAGE_BAD_PROGRAM : 0;
+        result->flags |= slot->launch_stage == LAUNCH_EXEC ? MESSAGE_BAD_PROGRAM : 0;
     } else if (WIFSIGNALED(status)) {
         result->cause = CAUSE_SIGNALED;
         result->signal = (uint64_t)WTERMSIG(status);
@@ -260,5 +282,7 @@ void process_finish(struct process *process, struct message *result, struct erro
         result->cpu_ns = ns_of(process->usage.ru_utime) + ns_of(process->usage.ru_stime);
         result->max_rss_bytes = (uint64_t)process->usage.ru_maxrss * 1024;
     }
+    if (process->cgroup)
+        task_cgroup_judge(process->cgroup, result);
     destroy(process);
 }

@@ -1,6 +1,7 @@
 /* Starts, signals and reaps the process that runs a command. */
 #pragma once
 
+#include "falcon/exec/allotment.h"
 #include "falcon/exec/watchdog.h"
 #include "falcon/proto/message.h"
 
@@ -20,6 +21,7 @@ struct process_plan {
     int input;              /* or -1 for /dev/null */
     int outputs[2];
     struct watchdog_slot *slot;
+    const struct allotment *allotment; /* or NULL; it must last until process_finish() */
 };
 
 /* Starts the grant's command, which the environment's PATH finds. Returns NULL if no process can be

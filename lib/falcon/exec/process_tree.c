@@ -149,3 +149,14 @@ void process_tree_free(struct process_tree *tree)
 {
     free(tree->outsiders);
 }
+
+bool process_tree_descends(pid_t pid, pid_t ancestor)
+{
+    struct process_info process;
+    if (!read_stat(pid, &process))
+        return true;
+    while (process.self.pid != ancestor)
+        if (!read_stat(process.parent, &process))
+            return false;
+    return true;
+}

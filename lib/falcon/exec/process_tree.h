@@ -25,5 +25,8 @@ struct process_tree {
 void process_tree_free(struct process_tree *tree);
 void process_tree_signal(struct process_tree *tree, int signal_number);
 
+/* Returns whether a process is `ancestor` or descends from it, or has ended. */
+bool process_tree_descends(pid_t pid, pid_t ancestor);
+
 /* Returns whether any process that was signalled is left. */
 bool process_tree_lives(const struct process_tree *tree);

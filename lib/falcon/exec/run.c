@@ -10,10 +10,14 @@
 #include "base/mem.h"
 #include "falcon/core/lease.h"
 #include "falcon/exec/process.h"
+#include "falcon/exec/variables.h"
 #include "falcon/exec/workers.h"
 #include "io/file.h"
 
 #define POLL_PERIOD (10 * MILLISECOND)
+
+/* The memory of a cgroup is sampled more rarely as its task grows older, down to this rate. */
+#define SAMPLE_PERIOD_MAX (250 * MILLISECOND)
 
 enum { READ_SIZE = 64 * 1024 };
 
@@ -31,6 +35,9 @@ struct run {
     struct message grant;
     struct buf texts; /* what `grant` points to */
     bool has_waited;  /* for a slot, so its submitter does not know when it started */
+    bool is_cancelled;
+    struct allotment *allotment; /* NULL unless it is sized */
+    struct loop_timer next_sample;
 
     struct process *process; /* NULL once the result is known */
     bool exited;
@@ -60,6 +67,8 @@ static void stop_watching(struct run *run)
     timeout_stop(&run->timeout);
     loop_stop_timer(&run->timer);
     loop_stop_timer(&run->next_poll);
+    loop_stop_timer(&run->next_sample);
+    allotment_release(&run->allotment);
 }
 
 static void discard(struct running *running)
@@ -72,7 +81,8 @@ static void discard(struct running *running)
 static void destroy(struct run *run)
 {
     pool_release(run->running.runner->pool, &run->running.task);
-    watchdog_release(run->running.slot);
+    if (run->running.slot)
+        watchdog_release(run->running.slot);
     run->running.runner->commands--;
     discard(&run->running);
 }
@@ -127,7 +137,7 @@ static void finish(struct run *run)
     result->run_ns = (uint64_t)(clock_now() - run->started_at);
     if (run->state != RUNNING)
         runner_mark_timed_out(result);
-    if (!result->exit || result->cause == CAUSE_TIMED_OUT || result->cause == CAUSE_NOT_STARTED) {
+    if (!result->exit || (result->cause != CAUSE_EXITED && result->cause != CAUSE_SIGNALED)) {
         clean_up(run);
         return;
     }
@@ -228,6 +238,7 @@ static void terminate_tree(struct run *run, int64_t kill_at)
 static void cancel(struct running *running)
 {
     struct run *run = (struct run *)running;
+    run->is_cancelled = true;
     if (!run->process)
         return;
     resume(running);
@@ -285,8 +296,16 @@ static void make_environment(const struct run *run, struct buf *out)
     if (grant->cwd.size)
         buf_printf(&own, "PWD=%.*s%c", (int)grant->cwd.size, grant->cwd.data, 0);
     buf_add(&own, grant->env);
-    runner_make_environment(run->running.runner, run->job, run->running.task.slot,
-                            &run->running.slot->scratch, buf_span(&own), out);
+    const struct variables_plan plan = {.job = run->job,
+                                        .slot = run->running.task.slot,
+                                        .scratch = &run->running.slot->scratch,
+                                        .own = buf_span(&own),
+                                        .allotment = run->allotment,
+                                        .is_job_sized = grant->flags & MESSAGE_JOB_SIZED};
+    AUTO(buf_free) struct buf warning = {0};
+    variables_make(run->running.runner, &plan, out, &warning);
+    if (warning.size)
+        execution_write(run->running.execution, STDERR_FILENO, buf_span(&warning));
 }
 
 static bool open_input(struct run *run, int *fd)
@@ -298,36 +317,48 @@ static bool open_input(struct run *run, int *fd)
            error_errno(&run->why, "cannot store the task's input");
 }
 
+static void decline(struct run *run)
+{
+    execution_decline(run->running.runner->sessions, clock_now(), run->running.execution);
+    destroy(run);
+}
+
 /* While other tasks run here, the lack of a process or a descriptor is likely to pass. */
 static void fail_to_start(struct run *run)
 {
     stop_watching(run);
     if (run->running.runner->commands > 1) {
-        execution_decline(run->running.runner->sessions, clock_now(), run->running.execution);
-        destroy(run);
+        decline(run);
         return;
     }
     run->result = (struct message){.cause = CAUSE_NOT_STARTED, .exit = EXIT_CANNOT_RUN};
     send_result(run);
 }
 
-static void start(struct pool_task *task)
+static void sample_memory(void *context)
 {
-    struct run *run = (struct run *)task;
+    struct run *run = context;
+    task_cgroup_sample(&run->allotment->cgroup);
+    int64_t now = clock_now();
+    int64_t period = clock_min(POLL_PERIOD + (now - run->started_at) / 16, SAMPLE_PERIOD_MAX);
+    loop_set_timer(run->running.runner->loop, &run->next_sample, now + period, sample_memory, run);
+}
+
+static void start_process(struct run *run)
+{
     struct runner *runner = run->running.runner;
     run->running.slot = watchdog_take(run->running.execution->lease_end, false);
     run->started_at = clock_now();
     if (run->has_waited)
         run->result.time_ns = (uint64_t)runner_date(runner, run->started_at);
-    runner->commands++;
-    workers_displace(runner, task->slot, NULL);
     AUTO(file_close) int input = -1;
     if (open_pipes(run) && open_input(run, &input)) {
         struct process_plan plan = {.job = run->job,
                                     .grant = &run->grant,
                                     .input = input,
                                     .outputs = {run->pipes[0].ends[1], run->pipes[1].ends[1]},
-                                    .slot = run->running.slot};
+                                    .slot = run->running.slot,
+                                    .allotment = run->allotment};
         make_environment(run, &plan.environment);
         run->process = process_start(&plan, &run->why);
     }
@@ -338,12 +369,41 @@ static void start(struct pool_task *task)
     loop_watch(runner->loop, &run->exit_watch, process_fd(run->process), EPOLLIN, on_process_exit,
                run);
     resume(&run->running);
+    if (run->allotment && run->allotment->cgroup.path)
+        loop_set_timer(runner->loop, &run->next_sample, run->started_at + POLL_PERIOD,
+                       sample_memory, run);
     if (run->grant.duration_ns) {
         run->timeout =
             (struct timeout){.expired = on_timeout, .is_waiting = has_full_pipe, .context = run};
         timeouts_start(&runner->timeouts, &run->timeout,
                        clock_now() + (int64_t)run->grant.duration_ns);
     }
+}
+
+static void start_when_allotted(void *context)
+{
+    struct run *run = context;
+    struct runner *runner = run->running.runner;
+    enum binding_outcome outcome =
+        run->is_cancelled ? BINDING_LOCKED
+                          : workers_allot(runner, run->running.execution->needs, &run->allotment);
+    if (outcome == BINDING_TAKEN) {
+        start_process(run);
+    } else if (outcome == BINDING_LOCKED) {
+        decline(run);
+    } else {
+        run->has_waited = true;
+        loop_set_timer(runner->loop, &run->next_poll, clock_now() + POLL_PERIOD,
+                       start_when_allotted, run);
+    }
+}
+
+static void start(struct pool_task *task)
+{
+    struct run *run = (struct run *)task;
+    run->running.runner->commands++;
+    workers_displace(run->running.runner, task->slot, NULL);
+    start_when_allotted(run);
 }
 
 /* The grant's bytes last only as long as the call that brings them. */

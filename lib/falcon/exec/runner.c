@@ -40,11 +40,15 @@ void runner_keep_record(struct runner *runner, struct running *running)
 
 bool runner_open(struct runner *runner, struct error *error)
 {
-    words_add_all(&runner->own_environment, environ);
+    AUTO(buf_free) struct buf all = {0};
+    words_add_all(&all, environ);
+    environment_of_job(&runner->own_environment, buf_span(&all));
+    environment_of_node(&runner->node_environment, buf_span(&all));
     runner->own_job = (struct message){.umask = file_umask(),
                                        .cwd = span_of("/proc/self/cwd"),
                                        .env = buf_span(&runner->own_environment)};
-    environment_of_node(&runner->node_environment, runner->own_job.env);
+    runner->allotments = (struct allotments){
+        .inventory = runner->inventory, .is_private = runner->is_private, .warn = runner->warn};
     runner->pool = pool_create(runner->loop, runner->slots, error);
     return runner->pool && functions_load(&runner->functions, runner->plugins, error);
 }
@@ -53,6 +57,7 @@ void runner_close(struct runner *runner)
 {
     while (runner->spare_records)
         free(runner_new_record(runner));
+    allotments_free(&runner->allotments);
     idmap_free(&runner->functions);
     buf_free(&runner->node_environment);
     buf_free(&runner->own_environment);
@@ -73,19 +78,6 @@ int64_t runner_date(struct runner *runner, int64_t time)
         runner->date_offset = clock_date() - runner->dated_at;
     }
     return time + runner->date_offset;
-}
-
-void runner_make_environment(const struct runner *runner, const struct message *job, uint16_t slot,
-                             struct scratch *scratch, struct span own, struct buf *out)
-{
-    char path[PATH_MAX];
-    scratch_open(scratch, path);
-    AUTO(buf_free) struct buf changes = {0};
-    buf_add(&changes, job->env);
-    buf_printf(&changes, "FALCON_NODE=%s%cFALCON_SLOT=%u%cFALCON_CPUS=1%cFALCON_SCRATCH=%s%c",
-               runner->node, 0, (unsigned)slot, 0, 0, path, 0);
-    buf_add(&changes, own);
-    words_merge_environment(out, buf_span(&runner->node_environment), buf_span(&changes));
 }
 
 void runner_mark_timed_out(struct message *result)

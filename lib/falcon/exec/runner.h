@@ -3,6 +3,7 @@
 
 #include "falcon/client/inventory.h"
 #include "falcon/core/executor_sessions.h"
+#include "falcon/exec/allotment.h"
 #include "falcon/exec/functions.h"
 #include "falcon/exec/pool.h"
 #include "falcon/exec/sleepers.h"
@@ -22,10 +23,11 @@ struct runner {
     struct span plugins; /* words: paths */
     struct timeouts timeouts;
     struct sleepers sleepers;
+    struct allotments allotments;
     LIST_HEAD(workers_list, workers) jobs_with_workers;
     const char *node;
     struct message own_job;      /* the executor's own environment and directory */
-    struct buf own_environment;  /* words */
+    struct buf own_environment;  /* words: those that are not the node's */
     struct buf node_environment; /* words */
 
     size_t commands;      /* the commands that have started, and have yet to end */
@@ -73,11 +75,6 @@ void runner_add(struct runner *runner, struct running *running, struct execution
 
 /* Returns what the wall clock read at a recent `time`. */
 int64_t runner_date(struct runner *runner, int64_t time);
-
-/* Appends a process's environment. Later variables override earlier ones: the node's, the job's,
- * Falcon's, and then `own`, which is a list of words. */
-void runner_make_environment(const struct runner *runner, const struct message *job, uint16_t slot,
-                             struct scratch *scratch, struct span own, struct buf *out);
 
 /* Makes `result` that of a task that has timed out. It has failed, however it took the signal. */
 void runner_mark_timed_out(struct message *result);

@@ -14,8 +14,10 @@
 #include <unistd.h>
 
 #include "falcon/core/lease.h"
+#include "falcon/exec/delegation.h"
 #include "falcon/exec/exit_fd.h"
 #include "falcon/exec/process_tree.h"
+#include "io/file.h"
 #include "net/stream.h"
 
 #define WAKE_SIGNAL SIGUSR1
@@ -30,6 +32,8 @@ struct shared {
     atomic_bool must_stop;
     atomic_bool was_signalled;
     atomic_size_t used;
+    atomic_bool has_delegation;
+    struct file_path delegation;
     struct watchdog_slot slots[];
 };
 
@@ -103,6 +107,8 @@ static _Noreturn void run_watchdog(pid_t executor)
     kill_overdue(NEVER, executor);
     if (!watchdog.shared->must_stop)
         finish_connections();
+    if (watchdog.shared->has_delegation)
+        delegation_undo(watchdog.shared->delegation.text);
     for (size_t i = 0; i < watchdog.shared->used; i++)
         scratch_remove(&watchdog.shared->slots[i].scratch);
     _exit(0);
@@ -185,6 +191,12 @@ void watchdog_bind_group(struct watchdog_slot *slot, pid_t group)
     }
     for (size_t i = 0; ends[0] && i < 2; i++)
         fcntl(ends[i], F_SETOWN, -group);
+}
+
+void watchdog_undo_at_end(const char *delegation)
+{
+    watchdog.shared->delegation = file_path("%s", delegation);
+    watchdog.shared->has_delegation = true;
 }
 
 void watchdog_drop_spare_scratch(void)

@@ -17,6 +17,8 @@ struct watchdog_slot {
     _Atomic int64_t lease_end; /* 0 while it is free */
     _Atomic pid_t group;       /* a command's process group, once the child has set it; or 0 */
     ino_t pipes[2];
+    int launch_stage; /* these two are set by the child; see launch.h */
+    int launch_failure;
     bool is_function; /* it can be ended only by killing the executor */
     atomic_bool was_killed;
     struct scratch scratch;
@@ -40,6 +42,9 @@ void watchdog_release(struct watchdog_slot *slot);
 /* Has the kernel kill a process group if the executor and the watchdog die together, or no group if
  * `group` is 0. It does nothing if descriptors are short. */
 void watchdog_bind_group(struct watchdog_slot *slot, pid_t group);
+
+/* Has the watchdog call delegation_undo() once the executor has stopped or died. */
+void watchdog_undo_at_end(const char *delegation);
 
 /* Removes the scratch folders that free slots have kept for their next command. */
 void watchdog_drop_spare_scratch(void);

@@ -8,6 +8,7 @@
 #include "base/mem.h"
 #include "falcon/core/lease.h"
 #include "falcon/exec/process.h"
+#include "falcon/exec/variables.h"
 #include "io/file.h"
 
 /* The time from the end of its input to SIGTERM, in which it may save its work. */
@@ -27,6 +28,7 @@ static void destroy(struct worker *worker)
     file_close(&worker->exchange.errors);
     exchange_free(&worker->exchange);
     pipelining_free(&worker->pipelining);
+    allotment_release(&worker->allotment);
     scratch_remove(&worker->guard->scratch);
     watchdog_release(worker->guard);
     worker->runner->workers--;
@@ -46,7 +48,8 @@ static bool open_pipe(int *ours, int *theirs, bool is_input, struct error *error
 }
 
 struct worker *worker_start(struct runner *runner, const struct message *job, uint16_t slot,
-                            int64_t lease_end, struct error *error)
+                            int64_t lease_end, struct allotment *allotment, struct buf *warning,
+                            struct error *error)
 {
     struct worker *worker = mem_new(struct worker);
     struct exchange *exchange = &worker->exchange;
@@ -55,15 +58,21 @@ struct worker *worker_start(struct runner *runner, const struct message *job, ui
     worker->slot = slot;
     worker->started_at = clock_now();
     worker->runner = runner;
+    worker->allotment = allotment;
     worker->guard = watchdog_take(lease_end, false);
     runner->workers++;
-    struct process_plan plan = {
-        .job = job, .grant = job, .input = -1, .outputs = {-1, -1}, .slot = worker->guard};
+    struct process_plan plan = {.job = job,
+                                .grant = job,
+                                .input = -1,
+                                .outputs = {-1, -1},
+                                .slot = worker->guard,
+                                .allotment = allotment};
     if (open_pipe(&exchange->input, &plan.input, true, error) &&
         open_pipe(&exchange->output, &plan.outputs[0], false, error) &&
         open_pipe(&exchange->errors, &plan.outputs[1], false, error)) {
-        runner_make_environment(runner, job, slot, &worker->guard->scratch, (struct span){0},
-                                &plan.environment);
+        const struct variables_plan variables = {
+            .job = job, .slot = slot, .scratch = &worker->guard->scratch, .allotment = allotment};
+        variables_make(runner, &variables, &plan.environment, warning);
         worker->process = process_start(&plan, error);
     }
     file_close(&plan.input);
@@ -146,7 +155,7 @@ static void report_end(void *context)
 {
     struct worker *worker = context;
     if (!worker->is_terminated && worker->result.exit &&
-        worker->result.cause != CAUSE_NOT_STARTED &&
+        worker->result.cause != CAUSE_NOT_STARTED && worker->result.cause != CAUSE_OUT_OF_MEMORY &&
         runner_was_interrupted(worker->runner, worker->guard, &worker->result))
         worker->result.flags |= MESSAGE_INTERRUPTED;
     worker->observer->ended(worker);
@@ -170,6 +179,7 @@ static void on_process_exit(void *context)
         loop_unwatch(runner->loop, &worker->watches[i]);
     process_finish(worker->process, &worker->result, &worker->why);
     worker->process = NULL;
+    allotment_release(&worker->allotment);
     int64_t delay =
         worker->is_terminated ? 0 : runner_signal_delay(runner, worker->guard, &worker->result);
     loop_set_timer(runner->loop, &worker->timer, delay ? clock_now() + delay : 0, report_end,

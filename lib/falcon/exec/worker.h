@@ -44,6 +44,7 @@ struct worker {
     struct runner *runner;
     const struct worker_observer *observer;
     struct process *process;
+    struct allotment *allotment; /* NULL unless its tasks are sized, and once it has exited */
     struct watchdog_slot *guard;
     ino_t input_inode;
     bool is_terminated;
@@ -53,9 +54,11 @@ struct worker {
 };
 
 /* Starts the command of `job` for a slot. Returns NULL if no process can be made. A program that
- * cannot be run shows as a worker that exits at once. */
+ * cannot be run shows as a worker that exits at once. It takes over `allotment`, which may be NULL.
+ * `warning` gets what variables_make() has to say. */
 struct worker *worker_start(struct runner *runner, const struct message *job, uint16_t slot,
-                            int64_t lease_end, struct error *error);
+                            int64_t lease_end, struct allotment *allotment, struct buf *warning,
+                            struct error *error);
 
 /* Sends SIGTERM now, and SIGKILL at `kill_at`. A thread may be using the worker. */
 void worker_terminate(struct worker *worker, int64_t kill_at);

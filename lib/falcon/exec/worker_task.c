@@ -96,7 +96,7 @@ static bool may_follow(const struct pool_task *pooled, const struct pool_task *c
     const struct worker_task *task = (const struct worker_task *)pooled;
     const struct worker_task *other = (const struct worker_task *)candidate;
     return candidate->run == pooled->run && other->workers == task->workers &&
-           other->context == task->context && !other->timeout_ns &&
+           other->context == task->context && !candidate->start &&
            other->input.size <= PIPELINING_INPUT_MAX;
 }
 
@@ -217,21 +217,38 @@ static void start_timeout(void *context)
 
 static void end_worker(struct worker_task *task);
 
-/* Starts a task that has a timeout, or whose slot has no worker. While other processes run here,
- * the lack of one more is likely to pass. */
+static void start_on_loop(struct pool_task *pooled);
+
+static void try_again(void *task)
+{
+    start_on_loop(task);
+}
+
+/* Starts a task that has needs or a timeout, or whose slot has no worker. While other processes run
+ * here, the lack of one more is likely to pass. */
 static void start_on_loop(struct pool_task *pooled)
 {
     struct worker_task *task = (struct worker_task *)pooled;
-    const struct runner *runner = task->running.runner;
+    struct runner *runner = task->running.runner;
     if (clock_now() >= workers_lease_end(task->workers)) {
         decline(task);
         return;
     }
     struct error error;
     task->worker = workers_take(task->workers, pooled->slot);
-    if (!task->worker)
-        task->worker = workers_start(task->workers, pooled->slot, &error);
-    if (!task->worker && runner->commands + runner->workers) {
+    enum binding_outcome outcome = BINDING_TAKEN;
+    if (!task->worker) {
+        struct allotment *allotment = NULL;
+        outcome = workers_allot(runner, task->running.execution->needs, &allotment);
+        if (outcome == BINDING_TAKEN)
+            task->worker = workers_start(task->workers, pooled->slot, allotment, &error);
+    }
+    if (outcome == BINDING_NO_ROOM) {
+        loop_set_timer(runner->loop, &task->start_poll, clock_now() + START_POLL_PERIOD, try_again,
+                       task);
+    } else if (outcome == BINDING_LOCKED) {
+        decline(task);
+    } else if (!task->worker && runner->commands + runner->workers) {
         workers_make_room(task->workers, error.text);
         decline(task);
     } else if (!task->worker) {
@@ -270,6 +287,8 @@ static void report_answer(struct worker_task *task, int64_t now)
 static char *describe_end(const struct worker_task *task, const struct message *result)
 {
     const char *name = workers_name(task->workers);
+    if (result->cause == CAUSE_OUT_OF_MEMORY)
+        return mem_printf("the worker '%s' ran out of memory", name);
     if (result->cause == CAUSE_SIGNALED)
         return mem_printf("the worker '%s' was killed by signal %d (%s)", name, (int)result->signal,
                           strsignal((int)result->signal));
@@ -359,7 +378,8 @@ static void on_worker_ended(struct worker *worker)
     } else if (ended_itself && task->was_unread && has_answered) {
         pass_errors_to_job(task);
         start_on_loop(&task->running.task);
-    } else if (ended_itself && has_died_at_start(task)) {
+    } else if (ended_itself && worker->result.cause != CAUSE_OUT_OF_MEMORY &&
+               has_died_at_start(task)) {
         report_death_at_start(task, worker);
     } else {
         report_failure(task, worker->result);
@@ -433,7 +453,7 @@ void worker_task_start(struct runner *runner, struct execution *execution, struc
 {
     struct worker_task *task = runner_new_record(runner);
     *task = (struct worker_task){
-        .running = {.task = {.start = timeout_ns ? start_on_loop : NULL,
+        .running = {.task = {.start = timeout_ns || execution->needs ? start_on_loop : NULL,
                              .run = run,
                              .ran = on_returned},
                     .kind = &kind},

@@ -1,5 +1,6 @@
 /* Runs one task on a warm worker, applies its timeout, and reports its result. A task whose slot
- * has a worker goes from the queue to the answer without the loop. */
+ * has a worker goes from the queue to the answer without the loop, unless it has needs or a
+ * timeout. */
 #pragma once
 
 #include "falcon/exec/runner.h"

@@ -13,6 +13,10 @@
 enum { LINGER_STARTS = 4, LINGERING_PER_SLOT = 2 };
 #define LINGER_MAX (30 * SECOND)
 
+/* While other executors have GPUs, more tasks are booked here than can run. Those must not take the
+ * GPU of a worker that is only between two tasks. */
+#define IDLE_BEFORE_YIELDING SECOND
+
 #define CHECK_PERIOD (SECOND / 2)
 #define STALL_WARNING (10 * SECOND)
 
@@ -269,21 +273,77 @@ void workers_release(struct workers *workers, uint16_t slot)
     destroy_if_over(workers);
 }
 
-struct worker *workers_start(struct workers *workers, uint16_t slot, struct error *error)
+struct worker *workers_start(struct workers *workers, uint16_t slot, struct allotment *allotment,
+                             struct error *error)
 {
     struct runner *runner = workers->runner;
     workers_displace(runner, slot, workers);
     if (runner->workers >= (size_t)runner->slots * WORKERS_PER_SLOT) {
         error_system(error, "too many workers have yet to exit");
+        allotment_release(&allotment);
         return NULL;
     }
-    struct worker *worker =
-        worker_start(runner, workers->session->job, slot, workers->lease_end, error);
+    AUTO(buf_free) struct buf warning = {0};
+    struct worker *worker = worker_start(runner, workers->session->job, slot, workers->lease_end,
+                                         allotment, &warning, error);
+    workers_write(workers, buf_span(&warning));
     if (worker) {
         worker->owner = workers;
         LIST_INSERT_HEAD(&workers->all, worker, link);
     }
     return worker;
+}
+
+/* Retires a worker if it has been idle since `idle_by`, and returns whether it did. */
+static bool evict(struct workers *workers, struct worker *worker, int64_t idle_by)
+{
+    if (!workers_take(workers, worker->slot))
+        return false;
+    bool is_due = worker->idle_since <= idle_by;
+    if (is_due)
+        retire(worker);
+    else
+        make_idle(workers, worker);
+    return is_due;
+}
+
+/* Adds to `room` the workers that are exiting, and then retires those that are still in the way of
+ * `needs`. Returns whether any of them has something that was lacking. */
+static bool evict_for(struct runner *runner, const struct amounts *needs, struct amounts room,
+                      int64_t idle_by)
+{
+    bool helps = false;
+    for (int may_evict = 0; may_evict <= 1; may_evict++) {
+        FOR_EACH (LIST, workers, &runner->jobs_with_workers, link) {
+            FOR_EACH (LIST, worker, &workers->all, link) {
+                const struct binding *binding =
+                    worker->allotment ? &worker->allotment->binding : NULL;
+                bool is_retired = worker->observer != NULL;
+                if (!binding || !binding_is_in_the_way(binding, needs, &room) ||
+                    !(may_evict ? !is_retired && evict(workers, worker, idle_by) : is_retired))
+                    continue;
+                binding_add_to_room(binding, &room);
+                helps = true;
+            }
+        }
+    }
+    return helps;
+}
+
+enum binding_outcome workers_allot(struct runner *runner, const struct amounts *needs,
+                                   struct allotment **allotment)
+{
+    struct allotments *all = &runner->allotments;
+    enum binding_outcome outcome = needs ? allotment_take(all, needs, allotment) : BINDING_TAKEN;
+    if (outcome == BINDING_NO_ROOM)
+        evict_for(runner, needs, binding_room(all->table), NEVER);
+    if (outcome != BINDING_LOCKED)
+        return outcome;
+    if (evict_for(runner, &(struct amounts){.gpus = needs->gpus}, (struct amounts){0},
+                  clock_now() - IDLE_BEFORE_YIELDING))
+        return BINDING_NO_ROOM;
+    allotments_tell_of_locks(all);
+    return BINDING_LOCKED;
 }
 
 void workers_renew(void *handle, int64_t lease_end)

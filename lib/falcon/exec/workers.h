@@ -24,8 +24,17 @@ void workers_release(struct workers *workers, uint16_t slot);
 struct worker *workers_take(struct workers *workers, uint16_t slot);
 void workers_put_back(struct workers *workers, struct worker *worker, int64_t now);
 
-/* Starts a worker, which counts as taken. Returns NULL on failure. */
-struct worker *workers_start(struct workers *workers, uint16_t slot, struct error *error);
+/* Starts a worker, which counts as taken. Returns NULL on failure. It takes over `allotment`, which
+ * may be NULL. */
+struct worker *workers_start(struct workers *workers, uint16_t slot, struct allotment *allotment,
+                             struct error *error);
+
+/* Takes what a new command or worker needs, which is nothing if `needs` is NULL. An idle worker
+ * keeps its allotment, though nothing is booked for it. So BINDING_NO_ROOM means that such workers
+ * have been told to exit, and the caller should soon try again. With BINDING_LOCKED, it should
+ * decline its task. */
+enum binding_outcome workers_allot(struct runner *runner, const struct amounts *needs,
+                                   struct allotment **allotment);
 
 /* Is called when a worker could not start while other processes exist. It warns once, and lets idle
  * workers exit, since they would otherwise hold what is lacking for ever. */

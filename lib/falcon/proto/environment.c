@@ -13,6 +13,9 @@ static const char *const node_variables[] = {
     "GPU_DEVICE_ORDINAL=",
     "ZE_AFFINITY_MASK=",
     "ONEAPI_DEVICE_SELECTOR=",
+    /* The locks on cpus and GPUs. */
+    "FALCON_CPU_LEVEL=",
+    "FALCON_GPU_LEVEL=",
     /* Batch systems. */
     "SLURM_",
     "SLURMD_",
@@ -57,4 +60,11 @@ void environment_of_job(struct buf *out, struct span all)
     for (struct span entry; words_next(&all, &entry);)
         if (!describes_node(entry) || is_among(entry, job_variables, ARRAY_LENGTH(job_variables)))
             words_add(out, entry);
+}
+
+struct span environment_stated(struct span job)
+{
+    for (struct span entry; words_next(&job, &entry) && !span_starts_with(entry, "FALCON_JOB=");) {
+    }
+    return job;
 }
