@@ -48,6 +48,15 @@ static void make_views(struct run_list *runs)
     }
 }
 
+static bool falcon_has_all_options(const struct scenario_args *args)
+{
+    const struct scheduler *falcon = registry_find("falcon", &(struct error){0});
+    for (const struct scenario_arg *arg = args->each; arg < args->each + args->count; arg++)
+        if (arg->is_given && !registry_has_option(falcon, arg->option->name))
+            return false;
+    return true;
+}
+
 char **run_list_parse(struct run_list *runs, struct options_list *list, const char *intro, int argc,
                       char **argv)
 {
@@ -68,6 +77,7 @@ char **run_list_parse(struct run_list *runs, struct options_list *list, const ch
         if (!registry_at(i)->decide)
             grid_add(&runs->scenarios, "scheduler", registry_at(i)->name, &none);
     make_views(runs);
+    runs->is_scheduler_open = !chosen && falcon_has_all_options(&runs->args);
     return paths;
 }
 
@@ -99,6 +109,14 @@ static void note_refusal(struct run_list *runs, const struct run_list_run *run, 
         json_object_set_new_nocheck(runs->reasons, key, json_object());
     if (is_its_own)
         json_object_set(json_object_get(runs->reasons, key), name, json_null());
+}
+
+static void note_unlimited(struct run_list *runs, const struct run_list_run *run)
+{
+    const char *warning = scenario_unlimited(&run->scenario, &run->workload->trace->shape);
+    AUTO_FREE char *key = warning ? mem_printf("%s: \n%s", run->workload->label, warning) : NULL;
+    if (key)
+        json_object_set_new_nocheck(runs->reasons, key, json_object());
 }
 
 static void warn_of_refusals(struct run_list *runs)
@@ -145,6 +163,7 @@ static bool add_run(struct run_list *runs, struct run_list_run run, uint64_t dig
             note_refusal(runs, &run, error->text);
         return error->status == STATUS_NO;
     }
+    note_unlimited(runs, &run);
     digest_scenario(&digest, scenario);
     snprintf(run.id, sizeof run.id, "%016" PRIx64 "-%016" PRIx64 "-%016" PRIx64, run.workload->name,
              run.workload->content, digest);
@@ -157,11 +176,14 @@ static bool add_run(struct run_list *runs, struct run_list_run run, uint64_t dig
 static struct size_steps_demand demand_of(const struct run_list_run *run)
 {
     struct workload *first = run->workload->first_of_family;
-    bool one_cpu = run->scenario.cpus == CPUS_ONE;
-    uint64_t key = random_mix(row_hash(span_of(run->scenario.storage.text)) + one_cpu) | 1;
+    const struct scenario *scenario = &run->scenario;
+    bool is_matched = scenario_matches_needs(scenario, &run->workload->trace->shape);
+    AUTO_FREE char *options =
+        mem_printf("%s %d %u %g %u", scenario->storage.text, scenario->cpus == CPUS_ONE,
+                   is_matched ? scenario->slots : 0, scenario->memory, scenario->gpus);
+    uint64_t key = row_hash(span_of(options));
     if (first->demand_key != key)
-        first->demand =
-            size_steps_measure(run->workload->trace, one_cpu, run->scenario.storage.content);
+        first->demand = size_steps_measure(run->workload->trace, scenario);
     first->demand_key = key;
     return first->demand;
 }
@@ -228,7 +250,12 @@ static bool add_source(struct run_list *runs, const char *path, size_t cell, str
         return false;
     if (cell == 0)
         note_lost_rows(runs, workload);
+    /* Whoever sweeps the results of a Falcon job wants a size, and has a scheduler. */
+    bool is_for_falcon =
+        runs->is_scheduler_open && strcmp(workload->trace->origin.format, "falcon") == 0;
     for (size_t i = 0; i < runs->scheduler_count; i++) {
+        if (is_for_falcon && strcmp(scheduler_at(runs, i)->name, "falcon") != 0)
+            continue;
         struct run_list_run run = {workload, cell, &runs->views[i],
                                    .scenario = scenario_default(scheduler_at(runs, i))};
         run.scenario.seed = seed;

@@ -31,6 +31,7 @@ struct run_list {
     struct grid sources;
     struct grid *views; /* for each scheduler in turn, the options of `scenarios` that it uses */
     size_t scheduler_count;
+    bool is_scheduler_open;    /* no option names a scheduler, or needs another than falcon */
     struct scenario_args args; /* the grids check their values on this, and on the next */
     struct trace_source trial_source;
     struct workload *workloads;

@@ -1,6 +1,7 @@
 /* `sim` and `live`, which both put one trace to one scenario, and print one result. */
 
 #include <math.h>
+#include <string.h>
 
 #include "base/mem.h"
 #include "cli/command_line.h"
@@ -65,6 +66,7 @@ static bool open_files(struct request *run, struct error *error)
 static void warn_of(const struct result *result, const struct request *run)
 {
     const char *name = run->trace->origin.name;
+    const struct trace_shape *shape = &run->trace->shape;
     double wanted = run->scenario.utilization;
     double got = result->figures.utilization;
     if (result->overloaded)
@@ -75,14 +77,21 @@ static void warn_of(const struct result *result, const struct request *run)
         program_warn("%s: %u tasks waited at once, and the scheduler saw later ones only as those "
                      "started; --backlog raises that limit",
                      name, run->scenario.backlog);
+    const char *unlimited = strcmp(result->source, "live") != 0
+                                ? scenario_unlimited(&run->scenario, shape)
+                            : shape->gpus_max || (shape->is_within_nodes && shape->memory_max > 0)
+                                ? "live tasks ask for no memory or GPUs, so only slots limit them"
+                                : NULL;
+    if (unlimited)
+        program_warn("%s: %s", name, unlimited);
     if (result->warning && result->figures.tasks > 0)
         program_warn("%s: %s", name, result->warning);
     if (wanted && fabs(got / wanted - 1) > 0.1)
-        program_warn(
-            "%s: the utilization is %.0f%%, not %.0f%%, as %s", name, 100 * got, 100 * wanted,
-            result->figures.nodes == scenario_least_nodes(&run->scenario, &run->trace->shape)
-                ? "no smaller cluster fits the trace"
-                : "nodes are whole, or waiting tasks drew out the run");
+        program_warn("%s: the utilization is %.0f%%, not %.0f%%, as %s", name, 100 * got,
+                     100 * wanted,
+                     result->figures.nodes == scenario_least_nodes(&run->scenario, shape)
+                         ? "no smaller cluster fits the trace"
+                         : "nodes are whole, or waiting tasks drew out the run");
 }
 
 /* Prints the result, unless it is NULL, and frees everything. Returns whether it was printed. */

@@ -38,6 +38,17 @@ static json_t *describe_durations(const struct trace_stats *stats, double total_
     return object;
 }
 
+static json_t *describe_use(const struct trace_stats *stats)
+{
+    if (!stats->measured)
+        return json_null();
+    return json_pack("{so sf sf so sf so}", "tasks", count_of(stats->measured), "cpu_s",
+                     stats->cpu_time / SECOND, "max_cpus", stats->used_cpus_max, "cpus_of_request",
+                     ratio_of(stats->cpu_time, stats->cpu_time_asked), "max_rss_bytes",
+                     stats->used_memory_max, "memory_of_request",
+                     ratio_of(stats->memory_used, stats->memory_asked));
+}
+
 static json_t *describe_losses(const struct skip_counts *counts, uint64_t *total)
 {
     json_t *reasons = json_array();
@@ -76,6 +87,11 @@ static json_t *describe(struct trace *trace, const struct trace_stats *stats)
         {"work_s", json_real(extent->work_s)},
         {"cpus", json_pack("{so so}", "mean", ratio_of(stats->cpus, (double)shape->tasks), "max",
                            count_of(shape->cpus_max))},
+        {"memory", json_pack("{so sf}", "mean", ratio_of(stats->memory, (double)shape->tasks),
+                             "max", shape->memory_max)},
+        {"gpus", json_pack("{so so sf}", "mean", ratio_of(stats->gpus, (double)shape->tasks), "max",
+                           count_of(shape->gpus_max), "work_s", stats->gpu_time / SECOND)},
+        {"used", describe_use(stats)},
         {"slots", json_pack("{so so}", "mean", ratio_of(extent->work_s, busy_s), "peak",
                             count_of(stats->peak_slots))},
         {"objects", count_of(stats->objects)},

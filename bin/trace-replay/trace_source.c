@@ -23,6 +23,12 @@ static bool set_real(void *target, const char *value, struct error *error)
     return number_parse_real(value, target, error);
 }
 
+static bool set_requests(void *target, const char *value, struct error *error)
+{
+    static const char *const names[] = {"asked", "used", NULL};
+    return options_choose(names, value, target, error);
+}
+
 static bool note_and_set(void *target, const char *value, struct error *error)
 {
     struct trace_source_option *option = target;
@@ -51,6 +57,8 @@ void trace_source_start(struct trace_source *source, struct options_list *list)
          &downsample->speedup},
         {"median", 0, "TIME", "speed up until the median duration is TIME", sim_option_set_period,
          &downsample->median},
+        {"requests", 0, "HOW", "tasks need what they asked (default), or what they used",
+         set_requests, &downsample->requests},
         {"tasks", 0, "N", "generate N tasks, in place of reading a trace", options_set_u64_positive,
          &generating->tasks},
         {"duration", 0, "DIST", "their durations, such as 1ms, exp:250us or bimodal",
@@ -175,6 +183,7 @@ static struct trace *read_file(const struct trace_source *source, const char *pa
     if (trace) {
         trace_source_warn(trace->origin.name, &trace->origin.left_out, "left out", "row");
         trace_source_warn(trace->origin.name, &trace->origin.unmatched, "ignored", "name");
+        trace_source_warn(trace->origin.name, &trace->origin.inexact, "kept", "task");
         if (trace->origin.caveat)
             program_warn("%s: %s", trace->origin.name, trace->origin.caveat);
     }

@@ -18,7 +18,7 @@ struct workload {
     uint64_t content;                 /* a hash of the tasks and of the program's version */
     struct workload *first_of_family; /* a family shares its sizes of cluster */
     struct size_steps_demand demand;  /* the last that was measured */
-    uint64_t demand_key;              /* a hash of the --storage and --cpus of `demand`, or 0 */
+    uint64_t demand_key;              /* a hash of the options that `demand` is for, or 0 */
 };
 
 /* Returns the workload of `path` in one cell of `sources`, the grid of a trace_source's options. */

@@ -117,6 +117,15 @@ static char *names_of(const struct row *row)
     return buf_text(&names);
 }
 
+/* Returns what each piece of a task was measured to use. A task that was idle uses a thousandth of
+ * a cpu, since 0 means unknown. */
+static struct resources use_of(const struct row *row, uint32_t pieces)
+{
+    double cpus = row_used_cpus(row);
+    return (struct resources){.cpus = cpus < 0 ? 0 : fmax(cpus / pieces, 1e-3),
+                              .memory = row->use.memory / pieces};
+}
+
 static struct task *make_task(struct arrivals *arrivals)
 {
     const struct trace_task *row = arrivals->row;
@@ -133,6 +142,7 @@ static struct task *make_task(struct arrivals *arrivals)
     task->input_bytes = row->input_bytes;
     task->duration = row->duration;
     task->cpus = arrivals->settings.cpus == CPUS_GANG ? row->cpus : 1;
+    task->gpus = arrivals->settings.counts_gpus ? row->gpus : 0;
     task->priority = row->priority;
     task->prefer_count = row->prefer_count;
     task->submit = task->ready = task->queued = arrivals->due;
@@ -145,6 +155,7 @@ static struct task *make_task(struct arrivals *arrivals)
         const struct row *given = trace_row(arrivals->trace);
         task->names = names_of(given);
         task->request.cpus = fmin(given->cpus ?: 1, task->cpus);
+        task->used = use_of(given, arrivals->settings.cpus == CPUS_SPLIT ? row->cpus : 1);
     }
     memcpy(task->counts_toward, row->counts_toward, sizeof task->counts_toward);
     if (row->prefer_count)

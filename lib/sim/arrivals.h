@@ -14,7 +14,8 @@ struct arrivals_settings {
     int64_t surge_at;
     double surge;
     enum scenario_cpus cpus;
-    bool named; /* fill in each task's `names` and `request.cpus` */
+    bool named; /* fill in each task's `names`, `request.cpus` and `used` */
+    bool counts_gpus;
 };
 
 /* Finds the stretch at which the trace offers `load` to that many slots. */

@@ -76,6 +76,8 @@ bool sim_engine_start(struct sim_engine *engine, const struct scenario *scenario
     struct cluster *own =
         scenario->cluster ? NULL
                           : cluster_create(most, scenario->nodes, scenario->slots, scenario->racks);
+    if (own)
+        cluster_equip(own, scenario->memory, scenario->gpus);
     *engine = (struct sim_engine){.sim = {.scenario = scenario,
                                           .cluster = scenario->cluster ?: own,
                                           .nodes = scenario->nodes,
@@ -155,8 +157,9 @@ bool sim_engine_has_room_for(const struct sim_engine *engine, const struct task 
     struct resources need = whole ? sim_whole_need(sim, task) : sim_slot_need(sim, task);
     uint32_t lacking = whole ? 1 : task->cpus;
     for (uint32_t node = 0; node < sim->nodes_max && lacking; node++)
-        lacking -=
-            resources_count(need, cluster_room(cluster_node(sim->cluster, node), whole), lacking);
+        if (task->gpus <= cluster_node(sim->cluster, node)->gpus)
+            lacking -= resources_count(need, cluster_room(cluster_node(sim->cluster, node), whole),
+                                       lacking);
     return !lacking;
 }
 
@@ -168,6 +171,10 @@ bool sim_engine_admit(const struct sim_engine *engine, const struct task *task, 
         return true;
     double cpus = packs ? task->request.cpus : task->cpus;
     double memory = sim_whole_need(sim, task).memory;
+    if (task->gpus)
+        return error_no(
+            error, "the task {%s} fits no node: it needs %g cpus, %.0f bytes and %u GPUs together",
+            task->names, cpus, memory, task->gpus);
     if (memory > 0)
         return error_no(error,
                         "the task {%s} fits no node: it needs %g cpus together with %.0f bytes",

@@ -15,6 +15,7 @@ struct metrics *metrics_create(int64_t origin, int64_t floor, const struct trace
     struct metrics *metrics = mem_new(struct metrics);
     metrics->origin = origin;
     metrics->floor = floor ?: MAX(shape->zero_stand_in, MICROSECOND);
+    metrics->is_batch = shape->is_batch;
     return metrics;
 }
 
@@ -72,7 +73,7 @@ static bool is_overloaded(const struct metrics *metrics, double slots)
 {
     const struct metrics_totals *totals = &metrics->totals;
     const struct metrics_part *parts = metrics->parts;
-    if (totals->tasks < 100 || totals->last_submit == 0)
+    if (totals->tasks < 100 || totals->last_submit == 0 || metrics->is_batch)
         return false;
     size_t last = METRICS_PARTS - 1;
     while (last && parts[last].tasks <= parts[0].tasks / 2)
@@ -139,8 +140,9 @@ void metrics_report(const struct metrics *metrics, double slots, struct result *
     figures->makespan_s = clock_seconds(totals->last_end);
     figures->tasks_per_s = totals->last_end ? figures->tasks * SECOND / makespan : 0;
     figures->utilization = ratio(totals->busy, slots * makespan);
-    figures->arrivals_per_s = ratio(figures->tasks, clock_seconds(totals->last_submit));
-    figures->offered_load = ratio(totals->work, slots * (double)totals->last_submit);
+    int64_t span = metrics->is_batch ? 0 : totals->last_submit;
+    figures->arrivals_per_s = ratio(figures->tasks, clock_seconds(span));
+    figures->offered_load = ratio(totals->work, slots * (double)span);
     result->overloaded = is_overloaded(metrics, slots);
     figures->wait_s = metrics_distribution(&metrics->wait);
     figures->response_s = metrics_distribution(&metrics->response);

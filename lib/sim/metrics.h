@@ -31,6 +31,7 @@ struct metrics_part {
 struct metrics {
     int64_t origin;
     int64_t floor;
+    bool is_batch; /* the trace is no stream, so it has no rate and cannot be overloaded */
     struct metrics_totals totals; /* its times count from the origin */
     struct metrics_part parts[METRICS_PARTS];
     unsigned part_bits; /* a part holds 2^part_bits tasks */

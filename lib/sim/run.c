@@ -122,7 +122,8 @@ static bool run_pass(struct simulation *simulation, struct error *error)
                    (struct arrivals_settings){engine->sim.now, plan->stretch,
                                               surges ? scenario->grow.at : NEVER, scenario->surge,
                                               scenario->cpus,
-                                              simulation->task_log || engine->scheduler->decide});
+                                              simulation->task_log || engine->scheduler->decide,
+                                              engine->sim.cluster->most.gpus > 0});
     engine->sim.origin = engine->sim.now;
     simulation->held_back =
         submit_all(simulation, scenario->cpus == CPUS_SPLIT ? 0 : trace->shape.tasks);
@@ -306,6 +307,7 @@ struct result *run_scenario(const struct scenario *scenario, struct trace *trace
                             struct error *error)
 {
     struct plan plan = {scenario_settled(scenario), trace, 1, progress};
+    plan.scenario.matches_needs = scenario_matches_needs(scenario, &trace->shape);
     if (!scenario_check(scenario, &trace->shape, error) || !complete_plan(&plan, error))
         return NULL;
     AUTO(simulation_free) struct simulation simulation = {.plan = &plan};

@@ -1,6 +1,7 @@
 #include "sim/scenario.h"
 
 #include <assert.h>
+#include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -17,6 +18,16 @@ static bool set_cache(void *target, const char *value, struct error *error)
 {
     *(uint32_t *)target = 0;
     return strcmp(value, "0") == 0 || options_set_u32_positive(target, value, error);
+}
+
+static bool set_memory(void *target, const char *value, struct error *error)
+{
+    uint64_t bytes = 0;
+    if (!options_set_size(&bytes, value, error))
+        return false;
+    *(double *)target = (double)bytes;
+    return bytes >= 1024 ||
+           error_input(error, "'%s' is under 1KiB; give a unit, as in 64GiB", value);
 }
 
 static struct distribution *read_storage(const char *text, struct error *error)
@@ -39,6 +50,10 @@ const struct sim_option_group scenario_common_options = {
                    .traits = SIM_IN_PLACE | SIM_IN_LIVE | SIM_ASSUMED),
         SIM_OPTION(scenario, slots, "slots", "K", "of each node (default 4)", "4",
                    .traits = SIM_IN_PLACE | SIM_IN_LIVE),
+        SIM_OPTION(scenario, memory, "memory", "SIZE", "of each node (default: no limit)",
+                   .set = set_memory, .unit = "_bytes", .traits = SIM_ASSUMED),
+        SIM_OPTION(scenario, gpus, "gpus", "N", "of each node (default: none)",
+                   .traits = SIM_ASSUMED),
         SIM_OPTION(scenario, racks, "racks", "R", "that the nodes stand in (default 1)", "1",
                    .traits = SIM_IN_PLACE | SIM_IN_LIVE),
         SIM_OPTION(scenario, utilization, "utilization", "F",
@@ -216,6 +231,8 @@ static bool check_cluster(const struct scenario *scenario, struct error *error)
 {
     const char *clash = scenario->nodes         ? "--nodes"
                         : scenario->has_slots   ? "--slots"
+                        : scenario->memory > 0  ? "--memory"
+                        : scenario->gpus        ? "--gpus"
                         : scenario->has_racks   ? "--racks"
                         : scenario->utilization ? "--utilization"
                         : scenario->grow_to     ? "--grow-to"
@@ -238,6 +255,84 @@ static bool check_options(const struct scenario *scenario, uint32_t nodes, struc
 static uint32_t widest(const struct scenario *scenario, const struct trace_shape *shape)
 {
     return scenario->cpus == CPUS_GANG ? MAX(shape->cpus_max, 1) : 1;
+}
+
+static double most_memory(const struct scenario *scenario)
+{
+    return scenario->cluster ? scenario->cluster->most.size.memory : scenario->memory;
+}
+
+static uint32_t most_gpus(const struct scenario *scenario)
+{
+    return scenario->cluster ? scenario->cluster->most.gpus : scenario->gpus;
+}
+
+static bool counts_gpus(const struct scenario *scenario, const struct trace_shape *shape)
+{
+    return shape->gpus_max && (shape->is_within_nodes || most_gpus(scenario));
+}
+
+/* A scheduler with decide() heeds memory by itself. The others ignore that of a described cluster,
+ * unless the tasks are within nodes. */
+bool scenario_matches_needs(const struct scenario *scenario, const struct trace_shape *shape)
+{
+    bool is_limited = shape->is_within_nodes ? most_memory(scenario) > 0 : scenario->memory > 0;
+    return counts_gpus(scenario, shape) ||
+           (shape->is_within_nodes && widest(scenario, shape) > 1) ||
+           (is_limited && shape->memory_max > 0 && !scenario->scheduler->decide);
+}
+
+const char *scenario_unlimited(const struct scenario *scenario, const struct trace_shape *shape)
+{
+    if (shape->gpus_max && !counts_gpus(scenario, shape))
+        return "its tasks' GPUs are ignored, as no node has any; give --gpus, or `gpus` in "
+               "--cluster";
+    if (shape->is_within_nodes && shape->memory_max > 0 && most_memory(scenario) == 0)
+        return "nodes are taken to have all the memory that tasks ask for; to limit it, give "
+               "--memory, or `memory_bytes` in --cluster";
+    return NULL;
+}
+
+static bool can_match(const struct scheduler *scheduler, const void *unused)
+{
+    return scheduler->abilities & CAN_MATCH;
+}
+
+/* Names all that the nodes lack at once. A run checks that some node has it all together. */
+static bool check_node_size(const struct scenario *scenario, const struct trace_shape *shape,
+                            struct error *error)
+{
+    bool packs = scenario->scheduler->abilities & CAN_PACK;
+    double cpus = !scenario->cluster ? scenario->slots
+                  : packs            ? ceil(scenario->cluster->most.size.cpus)
+                                     : scenario->cluster->most.slots;
+    AUTO(buf_free) struct buf least = {0};
+    if (widest(scenario, shape) > cpus)
+        buf_printf(&least, " --slots %u", shape->cpus_max);
+    if (most_memory(scenario) > 0 && shape->memory_max > most_memory(scenario) &&
+        scenario->cpus != CPUS_SPLIT)
+        buf_printf(&least, " --memory %.0fMiB", ceil(shape->memory_max / (1 << 20)));
+    if (shape->gpus_max > most_gpus(scenario) && counts_gpus(scenario, shape))
+        buf_printf(&least, " --gpus %u", shape->gpus_max);
+    return !least.size ||
+           error_no(error, "a task fits no node; %s at least%s",
+                    scenario->cluster ? "the cluster needs a node that matches" : "give",
+                    buf_text(&least));
+}
+
+static bool check_matching(const struct scenario *scenario, const struct trace_shape *shape,
+                           struct error *error)
+{
+    if (!scenario_matches_needs(scenario, shape))
+        return true;
+    if (!can_match(scenario->scheduler, NULL)) {
+        AUTO_FREE char *names = registry_names(can_match, NULL);
+        return error_no(error, "%s cannot fit a task's cpus, memory and GPUs on one node; %s can",
+                        scenario->scheduler->name, names);
+    }
+    if (scenario->cpus == CPUS_SPLIT && shape->cpus_max > 1 && counts_gpus(scenario, shape))
+        return error_no(error, "--cpus split cannot divide a task's GPUs; pass --cpus one");
+    return check_node_size(scenario, shape, error);
 }
 
 static bool can_run_gangs(const struct scheduler *scheduler, const void *unused)
@@ -292,6 +387,7 @@ bool scenario_check(const struct scenario *scenario, const struct trace_shape *s
     uint32_t nodes = scenario->utilization ? scenario_least_nodes(scenario, shape)
                                            : scenario_settled(scenario).nodes;
     return check_cluster(scenario, error) && check_options(scenario, nodes, error) &&
+           check_matching(scenario, shape, error) &&
            check_scheduler(scenario, widest(scenario, shape) > 1, error) &&
            check_size(scenario, nodes, shape, error);
 }

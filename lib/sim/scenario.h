@@ -26,6 +26,8 @@ struct scenario {
     const struct cluster *cluster; /* from that file or a snapshot, or NULL */
     uint32_t nodes;                /* 0 if not given */
     uint32_t slots;
+    double memory; /* of each node, or 0 for no limit */
+    uint32_t gpus;
     uint32_t racks;
     bool has_slots; /* --slots was given, even if with the default value */
     bool has_racks;
@@ -35,6 +37,7 @@ struct scenario {
     bool warmup;
     int64_t floor; /* the least run time in a slowdown, or 0 to let the trace decide */
     uint32_t backlog;
+    bool matches_needs; /* a run sets this, from scenario_matches_needs() */
 
     struct sim_moment grow;
     uint32_t grow_to;
@@ -80,6 +83,13 @@ bool scenario_next_option(struct scenario_cursor *cursor);
  * lacks a node that a task names. */
 bool scenario_check(const struct scenario *scenario, const struct trace_shape *shape,
                     struct error *error);
+
+/* Returns whether each task must run whole on one node, which has the memory and GPUs for it. */
+bool scenario_matches_needs(const struct scenario *scenario, const struct trace_shape *shape);
+
+/* Returns a warning, in a literal, if tasks ask for something that the nodes do not limit; or NULL.
+ */
+const char *scenario_unlimited(const struct scenario *scenario, const struct trace_shape *shape);
 
 /* Returns the fewest nodes that have room for each task, every named node, and every rack. */
 uint32_t scenario_least_nodes(const struct scenario *scenario, const struct trace_shape *shape);

@@ -93,6 +93,7 @@ static void vacate(struct sim_engine *engine, const struct task *task)
 {
     for (uint32_t i = 0; i < task->held; i++)
         occupy(engine, task, task_node(task, i), -1);
+    engine->sim.node_states[task->node].gpus -= task->gpus;
 }
 
 static void finish(struct sim *sim, void *item, uint32_t attempt)
@@ -158,6 +159,7 @@ static void read_data(struct sim_engine *engine, struct task *task)
 static void run(struct sim_engine *engine, struct task *task, int64_t delay)
 {
     jobs_note_start(&engine->jobs, task);
+    engine->sim.node_states[task->node].gpus += task->gpus;
     task->taken = engine->sim.now;
     task->start = sim_engine_time_after(engine, engine->sim.now, delay);
     read_data(engine, task);

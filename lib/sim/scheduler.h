@@ -26,6 +26,7 @@ struct sim_node {
     uint32_t free;  /* slots */
     uint32_t tasks; /* a gang counts for each of its slots */
     uint32_t held;  /* slots that are idle until their gang has all of its own */
+    uint32_t gpus;  /* in use */
     enum { NODE_AWAKE, NODE_ASLEEP, NODE_WAKING } mode;
     /* The cpus that packed tasks keep busy, and the memory of the tasks in slots. */
     struct resources used;
@@ -54,8 +55,9 @@ struct sim {
 };
 
 enum scheduler_ability {
-    CAN_GANG = 1, /* it gives a task as many slots as it has cpus */
-    CAN_PACK = 2, /* it uses sim_pack(), and never sim_start() */
+    CAN_GANG = 1,  /* it gives a task as many slots as it has cpus */
+    CAN_PACK = 2,  /* it uses sim_pack(), and never sim_start() */
+    CAN_MATCH = 4, /* it can run each task whole on one node, with its memory and GPUs */
 };
 
 struct scheduler {
@@ -126,6 +128,11 @@ struct error *sim_fail(struct sim *sim);
 static inline uint32_t sim_slots(const struct sim *sim, uint32_t node)
 {
     return cluster_node(sim->cluster, node)->slots;
+}
+
+static inline uint32_t sim_free_gpus(const struct sim *sim, uint32_t node)
+{
+    return cluster_node(sim->cluster, node)->gpus - sim->node_states[node].gpus;
 }
 
 /* The rest is for schedulers that have decide(). This call runs it at the end of this instant. */

@@ -19,6 +19,7 @@ struct task {
     uint64_t input_bytes;
     int64_t duration;
     uint32_t cpus;
+    uint32_t gpus; /* on the node of its first slot; 0 if the run does not count GPUs */
     int32_t priority;
     uint32_t *prefer;
     uint32_t prefer_count;
@@ -47,6 +48,7 @@ struct task {
     /* What the trace asks for. The memory may be a share, which sim_slot_need() turns into bytes.
      * The cpus are not rounded, and are set only under a scheduler that has decide(). */
     struct resources request;
+    struct resources used;  /* as it was measured, or 0; also only under decide() */
     TAILQ_ENTRY(task) link; /* in its job's lists, also only under decide() */
 };
 

@@ -17,6 +17,7 @@ struct named_offset {
 
 static const struct named_offset measures[] = {{"wait_s", RESULT_FIGURE(wait_s)},
                                                {"response_s", RESULT_FIGURE(response_s)},
+                                               {"makespan_s", RESULT_FIGURE(makespan_s)},
                                                {"slowdown", RESULT_FIGURE(slowdown)},
                                                {0}};
 
@@ -47,11 +48,13 @@ bool advice_set_goal(void *target, const char *value, struct error *error)
     const struct named_offset *measure = find_named(measures, first);
     const struct named_offset *statistic =
         find_named(statistics, rest.size ? rest : span_of("p99"));
-    if (!*equals || !measure || !statistic)
+    bool is_single = measure && measure->offset == RESULT_FIGURE(makespan_s);
+    if (!*equals || !measure || !statistic || (is_single && rest.size))
         return error_input(error, "'%s' is not a goal, such as wait=10m or slowdown.p90=2", value);
-    goal->figure = measure->offset + statistic->offset;
+    goal->figure = measure->offset + (is_single ? 0 : statistic->offset);
     goal->unit = measure->offset == RESULT_FIGURE(slowdown) ? UNIT_PLAIN : UNIT_SECONDS;
-    snprintf(goal->path, sizeof goal->path, "%s.%s", measure->name, statistic->name);
+    snprintf(goal->path, sizeof goal->path, is_single ? "%s" : "%s.%s", measure->name,
+             statistic->name);
     if (goal->unit == UNIT_PLAIN)
         return number_parse_real(equals + 1, &goal->limit, error) &&
                (goal->limit >= 1 || error_input(error, "a slowdown is at least 1"));
@@ -203,10 +206,13 @@ static void write_next_step(struct buf *out, const struct advice *advice,
             next = pick;
     }
     bool by_size = advice_is_about_size(advice);
+    /* The axis of a size is "nodes" or "slots". */
+    const char *noun = by_size ? study_setting(advice->study, advice->axis)->name : "";
+    bool is_one = by_size && next.run && study_value(next.run, advice->axis)->number == 1;
     if (next.run)
-        buf_printf(out, " %s %s%s%s it is %s.", by_size ? "On" : "At",
+        buf_printf(out, " %s %s%s%.*s it is %s.", by_size ? "On" : "At",
                    study_value(next.run, advice->axis)->text, by_size ? " " : "",
-                   by_size ? study_setting(advice->study, advice->axis)->name : "",
+                   (int)strlen(noun) - is_one, noun,
                    next.overloaded ? "overloaded"
                                    : unit_format(next.value, advice->goal.unit).text);
     else
@@ -306,13 +312,37 @@ static double service_time(const struct study *study)
     return digit * round(least / digit);
 }
 
+/* Returns a tenth more than the longest response takes at best, for the trace where that is most.
+ */
+static double near_best_response(const struct advice *advice)
+{
+    double limit = 0;
+    for (size_t i = 0; i < advice->groups.count; i++) {
+        const struct study_group *runs = advice->cases[i].runs;
+        double least = NAN;
+        for (size_t n = 0; n < runs->count; n++)
+            least = fmin(least, runs->runs[n]->result->figures.response_s.max);
+        limit = fmax(limit, least);
+    }
+    double multiple = unit_multiple(1.1 * limit, UNIT_SECONDS);
+    return multiple * to_three_digits(1.1 * limit / multiple);
+}
+
 struct advice *advice_create(const struct study *study, const struct advice_goal *goal)
 {
     if (*goal->path)
         return advise(study, *goal);
     struct advice *advice = advise(
         study, (struct advice_goal){"slowdown.p99", RESULT_FIGURE(slowdown.p99), 2, UNIT_PLAIN});
-    /* No number of nodes makes up for the storage delay of a short task. */
+    /* No number of nodes makes up for the wait for other tasks. */
+    if (!advice->met && study_is_of_batches(study) &&
+        group_any_above(&study->all, RESULT_FIGURE(steps_s[RESULT_DEPEND].max), 0)) {
+        struct advice_goal nearly = {"response_s.max", RESULT_FIGURE(response_s.max),
+                                     near_best_response(advice), UNIT_SECONDS};
+        advice_destroy(advice);
+        return advise(study, nearly);
+    }
+    /* Nor does it make up for the storage delay of a short task. */
     bool reads =
         group_measure(&study->all, RESULT_FIGURE(quartiles[RESULT_TAIL].storage_s)).p75 > 0;
     double limit = service_time(study);

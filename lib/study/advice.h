@@ -46,8 +46,9 @@ struct advice {
     bool met;                  /* in every case */
 };
 
-/* The default goal is a p99 slowdown of 2. If that is missed and tasks read from storage, it is a
- * p99 wait as long as the mean task. */
+/* The default goal is a p99 slowdown of 2. If that is missed for a batch with dependencies,
+ * it is a longest response within a tenth of the best. Else, if it is missed and tasks read
+ * from storage, it is a p99 wait as long as the mean task. */
 struct advice *advice_create(const struct study *study, const struct advice_goal *goal);
 void advice_destroy(struct advice *advice);
 

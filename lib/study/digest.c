@@ -65,13 +65,26 @@ static void digest_task(uint64_t *digest, const struct trace_task *task)
         digest_number(digest, task->waits_for[i]);
     for (uint32_t i = 0; i < task->prefer_count; i++)
         digest_number(digest, task->prefer[i]);
+    if (task->gpus)
+        digest_number(digest, task->gpus);
+}
+
+static void digest_use(uint64_t *digest, const struct row_use *use)
+{
+    digest_number(digest, (uint64_t)use->cpu_time + use->has_cpu_time);
+    digest_number(digest, (uint64_t)use->memory);
 }
 
 bool digest_trace(uint64_t *digest, struct trace *trace, uint64_t tasks_max, struct error *error)
 {
     trace_rewind(trace);
-    for (const struct trace_task *task; tasks_max && (task = trace_next(trace)); tasks_max--)
+    for (const struct trace_task *task; tasks_max && (task = trace_next(trace)); tasks_max--) {
         digest_task(digest, task);
+        if (trace->shape.has_use)
+            digest_use(digest, &trace_row(trace)->use);
+    }
+    if (trace->shape.is_within_nodes)
+        digest_number(digest, trace->shape.is_batch);
     bool intact = trace_check(trace, error);
     trace_rewind(trace);
     return intact;

@@ -159,7 +159,7 @@ static bool replay(struct live *live, struct trace *trace, double stretch, struc
     live->metrics = metrics_create(origin, live->scenario.floor, &trace->shape);
     arrivals_start(
         &live->arrivals, trace,
-        (struct arrivals_settings){origin, stretch, NEVER, 1, live->scenario.cpus, false});
+        (struct arrivals_settings){origin, stretch, NEVER, 1, .cpus = live->scenario.cpus});
     while (live->in_flight || live->arrivals.due != NEVER) {
         if (!submit_due(live, error) ||
             !await(live, is_full(live) ? NEVER : live->arrivals.due, &result, error) ||

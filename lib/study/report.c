@@ -68,8 +68,11 @@ void report_table_of_runs(struct report_sheet *sheet, const struct study *study)
     bool sized = study_find(study, span_of("utilization"));
     if (sized)
         settings &= ~study_find(study, span_of("nodes"));
-    begin(sheet, study, settings, sized ? "rrrrrrrl" : "rrrrrrl");
-    buf_add_text(&sheet->row, sized ? "nodes\t" : "");
+    /* What counts for a batch is when it ends. */
+    bool timed = study_is_of_batches(study);
+    AUTO_FREE char *layout = mem_printf("%.*srrrrrrl", sized + timed, "rr");
+    begin(sheet, study, settings, layout);
+    buf_printf(&sheet->row, "%s%s", sized ? "nodes\t" : "", timed ? "makespan\t" : "");
     for (size_t i = 0; i < ARRAY_LENGTH(measures); i++)
         buf_printf(&sheet->row, "%s\t", measures[i].heading);
     end_row(sheet);
@@ -78,6 +81,9 @@ void report_table_of_runs(struct report_sheet *sheet, const struct study *study)
         double nodes = run->result->figures.nodes;
         if (sized)
             buf_printf(&sheet->row, isnan(nodes) ? "-\t" : "%.0f\t", nodes);
+        if (timed)
+            buf_printf(&sheet->row, "%s\t",
+                       unit_format(run->result->figures.makespan_s, UNIT_SECONDS).text);
         for (size_t i = 0; i < ARRAY_LENGTH(measures); i++) {
             double value = result_figure(&run->result->figures, measures[i].figure);
             buf_printf(&sheet->row, "%s\t", unit_format(value, measures[i].unit).text);

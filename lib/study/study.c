@@ -44,6 +44,12 @@ study_set study_common(const struct study *study)
     return given & ~study->varying;
 }
 
+bool study_is_of_batches(const struct study *study)
+{
+    return group_any_above(&study->all, RESULT_FIGURE(makespan_s), 0) &&
+           !group_any_above(&study->all, RESULT_FIGURE(arrivals_per_s), 0);
+}
+
 static enum study_role role_of(const struct study_setting *setting)
 {
     const char *key = setting->key;

@@ -63,6 +63,9 @@ study_set study_find(const struct study *study, struct span name);
 /* Returns the settings that were given to every run with the same value. */
 study_set study_common(const struct study *study);
 
+/* Returns whether the tasks of each run came together, and not at some rate. */
+bool study_is_of_batches(const struct study *study);
+
 /* These take a set that has exactly one setting. */
 const struct study_setting *study_setting(const struct study *study, study_set one);
 const struct study_value *study_value(const struct study_run *run, study_set one);

@@ -1,5 +1,7 @@
 #include "trace/downsample.h"
 
+#include <math.h>
+
 #include "base/histogram.h"
 #include "base/mem.h"
 #include "base/words.h"
@@ -106,6 +108,18 @@ static struct span prune_after(struct buf *names, struct span after, const uint3
     return buf_span(names);
 }
 
+/* A task that keeps N cpus busy is measured at a little over N at times, so a tenth of a cpu is not
+ * rounded up. Memory is rounded up to four binary digits, as a person would ask for it. */
+static void ask_for_use(struct row *row)
+{
+    if (row_used_cpus(row) >= 0)
+        row->cpus = fmin(fmax(1, ceil(row_used_cpus(row) - 0.1)), ROW_COUNT_MAX);
+    if (row->use.memory > 0) {
+        double unit = exp2(logb(row->use.memory) - 3);
+        row->memory = fmax(2, unit * ceil(row->use.memory / unit));
+    }
+}
+
 static bool copy(struct sampler *sampler, long double speedup, struct trace_store *store,
                  struct error *error)
 {
@@ -116,7 +130,10 @@ static bool copy(struct sampler *sampler, long double speedup, struct trace_stor
         struct row row = *trace_row(sampler->trace);
         row.repeats = 0;
         row.after = prune_after(&names, row.after, task->waits_for, kept);
-        if (!divide(&row.submit, speedup) || !divide(&row.duration, speedup))
+        if (sampler->downsample->requests == DOWNSAMPLE_AS_USED)
+            ask_for_use(&row);
+        if (!divide(&row.submit, speedup) || !divide(&row.duration, speedup) ||
+            !divide(&row.use.cpu_time, speedup))
             return error_input(error, "%s: slowed down so much, a time is over 126 years",
                                sampler->trace->origin.name);
         trace_store_add(store, &row);
@@ -124,11 +141,20 @@ static bool copy(struct sampler *sampler, long double speedup, struct trace_stor
     return trace_check(sampler->trace, error);
 }
 
+static bool check_use(const struct trace *trace, const struct downsample *downsample,
+                      struct error *error)
+{
+    return downsample->requests == DOWNSAMPLE_AS_ASKED || trace->shape.has_use ||
+           error_input(error,
+                       "%s: --requests used needs `cpu_s` or `max_rss_bytes`, and no task has them",
+                       trace->origin.name);
+}
+
 struct trace *downsample_trace(struct trace *trace, const struct downsample *downsample,
                                struct error *error)
 {
     if (downsample->sample == 0 && !downsample->head && downsample->speedup == 0 &&
-        !downsample->median)
+        !downsample->median && downsample->requests == DOWNSAMPLE_AS_ASKED)
         return trace;
     struct sampler sampler = {
         .trace = trace, .downsample = downsample, .salt = random_mix(~downsample->seed)};
@@ -137,8 +163,10 @@ struct trace *downsample_trace(struct trace *trace, const struct downsample *dow
     struct trace_store *store = trace_store_create();
     struct trace *result = NULL;
     long double speedup = 1;
-    if (find_speedup(&sampler, &speedup, error) && copy(&sampler, speedup, store, error)) {
-        struct trace_store_rules rules = {.starts_at_zero = trace->origin.starts_at_zero};
+    if (check_use(trace, downsample, error) && find_speedup(&sampler, &speedup, error) &&
+        copy(&sampler, speedup, store, error)) {
+        struct trace_store_rules rules = {.starts_at_zero = trace->origin.starts_at_zero,
+                                          .is_batch = trace->shape.is_batch};
         result = trace_store_finish(store, &trace->origin, rules, error);
     } else {
         trace_store_destroy(store);

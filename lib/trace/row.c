@@ -10,8 +10,10 @@
     }
 
 const struct span row_keys[ROW_KEY_COUNT] = {
-    KEY("job"),  KEY("task"),   KEY("submit_s"), KEY("duration_s"),  KEY("user"),   KEY("priority"),
-    KEY("cpus"), KEY("memory"), KEY("object"),   KEY("input_bytes"), KEY("prefer"), KEY("after"),
+    KEY("job"),    KEY("task"),        KEY("submit_s"), KEY("duration_s"),
+    KEY("user"),   KEY("priority"),    KEY("cpus"),     KEY("memory"),
+    KEY("gpus"),   KEY("within"),      KEY("cpu_s"),    KEY("max_rss_bytes"),
+    KEY("object"), KEY("input_bytes"), KEY("prefer"),   KEY("after"),
 };
 
 /* A record has the duration and the job. If the row has more, a mask and those parts follow. */
@@ -21,7 +23,9 @@ enum {
     HAS_COUNTS = 4,
     HAS_CPUS = 8,
     HAS_MEMORY = 16,
-    NUMBERS_SIZE_MAX = 16 * VARINT_SIZE_MAX,
+    HAS_PLACEMENT = 32,
+    HAS_USE = 64,
+    NUMBERS_SIZE_MAX = 20 * VARINT_SIZE_MAX,
 };
 
 static uint64_t hash_text(struct span name)
@@ -75,7 +79,9 @@ void row_encode(const struct row *row, struct buf *out)
     size_t lists = row->prefer.size + row->after.size;
     int parts = (names ? HAS_NAMES : 0) | (lists ? HAS_LISTS : 0) |
                 (row->input_bytes || row->priority || row->repeats ? HAS_COUNTS : 0) |
-                (row->cpus > 0 ? HAS_CPUS : 0) | (row->memory > 0 ? HAS_MEMORY : 0);
+                (row->cpus > 0 ? HAS_CPUS : 0) | (row->memory > 0 ? HAS_MEMORY : 0) |
+                (row->gpus || row->is_within_node ? HAS_PLACEMENT : 0) |
+                (row->use.has_cpu_time || row->use.memory > 0 ? HAS_USE : 0);
     out->size = 0;
     char *at = buf_reserve(out, NUMBERS_SIZE_MAX + row->job.size + names + lists);
     at = put_span(varint_put(at, (uint64_t)row->duration), row->job);
@@ -93,6 +99,12 @@ void row_encode(const struct row *row, struct buf *out)
         at = mempcpy(at, &row->cpus, sizeof row->cpus);
     if (parts & HAS_MEMORY)
         at = mempcpy(at, &row->memory, sizeof row->memory);
+    if (parts & HAS_PLACEMENT)
+        at = varint_put(varint_put(at, row->gpus), row->is_within_node);
+    if (parts & HAS_USE) {
+        at = varint_put(varint_put(at, row->use.has_cpu_time), (uint64_t)row->use.cpu_time);
+        at = mempcpy(at, &row->use.memory, sizeof row->use.memory);
+    }
     out->size = (size_t)(at - out->data);
 }
 
@@ -117,6 +129,15 @@ static void take_parts(const char *at, int parts, struct row *row)
         row->cpus = take_real(&at);
     if (parts & HAS_MEMORY)
         row->memory = take_real(&at);
+    if (parts & HAS_PLACEMENT) {
+        row->gpus = (uint32_t)varint_take(&at);
+        row->is_within_node = varint_take(&at);
+    }
+    if (parts & HAS_USE) {
+        row->use.has_cpu_time = varint_take(&at);
+        row->use.cpu_time = (int64_t)varint_take(&at);
+        row->use.memory = take_real(&at);
+    }
 }
 
 void row_decode(struct span record, struct row *row)
@@ -129,7 +150,9 @@ void row_decode(struct span record, struct row *row)
     row->task = row->user = row->object = row->prefer = row->after = none;
     row->line = row->input_bytes = 0;
     row->priority = 0;
-    row->repeats = 0;
+    row->repeats = row->gpus = 0;
+    row->is_within_node = false;
+    row->use = (struct row_use){0};
     row->cpus = row->memory = 0;
     if (parts)
         take_parts(at, parts, row);

@@ -19,6 +19,13 @@ struct row {
     uint64_t input_bytes;
     double cpus;
     double memory;
+    struct row_use {
+        int64_t cpu_time;
+        double memory; /* the peak, in bytes */
+        bool has_cpu_time;
+    } use; /* as it was measured */
+    uint32_t gpus;
+    bool is_within_node;
     int32_t priority;
     uint32_t repeats; /* how many more tasks the row stands for */
     uint64_t line;    /* stored only with an `after`, whose faults are found later */
@@ -34,6 +41,10 @@ enum row_key {
     ROW_PRIORITY,
     ROW_CPUS,
     ROW_MEMORY,
+    ROW_GPUS,
+    ROW_WITHIN,
+    ROW_CPU_TIME,
+    ROW_MAX_RSS,
     ROW_OBJECT,
     ROW_INPUT_BYTES,
     ROW_PREFER,
@@ -43,8 +54,16 @@ enum row_key {
 
 extern const struct span row_keys[ROW_KEY_COUNT];
 
-/* The limit on `cpus`, and on a node's number. */
+/* The limit on `cpus`, on `gpus`, and on a node's number. */
 enum { ROW_COUNT_MAX = 1000000000 };
+
+/* Returns the mean number of cpus that the task kept busy, or -1 if that is unknown. */
+static inline double row_used_cpus(const struct row *row)
+{
+    return row->use.has_cpu_time && row->duration > 0
+               ? (double)row->use.cpu_time / (double)row->duration
+               : -1;
+}
 
 /* Returns the hash of a name, which is 0 only for an empty one. */
 uint64_t row_hash(struct span name);

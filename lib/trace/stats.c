@@ -21,7 +21,26 @@ static void count_task(struct trace_stats *stats, const struct trace_task *task)
     stats->dependencies += task->wait_count;
     stats->preferring += task->prefer_count > 0;
     stats->cpus += task->cpus;
+    stats->memory += task->memory;
+    stats->gpus += task->gpus;
+    stats->gpu_time += task->gpus * (double)task->duration;
     stats->input_bytes += (double)task->input_bytes;
+}
+
+static void count_use(struct trace_stats *stats, const struct trace_task *task,
+                      const struct row *row)
+{
+    stats->measured += row->use.has_cpu_time || row->use.memory > 0;
+    stats->used_cpus_max = MAX(stats->used_cpus_max, row_used_cpus(row));
+    stats->used_memory_max = MAX(stats->used_memory_max, row->use.memory);
+    if (row->use.has_cpu_time) {
+        stats->cpu_time += (double)row->use.cpu_time;
+        stats->cpu_time_asked += task->cpus * (double)task->duration;
+    }
+    if (row->use.memory > 0 && task->memory > 1) {
+        stats->memory_used += row->use.memory;
+        stats->memory_asked += task->memory;
+    }
 }
 
 static void gather(struct trace_stats *stats, struct trace *trace, struct sorter **sorters,
@@ -34,6 +53,8 @@ static void gather(struct trace_stats *stats, struct trace *trace, struct sorter
         if (progress && stats->durations.total % TRACE_PROGRESS_STEP == 0)
             progress("counting", stats->durations.total, trace->shape.tasks);
         count_task(stats, task);
+        if (trace->shape.has_use)
+            count_use(stats, task, trace_row(trace));
         if (task->job != job)
             sorter_add(sorters[JOBS], (int64_t)(job = task->job), nothing);
         if (task->user && task->user != user)

@@ -16,9 +16,21 @@ struct trace_stats {
     uint64_t preferring; /* tasks */
     uint64_t peak_slots; /* if each task started when it was submitted */
     double cpus;         /* of all tasks */
+    double memory;
+    double gpus;
+    double gpu_time; /* nanoseconds */
     double input_bytes;
     int64_t shortest;
     struct histogram durations;
+
+    /* Of the tasks whose use was measured. The times are nanoseconds of a cpu. */
+    uint64_t measured;
+    double cpu_time;
+    double cpu_time_asked;
+    double used_cpus_max;
+    double used_memory_max;
+    double memory_asked; /* by those that asked for a number of bytes */
+    double memory_used;  /* by the same tasks */
 };
 
 /* Fills in `stats`, which must be zeroed. `progress` may be NULL. */

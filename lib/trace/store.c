@@ -57,6 +57,7 @@ static const struct trace_task *next(struct trace *trace)
     task->object = row->object.size ? row_hash(row->object) : 0;
     task->input_bytes = row->input_bytes;
     task->memory = row->memory;
+    task->gpus = row->gpus;
     task->cpus = whole_cpus(row);
     task->priority = row->priority;
     task->prefer_count = (uint32_t)(row->prefer.size / sizeof *task->prefer);
@@ -108,6 +109,10 @@ void trace_store_add(struct trace_store *store, const struct row *row)
     struct trace_shape *shape = &store->trace.shape;
     shape->tasks += row->repeats + 1;
     shape->cpus_max = MAX(shape->cpus_max, whole_cpus(row));
+    shape->gpus_max = MAX(shape->gpus_max, row->gpus);
+    shape->memory_max = MAX(shape->memory_max, row->memory);
+    shape->is_within_nodes |= row->is_within_node;
+    shape->has_use |= row->use.has_cpu_time || row->use.memory > 0;
     for (size_t at = 0; at < row->prefer.size; at += sizeof(uint32_t)) {
         uint32_t node = 0;
         memcpy(&node, row->prefer.data + at, sizeof node);
@@ -191,6 +196,7 @@ struct trace *trace_store_finish(struct trace_store *store, struct trace_origin 
                 finish_times(store, origin->name, rules.starts_at_zero, error);
     store->trace.origin = *origin;
     store->trace.origin.starts_at_zero = rules.starts_at_zero;
+    store->trace.shape.is_batch = rules.is_batch;
     *origin = (struct trace_origin){0};
     if (!done) {
         trace_store_destroy(store);

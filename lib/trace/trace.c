@@ -12,6 +12,7 @@ void trace_close(struct trace *trace)
     free(trace->origin.name);
     skip_counts_free(&trace->origin.left_out);
     skip_counts_free(&trace->origin.unmatched);
+    skip_counts_free(&trace->origin.inexact);
     trace->ops->destroy(trace);
 }
 

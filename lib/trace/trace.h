@@ -24,6 +24,7 @@ struct trace_task {
     uint64_t object;
     uint64_t input_bytes;
     double memory;
+    uint32_t gpus;
     uint32_t cpus; /* the row's, rounded up, and at least 1 */
     int32_t priority;
     uint32_t counts_toward[TRACE_DEPENDENCIES_OF_TASK]; /* dependency counters, or 0 */
@@ -37,6 +38,11 @@ struct trace_task {
 struct trace_shape {
     uint64_t tasks;
     uint32_t cpus_max;
+    uint32_t gpus_max;
+    double memory_max;
+    bool is_within_nodes; /* some task must run whole on one node, and so all do */
+    bool has_use;         /* that of some task was measured */
+    bool is_batch;        /* it is a few whole jobs, and no sample of a stream of work */
     uint32_t nodes_named; /* the highest number in any `prefer`, plus one */
     bool tasks_are_jobs;  /* each is known to be a job of its own, of one cpu */
     uint32_t dependency_count;
@@ -59,6 +65,7 @@ struct trace_origin {
     bool starts_at_zero;          /* its times were moved to start at 0 */
     struct skip_counts left_out;  /* rows */
     struct skip_counts unmatched; /* names in `after` */
+    struct skip_counts inexact;   /* tasks that are kept, but are not simulated as they ran */
     const char *caveat;           /* what had to be assumed, or NULL */
 };
 

@@ -17,6 +17,7 @@ static void compare(struct trace *trace, struct trace *again)
     const struct trace_shape *shape = &trace->shape;
     REQUIRE(again && again->shape.tasks == shape->tasks);
     REQUIRE(again->shape.dependency_count == shape->dependency_count);
+    REQUIRE(again->shape.is_within_nodes == shape->is_within_nodes);
     int64_t last = 0;
     trace_rewind(trace);
     for (const struct trace_task *task; (task = trace_next(trace)); last = task->submit) {
@@ -29,6 +30,9 @@ static void compare(struct trace *trace, struct trace *again)
         REQUIRE(other && task->memory == other->memory);
         REQUIRE(memcmp(task, other, offsetof(struct trace_task, memory)) == 0);
         REQUIRE(task->cpus == other->cpus && task->priority == other->priority);
+        const struct row_use *use = &trace_row(trace)->use, *use_again = &trace_row(again)->use;
+        REQUIRE(task->gpus == other->gpus && task->gpus <= shape->gpus_max);
+        REQUIRE(use->cpu_time == use_again->cpu_time && use->memory == use_again->memory);
         REQUIRE(task->wait_count == other->wait_count && task->prefer_count == other->prefer_count);
     }
 }

@@ -45,6 +45,7 @@ void cluster_complete(struct cluster *cluster)
         node->slot_w = (node->busy_w - node->idle_w) / node->slots;
         cluster->slots += node->slots;
         cluster->most.slots = MAX(cluster->most.slots, node->slots);
+        cluster->most.gpus = MAX(cluster->most.gpus, node->gpus);
         for (enum resource r = 0; r < RESOURCE_COUNT; r++)
             cluster->most.size.of[r] = MAX(cluster->most.size.of[r], node->size.of[r]);
     }
@@ -73,6 +74,12 @@ struct cluster *cluster_create(uint32_t count, uint32_t first, uint32_t slots, u
     cluster_complete(cluster);
     cluster_install(cluster, first);
     return cluster;
+}
+
+void cluster_equip(struct cluster *cluster, double memory, uint32_t gpus)
+{
+    cluster->most.size.memory = cluster->usual.size.memory = memory;
+    cluster->most.gpus = cluster->usual.gpus = gpus;
 }
 
 void cluster_destroy(struct cluster *cluster)
@@ -116,11 +123,13 @@ static bool read_node(json_t *object, struct cluster_node *node, const struct js
                       struct error *error)
 {
     double slots = node->slots;
+    double gpus = node->gpus;
     double wake_s = clock_seconds(node->wake);
     const struct json_field members[] = {
         {"slots", &slots, 1, SLOTS_MAX, true},
         {"cpus", &node->size.cpus, 0.001, SLOTS_MAX, false},
         {"memory_bytes", &node->size.memory, 2, 1e18, false},
+        {"gpus", &gpus, 0, SLOTS_MAX, true},
         {"idle_w", &node->idle_w, 0, 1e6, false},
         {"busy_w", &node->busy_w, 0, 1e6, false},
         {"sleep_w", &node->sleep_w, 0, 1e6, false},
@@ -132,6 +141,7 @@ static bool read_node(json_t *object, struct cluster_node *node, const struct js
     };
     bool valid = json_fields_read(object, members, error);
     node->slots = (uint32_t)slots;
+    node->gpus = (uint32_t)gpus;
     node->wake = llround(wake_s * SECOND);
     return valid;
 }

@@ -18,6 +18,7 @@
 
 struct cluster_node {
     uint32_t slots;
+    uint32_t gpus;
     struct resources size; /* its memory is 0 for no limit */
     double idle_w;
     double busy_w;
@@ -44,7 +45,7 @@ struct cluster {
 
     /* cluster_complete() derives these from the above. */
     uint64_t slots;
-    struct cluster_node most; /* the largest slots, cpus and memory of any node */
+    struct cluster_node most; /* the largest slots, GPUs, cpus and memory of any node */
 
     /* cluster_install() derives these from the nodes that are present so far. */
     uint32_t installed;
@@ -59,6 +60,9 @@ uint32_t cluster_usual_rack(uint32_t node, uint32_t first, uint32_t racks);
 /* Creates a cluster of `count` equal nodes, in racks as above. */
 struct cluster *cluster_create(uint32_t count, uint32_t first, uint32_t slots, uint32_t racks);
 void cluster_destroy(struct cluster *cluster);
+
+/* Gives each node of such a cluster its memory, which is 0 for no limit, and its GPUs. */
+void cluster_equip(struct cluster *cluster, double memory, uint32_t gpus);
 
 /* For a reader: the first gives the defaults and no nodes. Call the second after adding them. */
 struct cluster *cluster_create_empty(uint32_t slots);

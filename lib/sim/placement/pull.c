@@ -4,20 +4,21 @@
 #include <sys/param.h>
 
 #include "base/fifo.h"
+#include "sim/placement/matching.h"
 #include "sim/placement/rate_limiter.h"
 
-/* Both as in the real switch. */
-enum { PRIORITIES = 4 };
+/* As in the real switch. */
 #define OFFER_PERIOD (100 * MICROSECOND)
 
 struct pull {
     struct rate_limiter limiter;
+    struct matching *matching; /* if it is not NULL, it has the tasks and the idle slots */
     pull_filter *suits;
     const void *context;
     int64_t poll;
     int64_t pass_time;
     uint64_t *recirculations;
-    struct fifo queues[PRIORITIES];
+    struct fifo queues[MATCHING_PRIORITIES];
     size_t priorities; /* no task has used a later queue */
     uint64_t queued;
     struct task *gathering; /* a gang with only some of its slots, which gets each free one */
@@ -38,15 +39,19 @@ void *pull_create(struct sim *sim, double packet_rate, pull_filter *suits, const
     pull->pass_time = suits ? SIM_OPTIONS(sim, recirculation_options)->pass_time : 0;
     pull->poll = SIM_OPTIONS(sim, poll_options)->poll;
     pull->recirculations = suits ? sim_counter(sim, "recirculations") : NULL;
+    pull->matching = sim->scenario->matches_needs ? matching_create(sim) : NULL;
+    if (pull->matching && pull->poll)
+        error_no(sim_fail(sim), "--poll is not modelled for tasks that are matched by their needs");
     return pull;
 }
 
 void pull_destroy(struct sim *sim)
 {
     struct pull *pull = sim->state;
-    for (size_t i = 0; i < PRIORITIES; i++)
+    for (size_t i = 0; i < MATCHING_PRIORITIES; i++)
         fifo_free(&pull->queues[i]);
     fifo_free(&pull->idle);
+    matching_destroy(pull->matching);
 }
 
 /* Removes and returns the first task that suits `node`, or NULL. The skipped tasks keep their
@@ -171,7 +176,11 @@ static void handle_task(struct sim *sim, void *item, uint32_t number)
     struct pull *pull = sim->state;
     struct task *task = item;
     task->queued = sim->now;
-    size_t priority = (size_t)MAX(0, MIN(task->priority, PRIORITIES - 1));
+    if (pull->matching) {
+        matching_add_task(pull->matching, task);
+        return;
+    }
+    size_t priority = matching_priority(task);
     pull->priorities = MAX(pull->priorities, priority + 1);
     fifo_push(&pull->queues[priority], struct task *, task);
     pull->queued++;
@@ -182,10 +191,13 @@ static void handle_task(struct sim *sim, void *item, uint32_t number)
 
 static void handle_request(struct sim *sim, void *item, uint32_t node)
 {
-    if (serve(sim, node))
-        return;
-    fifo_push(&((struct pull *)sim->state)->idle, uint32_t, node);
-    arm(sim);
+    struct pull *pull = sim->state;
+    if (pull->matching) {
+        matching_add_request(pull->matching, node);
+    } else if (!serve(sim, node)) {
+        fifo_push(&pull->idle, uint32_t, node);
+        arm(sim);
+    }
 }
 
 static inline void pass_limiter(struct sim *sim, uint64_t packets, sim_handler *handle, void *item,

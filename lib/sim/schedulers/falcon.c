@@ -8,5 +8,6 @@ static void *create(struct sim *sim)
     return pull_create(sim, RATE_LIMITER_SWITCH_RATE, NULL, NULL);
 }
 
-SCHEDULER(.name = "falcon", .abilities = CAN_GANG, .options = {&packet_rate_options, &poll_options},
-          .create = create, .destroy = pull_destroy, .offer = pull_offer, .next = pull_next)
+SCHEDULER(.name = "falcon", .abilities = CAN_GANG | CAN_MATCH,
+          .options = {&packet_rate_options, &poll_options}, .create = create,
+          .destroy = pull_destroy, .offer = pull_offer, .next = pull_next)

@@ -10,6 +10,6 @@ static void *create(struct sim *sim)
     return pull_create(sim, REQUEST_RATE, NULL, NULL);
 }
 
-SCHEDULER(.name = "falcon-server", .abilities = CAN_GANG,
+SCHEDULER(.name = "falcon-server", .abilities = CAN_GANG | CAN_MATCH,
           .options = {&packet_rate_options, &poll_options}, .create = create,
           .destroy = pull_destroy, .offer = pull_offer, .next = pull_next)

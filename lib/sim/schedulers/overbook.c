@@ -172,6 +172,7 @@ static bool admits(void *context, const struct waitlist_kind *kind, uint32_t nod
     struct overbook *self = sim->state;
     return node < sim->nodes && sim->node_states[node].mode == NODE_AWAKE &&
            (node != self->reserved || kind == self->overdue) &&
+           kind->profile.gpus <= sim_free_gpus(sim, node) &&
            booking_admits(&self->bookings[node], &kind->profile, self->options.tolerance);
 }
 
@@ -276,7 +277,8 @@ static bool admits_alone(const struct sim *sim, const struct waitlist_kind *kind
 {
     const struct overbook *self = sim->state;
     struct booking empty = booking_empty(cluster_node(sim->cluster, node));
-    return booking_admits(&empty, &kind->profile, self->options.tolerance);
+    return kind->profile.gpus <= cluster_node(sim->cluster, node)->gpus &&
+           booking_admits(&empty, &kind->profile, self->options.tolerance);
 }
 
 /* Fails the run if the kind could never start. A snapshot leaves it waiting. */
@@ -287,13 +289,14 @@ static bool check_kind(struct sim *sim, const struct waitlist_kind *kind)
     for (uint32_t node = 0; node < sim->nodes_max; node++)
         if (admits_alone(sim, kind, node))
             return true;
+    const struct overbook *self = sim->state;
     const struct usage_need *needs = kind->profile.of;
-    return error_no(
-        sim_fail(sim),
-        "the task {%s} fits no node within --tolerance, even alone: by --usage it takes "
-        "up to %g cpus and %.0f bytes",
-        waitlist_first(kind)->names, usage_most(&needs[RESOURCE_CPUS]),
-        usage_most(&needs[RESOURCE_MEMORY]));
+    return error_no(sim_fail(sim),
+                    "the task {%s} fits no node within --tolerance, even alone: by %s it takes "
+                    "up to %g cpus and %.0f bytes",
+                    waitlist_first(kind)->names,
+                    self->options.usage.content ? "--usage" : "measurement",
+                    usage_most(&needs[RESOURCE_CPUS]), usage_most(&needs[RESOURCE_MEMORY]));
 }
 
 /* Chooses among the feasible nodes, or if there are none, among those that would be if empty. */
@@ -385,6 +388,6 @@ static void report(struct sim *sim, struct result *result)
     result_values_add(&result->own_figures, "overbook.worst_node_overload", worst);
 }
 
-SCHEDULER(.name = "overbook", .abilities = CAN_PACK | CAN_GANG,
+SCHEDULER(.name = "overbook", .abilities = CAN_PACK | CAN_GANG | CAN_MATCH,
           .options = {&epoch_options, &overbook_options}, .create = create, .destroy = destroy,
           .offer = offer, .next = next, .decide = decide, .report = report)

@@ -1,7 +1,6 @@
 /* The native trace format, as JSON Lines. */
 #include <string.h>
 
-#include "base/scan.h"
 #include "base/words.h"
 #include "io/json_lines.h"
 #include "trace/formats/native.h"
@@ -17,8 +16,7 @@ struct parser {
 
 static bool recognise(struct reader *reader)
 {
-    struct span text = reader->source.text;
-    return json_lines_opens(text) || (scan_text(&text, "{") && scan_text(&text, "\""));
+    return !reader->has_results && reader_opens_json(reader);
 }
 
 static enum row_key find_key(struct span name)

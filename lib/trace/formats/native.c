@@ -80,6 +80,21 @@ static bool read_times(struct native *native, struct reader *reader)
            (native->row.submit >= 0 || reader_skip(reader, "`submit_s` is negative"));
 }
 
+/* Few traces have any of these keys. */
+static inline bool read_placement_and_use(struct native *native, struct reader *reader)
+{
+    const struct span *values = native->values;
+    struct row *row = &native->row;
+    row->gpus = 0;
+    row->use = (struct row_use){0};
+    row->is_within_node = values[ROW_WITHIN].size;
+    if (row->is_within_node && !csv_is_called(values[ROW_WITHIN], span_of("node")))
+        return reader_skip_value(reader, "`within` is not `node`", values[ROW_WITHIN]);
+    return (!values[ROW_GPUS].size || reader_gpus(reader, values[ROW_GPUS], &row->gpus)) &&
+           (!(values[ROW_CPU_TIME].size | values[ROW_MAX_RSS].size) ||
+            reader_use(reader, values[ROW_CPU_TIME], values[ROW_MAX_RSS], &row->use));
+}
+
 static void add_sample(struct native *native, struct reader *reader)
 {
     const struct span *values = native->values;
@@ -97,15 +112,17 @@ static void add_sample(struct native *native, struct reader *reader)
 
 void native_add(struct native *native, struct reader *reader)
 {
-    if (reader->options->are_samples) {
+    const struct span *values = native->values;
+    if (reader->options->are_samples &&
+        !(values[ROW_SUBMIT].size && values[ROW_CPU_TIME].size + values[ROW_MAX_RSS].size)) {
         add_sample(native, reader);
         return;
     }
-    const struct span *values = native->values;
     struct row *row = &native->row;
     row->prefer.size = 0;
     if (!read_times(native, reader) || !reader_amount(reader, values[ROW_CPUS], &row->cpus) ||
         !reader_amount(reader, values[ROW_MEMORY], &row->memory) || !read_counts(native, reader) ||
+        !read_placement_and_use(native, reader) ||
         (native->prefer.size && !read_nodes(native, reader)))
         return;
     row->job = values[ROW_JOB];

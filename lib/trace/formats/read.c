@@ -5,12 +5,14 @@
 #include "base/mem.h"
 #include "io/escape.h"
 #include "io/json_document.h"
+#include "trace/formats/falcon.h"
 #include "trace/formats/reader.h"
 
 /* In the order in which they are tried. A Hawk job of 15 tasks has as many fields as SWF. */
 static const struct reader_format *const formats[] = {
-    &format_jsonl,     &format_csv,     &format_sacct, &format_google2011, &format_alibaba2018,
-    &format_azure2021, &format_ibm_cos, &format_hawk,  &format_swf,        &format_joblog,
+    &format_jsonl,       &format_csv,       &format_sacct,   &format_google2011,
+    &format_alibaba2018, &format_azure2021, &format_ibm_cos, &format_hawk,
+    &format_swf,         &format_joblog,    &format_falcon,
 };
 
 /* The search for the line at which a trace starts. */
@@ -71,18 +73,23 @@ static const struct reader_format *read_rows(struct reader *reader,
 {
     struct search search = {.reader = reader, .format = wanted};
     struct table *table = &reader->table;
+    reader->has_results =
+        wanted ? wanted == &format_falcon : falcon_results_are_in(reader->source.lines->input);
+    if (reader->has_results)
+        lines_set_limit(reader->source.lines, FALCON_RESULT_SIZE_MAX);
     if (!table_find_start(table, matches_format, &search)) {
         if (reader->source.line)
             refuse(reader, wanted);
         return wanted ?: &format_jsonl;
     }
-    bool is_json = search.format == &format_jsonl;
+    bool is_json = search.format == &format_jsonl || search.format == &format_falcon;
     uint64_t lost = is_json ? search.json_count : table->doubtful_count;
     if (lost)
         skip_counts_add(&reader->origin.left_out, "it comes before the header or the first task",
                         is_json ? search.json_line : table->doubtful_line, lost);
     if (!search.format->has_header)
         source_put_back(&reader->source);
+    reader->has_results = search.format == &format_falcon;
     reader->takes_decimal_commas = search.format->takes_decimal_commas;
     search.format->read(reader);
     return search.format;
@@ -135,6 +142,7 @@ struct trace *trace_read(const char *path, const struct trace_read_options *opti
         source_open(&reader.source, path, error) ? read_source(&reader, wanted, error) : NULL;
     free(reader.origin.name);
     skip_counts_free(&reader.origin.left_out);
+    skip_counts_free(&reader.origin.inexact);
     buf_free(&reader.line_name);
     buf_free(&reader.escaped_names);
     table_free(&reader.table);

@@ -1,9 +1,12 @@
 #include "trace/formats/reader.h"
 
+#include <math.h>
+
 #include "base/decimal.h"
 #include "base/mem.h"
 #include "base/scan.h"
 #include "io/escape.h"
+#include "io/json_lines.h"
 
 enum { EXAMPLE_MAX = 40 };
 
@@ -95,6 +98,26 @@ bool reader_amount(struct reader *reader, struct span text, double *amount)
            reader_skip_value(reader, "an amount of cpus or memory is not a number from 0 up", text);
 }
 
+bool reader_gpus(struct reader *reader, struct span text, uint32_t *gpus)
+{
+    double amount = 0;
+    if (text.size && !reader_normalize(reader, &text, TABLE_FRACTIONAL))
+        return false;
+    if (text.size && !(decimal_parse_real(text, &amount) && amount >= 0 && amount <= ROW_COUNT_MAX))
+        return reader_skip_value(reader, "`gpus` is not a number from 0 to a billion", text);
+    *gpus = (uint32_t)ceil(amount);
+    return true;
+}
+
+bool reader_use(struct reader *reader, struct span cpu_time, struct span max_rss,
+                struct row_use *use)
+{
+    *use = (struct row_use){.has_cpu_time = cpu_time.size > 0};
+    return (!cpu_time.size || reader_time(reader, cpu_time, 9, &use->cpu_time)) &&
+           (use->cpu_time >= 0 || reader_skip(reader, "`cpu_s` is negative")) &&
+           reader_amount(reader, max_rss, &use->memory);
+}
+
 size_t reader_words(struct span text, struct span *words, size_t limit)
 {
     size_t count = 0;
@@ -126,6 +149,12 @@ bool reader_matches(const struct reader *reader, const char *pattern)
             return false;
     }
     return true;
+}
+
+bool reader_opens_json(const struct reader *reader)
+{
+    struct span text = reader->source.text;
+    return json_lines_opens(text) || (scan_text(&text, "{") && scan_text(&text, "\""));
 }
 
 size_t reader_find_heading(const struct csv *header, const char *name)
@@ -185,23 +214,39 @@ static const char *find_fault(const struct reader *reader, const struct row *row
         return "the duration is negative";
     if (row->duration > TRACE_TIME_MAX || llabs(row->submit) > TRACE_TIME_MAX)
         return "a time is over 126 years";
-    if (row->memory > 1e300)
+    if (row->memory > 1e300 || row->use.memory > 1e18)
         return "the memory is beyond any machine";
     if (row->cpus > ROW_COUNT_MAX)
         return "the task has over a billion cpus";
     return row->job.size || reader->options->are_samples ? NULL : "the job has no name";
 }
 
-void reader_add(struct reader *reader, struct row *row)
+/* A task whose use was measured is a sample of that use, and not of its request. */
+static void make_sample(struct row *row)
+{
+    double cpus = fmin(row_used_cpus(row), ROW_COUNT_MAX);
+    row->cpus = cpus < 0 ? 0 : cpus ?: READ_MEASURED_ZERO;
+    row->memory = row->use.memory;
+    row->after.size = 0;
+}
+
+bool reader_accept(struct reader *reader, struct row *row)
 {
     const char *fault = find_fault(reader, row);
-    if (fault) {
-        reader_skip(reader, fault);
-        return;
-    }
+    if (fault)
+        return reader_skip(reader, fault);
+    if (reader->options->are_samples &&
+        (reader->has_results || row->use.has_cpu_time || row->use.memory > 0))
+        make_sample(row);
     if (!is_ascii(row->job) || !is_ascii(row->task) || !is_ascii(row->user) ||
         !is_ascii(row->object) || !is_ascii(row->after))
         escape_names(&reader->escaped_names, row);
     row->line = reader->used_line = reader->source.line;
-    trace_store_add(reader->store, row);
+    return true;
+}
+
+void reader_add(struct reader *reader, struct row *row)
+{
+    if (reader_accept(reader, row))
+        trace_store_add(reader->store, row);
 }

@@ -14,6 +14,7 @@ struct reader {
     struct trace_store *store;
     struct trace_origin origin;
     bool takes_decimal_commas;
+    bool has_results;   /* the file starts like the results of falcon-submit */
     uint64_t used_line; /* the last line that gave a task */
 
     /* The first line that was almost a header. It explains the refusal if no format is found. */
@@ -39,7 +40,8 @@ struct reader_format {
 };
 
 extern const struct reader_format format_jsonl, format_csv, format_google2011, format_ibm_cos,
-    format_azure2021, format_alibaba2018, format_swf, format_sacct, format_hawk, format_joblog;
+    format_azure2021, format_alibaba2018, format_swf, format_sacct, format_hawk, format_joblog,
+    format_falcon;
 
 /* These move to the next line that is neither blank nor a comment, or to the table's next row. They
  * return false at the end, after a failure, or once a strict reader has left a row out. */
@@ -48,6 +50,9 @@ bool reader_next_row(struct reader *reader);
 
 /* Adds the task of the current row, or counts it as left out if a value is out of range. */
 void reader_add(struct reader *reader, struct row *row);
+
+/* Does the same, but leaves it to the caller to store the row. Returns false if it is left out. */
+bool reader_accept(struct reader *reader, struct row *row);
 
 /* These count the current row as left out, and return false. `reason` must be a string literal. The
  * second also quotes the value at fault. */
@@ -66,6 +71,11 @@ bool reader_normalize(struct reader *reader, struct span *text, enum table_quant
 bool reader_time(struct reader *reader, struct span text, int scale, int64_t *ns);
 bool reader_amount(struct reader *reader, struct span text, double *amount);
 
+/* These parse `gpus`, and the pair of `cpu_s` and `max_rss_bytes`, in the same way. */
+bool reader_gpus(struct reader *reader, struct span text, uint32_t *gpus);
+bool reader_use(struct reader *reader, struct span cpu_time, struct span max_rss,
+                struct row_use *use);
+
 /* Splits `text` at runs of blanks. Returns how many words it has, and keeps the first `limit`. */
 size_t reader_words(struct span text, struct span *words, size_t limit);
 
@@ -75,6 +85,9 @@ struct span reader_name_by_line(struct reader *reader, const char *prefix);
 /* Returns whether the current row has a cell for each letter of `pattern`, and of that kind: w is a
  * whole number, n a number or nothing, t text that is no number, and * anything. */
 bool reader_matches(const struct reader *reader, const char *pattern);
+
+/* Returns whether the current line starts a JSON object, or an array of them. */
+bool reader_opens_json(const struct reader *reader);
 
 /* Returns the first column that `header` calls `name`, or CSV_ABSENT. */
 size_t reader_find_heading(const struct csv *header, const char *name);

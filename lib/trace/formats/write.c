@@ -17,7 +17,9 @@ static unsigned keys_of(const struct row *row)
     return ALWAYS |
            (unsigned)((row->task.size > 0) << ROW_TASK | (row->user.size > 0) << ROW_USER |
                       (row->priority != 0) << ROW_PRIORITY | (row->cpus > 0) << ROW_CPUS |
-                      (row->memory > 0) << ROW_MEMORY | (row->object.size > 0) << ROW_OBJECT |
+                      (row->memory > 0) << ROW_MEMORY | (row->gpus > 0) << ROW_GPUS |
+                      row->is_within_node << ROW_WITHIN | row->use.has_cpu_time << ROW_CPU_TIME |
+                      (row->use.memory > 0) << ROW_MAX_RSS | (row->object.size > 0) << ROW_OBJECT |
                       (row->input_bytes > 0) << ROW_INPUT_BYTES |
                       (row->prefer.size > 0) << ROW_PREFER | (row->after.size > 0) << ROW_AFTER);
 }
@@ -97,6 +99,18 @@ static void write_value(struct buf *out, const struct row *row, enum row_key key
     case ROW_CPUS:
     case ROW_MEMORY:
         decimal_write_real(out, key == ROW_CPUS ? row->cpus : row->memory);
+        break;
+    case ROW_GPUS:
+        decimal_write(out, row->gpus, 0);
+        break;
+    case ROW_WITHIN:
+        write_name(out, span_of("node"), form);
+        break;
+    case ROW_CPU_TIME:
+        decimal_write(out, row->use.cpu_time, 9);
+        break;
+    case ROW_MAX_RSS:
+        decimal_write_real(out, row->use.memory);
         break;
     case ROW_PREFER:
         write_nodes(out, row->prefer, form);

@@ -49,6 +49,16 @@ static double unit_of(const struct usage_curve *curve, const struct cluster *clu
                : 1;
 }
 
+/* The use is rounded up to four binary digits, so that similar tasks are of one kind. A task that
+ * kept more cpus busy than the largest node has would take all of that node's. */
+static double measured_use(const struct cluster *cluster, const struct task *task, enum resource r)
+{
+    double used = task->used.of[r], most = cluster->most.size.of[r];
+    double unit = exp2(logb(used) - 3);
+    double rounded = MIN(unit * ceil(used / unit), most);
+    return r == RESOURCE_MEMORY && most > 0 ? MAX(rounded, used) : rounded;
+}
+
 bool usage_find(const struct usage *usage, const struct cluster *cluster, const struct task *task,
                 struct usage_profile *profile)
 {
@@ -58,11 +68,15 @@ bool usage_find(const struct usage *usage, const struct cluster *cluster, const 
         task->request.cpus,
         cluster->most.size.memory > 0 ? cluster_memory(cluster, task->request.memory) : 0};
     bool is_known = false;
+    profile->gpus = task->gpus;
     for (enum resource r = 0; r < RESOURCE_COUNT; r++) {
         const struct usage_curve *curve = (usage ? find_curve(usage, task, r) : NULL) ?: &as_asked;
         profile->of[r] = (struct usage_need){
             curve, curve->is_relative ? requests[r] : unit_of(curve, cluster, r), requests[r]};
-        is_known |= curve != &as_asked;
+        bool is_measured = curve == &as_asked && task->used.of[r] > 0;
+        if (is_measured)
+            profile->of[r].scale = measured_use(cluster, task, r);
+        is_known |= curve != &as_asked || is_measured;
     }
     return is_known;
 }
@@ -70,9 +84,10 @@ bool usage_find(const struct usage *usage, const struct cluster *cluster, const 
 bool usage_is_same(const struct usage_profile *a, const struct usage_profile *b)
 {
     for (enum resource r = 0; r < RESOURCE_COUNT; r++)
-        if (a->of[r].curve != b->of[r].curve || a->of[r].request != b->of[r].request)
+        if (a->of[r].curve != b->of[r].curve || a->of[r].request != b->of[r].request ||
+            a->of[r].scale != b->of[r].scale)
             return false;
-    return true;
+    return a->gpus == b->gpus;
 }
 
 double usage_draw(const struct usage_need *need, struct random *random)
@@ -227,8 +242,9 @@ json_t *samples_read(const char *path, struct trace_read_options options,
         "{ss so so so}", "format", USAGE_FORMAT, "jobs", groups_into_json(&samples.jobs), "users",
         groups_into_json(&samples.users), "default", group_into_json(&samples.rest));
     bool valid = trace_check(trace, error) &&
-                 (samples.count ||
-                  error_input(error, "%s: no row has `cpus` or `memory`", trace->origin.name)) &&
+                 (samples.count || error_input(error, "%s: no row has %s", trace->origin.name,
+                                               trace->shape.is_batch ? "`cpu_s` or `max_rss_bytes`"
+                                                                     : "`cpus` or `memory`")) &&
                  (!options.strict || !left_out->count ||
                   skip_counts_explain(skip_counts_first(left_out), trace->origin.name, "",
                                       "; without --strict, such rows are left out", error));
@@ -366,7 +382,8 @@ struct usage *usage_from_json(json_t *document, struct error *error)
 /* Stops the scan at the first key that tells a sample from a document of distributions. */
 static bool classify_key(struct json_scan *scan, struct span key, void *is_sample)
 {
-    *(bool *)is_sample = span_is(key, "cpus") || span_is(key, "memory") || span_is(key, "submit_s");
+    *(bool *)is_sample = span_is(key, "cpus") || span_is(key, "memory") ||
+                         span_is(key, "submit_s") || span_is(key, "seq");
     bool is_document = span_is(key, "jobs") || span_is(key, "users") ||
                        (span_is(key, "default") && json_scan_peek(scan) == '{');
     return !*(bool *)is_sample && !is_document && json_scan_skip(scan);

@@ -33,6 +33,7 @@ struct usage_need {
 
 struct usage_profile {
     struct usage_need of[RESOURCE_COUNT];
+    uint32_t gpus; /* which are never overbooked */
 };
 
 /* The distributions of a job or a user. A curve that the file does not give has no points. */
@@ -50,8 +51,9 @@ struct usage {
 
 void usage_destroy(struct usage *usage);
 
-/* Fills in the task's profile, and returns whether any of it comes from `usage`, which may be NULL.
- * A task uses what it asks for of a resource for which it has no distribution. */
+/* Fills in the task's profile, and returns whether any of it was measured or comes from `usage`,
+ * which may be NULL. Of a resource for which it has no distribution, a task steadily uses what was
+ * measured, or else what it asks for. */
 bool usage_find(const struct usage *usage, const struct cluster *cluster, const struct task *task,
                 struct usage_profile *profile);
 
