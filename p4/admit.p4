@@ -9,7 +9,7 @@ control ChooseBriefStep(inout headers_t hdr, inout metadata_t meta) {
             meta.expected_length = LENGTH_BRIEF_TASK;
             hdr.recirc.step = STEP_FORWARD_COMPLETION;
         } else if (hdr.falcon.op == OP_REQUEST) {
-            if (hdr.falcon.count != 0) {
+            if (hdr.falcon.count != 0 || hdr.recirc.replaces == 1) {
                 hdr.recirc.step = STEP_START_REQUEST;
             }
         } else if (hdr.falcon.op == OP_SUBMIT) {
@@ -35,7 +35,7 @@ control ChooseFullStep(inout headers_t hdr, inout metadata_t meta) {
             hdr.recirc.step = STEP_ENQUEUE;
         } else if (hdr.falcon.op == OP_COMPLETE && hdr.udp.length >= LENGTH_BRIEF_TASK) {
             hdr.recirc.step = STEP_FORWARD_RESULTS;
-            if (hdr.falcon.count != 0) {
+            if (hdr.falcon.count != 0 || hdr.recirc.replaces == 1) {
                 hdr.recirc.step = STEP_START_REQUEST;
                 hdr.recirc.return_step = STEP_FORWARD_RESULTS;
             }
@@ -91,6 +91,7 @@ control Admit(inout headers_t hdr, inout metadata_t meta) {
         if (hdr.ethernet.ethertype == ETHERTYPE_IPV4 && hdr.ipv4.version_ihl == IPV4_NO_OPTIONS &&
             hdr.ipv4.protocol == PROTOCOL_UDP &&
             hdr.falcon.magic_and_version == MAGIC_AND_VERSION) {
+            TakeRoom.apply(hdr);
             if (hdr.falcon.kind == KIND_BRIEF) {
                 ChooseBriefStep.apply(hdr, meta);
             } else if (hdr.falcon.kind == KIND_FULL) {

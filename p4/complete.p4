@@ -12,7 +12,7 @@ control ForwardCompletion(inout headers_t hdr, inout metadata_t meta) {
                         hdr.task.submitter_port, LENGTH_BRIEF_TASK);
         }
         hdr.recirc.step = STEP_DONE;
-        if (hdr.recirc.tasks_requested != 0) {
+        if (hdr.recirc.tasks_requested != 0 || hdr.recirc.replaces == 1) {
             hdr.recirc.step = STEP_START_REQUEST;
         }
     }
@@ -23,6 +23,7 @@ control ForwardCompletion(inout headers_t hdr, inout metadata_t meta) {
 control ForwardResults(inout headers_t hdr, inout metadata_t meta) {
     apply {
         COUNT(completed, (count_t)hdr.payload_task.result_count);
+        hdr.falcon.status = hdr.recirc.sender_status;
         hdr.falcon.count = 0;
         ReplyWithPayload.apply(hdr, meta, OP_COMPLETED, hdr.payload_task.submitter_addr,
                                hdr.payload_task.submitter_port, hdr.recirc.sender_length);

@@ -21,6 +21,8 @@
 #include "parser.p4"
 #include "registers.p4"
 
+#include "room.p4"
+
 #include "admit.p4"
 #include "queue.p4"
 #include "reply.p4"

@@ -39,6 +39,13 @@ struct falcon_t {
 	bit<64> arg3
 }
 
+struct room_t {
+	bit<64> sizes
+	bit<64> counts
+	bit<8> scope
+	bit<8> replaces
+}
+
 struct task_t {
 	bit<64> job
 	bit<64> serial
@@ -81,6 +88,8 @@ struct recirc_t {
 	bit<8> is_duplicate
 	bit<32> waiters_left
 	bit<64> new_task_tags
+	bit<64> new_task_sizes
+	bit<64> new_task_counts
 	bit<8> executor_is_sender
 	bit<32> executor_addr
 	bit<16> executor_port
@@ -90,6 +99,11 @@ struct recirc_t {
 	bit<16> executor_node
 	bit<16> executor_rack
 	bit<64> missing_tags
+	bit<64> free_sizes
+	bit<64> free_counts
+	bit<8> scope
+	bit<8> replaces
+	bit<8> has_passed_sized
 	bit<32> queues_left
 	bit<32> priority
 	bit<32> swap_ptr
@@ -104,6 +118,7 @@ header ethernet instanceof ethernet_t
 header ipv4 instanceof ipv4_t
 header udp instanceof udp_t
 header falcon instanceof falcon_t
+header room instanceof room_t
 header task instanceof task_t
 header detail instanceof detail_t
 header recirc instanceof recirc_t
@@ -129,20 +144,20 @@ struct metadata_t {
 	bit<64> MainControlT_tmp
 	bit<32> MainControlT_tmp_0
 	bit<64> MainControlT_tmp_1
-	bit<32> MainControlT_tmp_2
-	bit<32> MainControlT_tmp_3
-	bit<64> MainControlT_tmp_4
+	bit<64> MainControlT_tmp_2
+	bit<64> MainControlT_tmp_3
+	bit<32> MainControlT_tmp_4
 	bit<32> MainControlT_tmp_5
-	bit<16> MainControlT_tmp_6
-	bit<16> MainControlT_tmp_7
-	bit<32> MainControlT_tmp_8
-	bit<32> MainControlT_tmp_9
+	bit<64> MainControlT_tmp_6
+	bit<32> MainControlT_tmp_7
+	bit<16> MainControlT_tmp_8
+	bit<16> MainControlT_tmp_9
+	bit<32> MainControlT_tmp_10
 	bit<32> MainControlT_tmp_11
-	bit<32> MainControlT_tmp_12
 	bit<32> MainControlT_tmp_13
 	bit<32> MainControlT_tmp_14
+	bit<32> MainControlT_tmp_15
 	bit<32> MainControlT_tmp_16
-	bit<32> MainControlT_tmp_17
 	bit<32> MainControlT_tmp_18
 	bit<32> MainControlT_tmp_19
 	bit<32> MainControlT_tmp_20
@@ -152,19 +167,21 @@ struct metadata_t {
 	bit<32> MainControlT_tmp_24
 	bit<32> MainControlT_tmp_25
 	bit<32> MainControlT_tmp_26
-	bit<64> MainControlT_tmp_28
+	bit<32> MainControlT_tmp_27
+	bit<32> MainControlT_tmp_28
 	bit<64> MainControlT_tmp_30
-	bit<32> MainControlT_tmp_31
 	bit<64> MainControlT_tmp_32
-	bit<64> MainControlT_tmp_33
+	bit<32> MainControlT_tmp_33
 	bit<64> MainControlT_tmp_34
-	bit<32> MainControlT_tmp_35
-	bit<32> MainControlT_tmp_36
+	bit<64> MainControlT_tmp_35
+	bit<64> MainControlT_tmp_36
+	bit<32> MainControlT_tmp_37
 	bit<32> MainControlT_tmp_38
-	bit<32> MainControlT_tmp_39
 	bit<32> MainControlT_tmp_40
 	bit<32> MainControlT_tmp_41
 	bit<32> MainControlT_tmp_42
+	bit<32> MainControlT_tmp_43
+	bit<32> MainControlT_tmp_44
 	bit<8> mirrorSlot
 	bit<16> mirrorSession
 }
@@ -218,7 +235,12 @@ regarray waiter_wanted size 0x10000 initval 0
 regarray waiter_node size 0x10000 initval 0
 regarray waiter_rack size 0x10000 initval 0
 regarray waiter_missing_tags size 0x10000 initval 0
+regarray waiter_sizes size 0x10000 initval 0
+regarray waiter_counts size 0x10000 initval 0
+regarray waiter_scope size 0x10000 initval 0
 regarray waiting_slots size 0x1 initval 0
+regarray replacer_addr size 0x10000 initval 0
+regarray replacer_ticket size 0x10000 initval 0
 regarray epoch size 0x1 initval 0
 regarray call_sequence size 0x10000 initval 0
 regarray enqueued size 0x1 initval 0x0
@@ -249,7 +271,8 @@ apply {
 	jmp FALCONPARSER_ACCEPT
 	FALCONPARSER_PARSE_REST_OF_LIST :	jmpeq FALCONPARSER_PARSE_BRIEF_PAYLOAD h.recirc.sender_kind 0x0
 	jmp FALCONPARSER_PARSE_FULL_PAYLOAD
-	FALCONPARSER_PARSE_FIRST_PASS :	jmpeq FALCONPARSER_PARSE_COMPLETE h.falcon.op 0x3
+	FALCONPARSER_PARSE_FIRST_PASS :	jmpeq FALCONPARSER_PARSE_REQUEST h.falcon.op 0x2
+	jmpeq FALCONPARSER_PARSE_COMPLETE h.falcon.op 0x3
 	jmpeq FALCONPARSER_PARSE_SUBMIT h.falcon.op 0x1
 	jmp FALCONPARSER_ACCEPT
 	FALCONPARSER_PARSE_SUBMIT :	jmpeq FALCONPARSER_ACCEPT h.falcon.count 0x0
@@ -257,10 +280,18 @@ apply {
 	FALCONPARSER_PARSE_FULL_PAYLOAD :	extract h.payload_task
 	extract h.payload_detail
 	jmp FALCONPARSER_ACCEPT
-	FALCONPARSER_PARSE_COMPLETE :	jmpeq FALCONPARSER_PARSE_COMPLETED_TASK h.falcon.kind 0x0
+	FALCONPARSER_PARSE_REQUEST :	jmpeq FALCONPARSER_PARSE_ROOM h.falcon.kind 0x2
+	jmp FALCONPARSER_ACCEPT
+	FALCONPARSER_PARSE_ROOM :	extract h.room
+	jmp FALCONPARSER_ACCEPT
+	FALCONPARSER_PARSE_COMPLETE :	jmpeq FALCONPARSER_PARSE_ROOM_AND_TASK h.falcon.kind 0x2
+	jmpeq FALCONPARSER_PARSE_ROOM_AND_RESULTS h.falcon.kind 0x3
+	jmpeq FALCONPARSER_PARSE_COMPLETED_TASK h.falcon.kind 0x0
 	jmp FALCONPARSER_PARSE_BRIEF_PAYLOAD
+	FALCONPARSER_PARSE_ROOM_AND_TASK :	extract h.room
 	FALCONPARSER_PARSE_COMPLETED_TASK :	extract h.task
 	jmp FALCONPARSER_ACCEPT
+	FALCONPARSER_PARSE_ROOM_AND_RESULTS :	extract h.room
 	FALCONPARSER_PARSE_BRIEF_PAYLOAD :	extract h.payload_task
 	FALCONPARSER_ACCEPT :	mov m.local_metadata_input_port m.pna_main_input_metadata_input_port
 	mov m.local_metadata_has_reply 0x0
@@ -275,68 +306,86 @@ apply {
 	jmpneq LABEL_END_0 h.ipv4.version_ihl 0x45
 	jmpneq LABEL_END_0 h.ipv4.protocol 0x11
 	jmpneq LABEL_END_0 h.falcon.magic_and_version 0x466102
-	jmpneq LABEL_FALSE_1 h.falcon.kind 0x0
+	mov h.recirc.free_sizes 0x8000008000010000
+	mov h.recirc.free_counts 0x8080808080808080
+	mov h.recirc.scope 0x0
+	mov h.recirc.replaces 0x0
+	jmpnv LABEL_END_1 h.room
+	jmplt LABEL_END_1 h.udp.length 0x42
+	mov h.recirc.free_sizes h.room.sizes
+	or h.recirc.free_sizes 0x8000008000010000
+	mov h.recirc.free_counts h.room.counts
+	or h.recirc.free_counts 0x8080808080808080
+	mov h.recirc.scope h.room.scope
+	mov h.recirc.replaces h.room.replaces
+	add h.falcon.kind 0xFE
+	add h.udp.length 0xFFEE
+	invalidate h.room
+	LABEL_END_1 :	jmpneq LABEL_FALSE_2 h.falcon.kind 0x0
 	mov m.local_metadata_shared16 0x30
-	jmpneq LABEL_FALSE_2 h.falcon.op 0x3
+	jmpneq LABEL_FALSE_3 h.falcon.op 0x3
 	mov m.local_metadata_shared16 0x50
 	mov h.recirc.step 0x8
-	jmp LABEL_END_1
-	LABEL_FALSE_2 :	jmpneq LABEL_FALSE_3 h.falcon.op 0x2
-	jmpeq LABEL_END_1 h.falcon.count 0x0
-	mov h.recirc.step 0x5
-	jmp LABEL_END_1
-	jmp LABEL_END_1
-	LABEL_FALSE_3 :	jmpneq LABEL_FALSE_5 h.falcon.op 0x1
-	jmpgt LABEL_END_1 h.falcon.count 0x20
-	mov m.MainControlT_tmp_6 h.falcon.count
-	shl m.MainControlT_tmp_6 0x5
-	mov m.local_metadata_shared16 m.MainControlT_tmp_6
+	jmp LABEL_END_2
+	LABEL_FALSE_3 :	jmpneq LABEL_FALSE_4 h.falcon.op 0x2
+	jmpneq LABEL_TRUE_5 h.falcon.count 0x0
+	jmpeq LABEL_TRUE_5 h.recirc.replaces 0x1
+	jmp LABEL_END_2
+	LABEL_TRUE_5 :	mov h.recirc.step 0x5
+	jmp LABEL_END_2
+	LABEL_FALSE_4 :	jmpneq LABEL_FALSE_6 h.falcon.op 0x1
+	jmpgt LABEL_END_2 h.falcon.count 0x20
+	mov m.MainControlT_tmp_8 h.falcon.count
+	shl m.MainControlT_tmp_8 0x5
+	mov m.local_metadata_shared16 m.MainControlT_tmp_8
 	add m.local_metadata_shared16 0x30
 	mov h.recirc.step 0x1
-	jmp LABEL_END_1
-	jmp LABEL_END_1
-	LABEL_FALSE_5 :	jmpneq LABEL_FALSE_7 h.falcon.op 0x5
+	jmp LABEL_END_2
+	jmp LABEL_END_2
+	LABEL_FALSE_6 :	jmpneq LABEL_FALSE_8 h.falcon.op 0x5
 	mov h.recirc.step 0xA
-	jmp LABEL_END_1
-	LABEL_FALSE_7 :	jmpneq LABEL_END_1 h.falcon.op 0x4
+	jmp LABEL_END_2
+	LABEL_FALSE_8 :	jmpneq LABEL_END_2 h.falcon.op 0x4
 	mov h.recirc.step 0xB
-	jmp LABEL_END_1
-	LABEL_FALSE_1 :	jmpneq LABEL_END_1 h.falcon.kind 0x1
+	jmp LABEL_END_2
+	LABEL_FALSE_2 :	jmpneq LABEL_END_2 h.falcon.kind 0x1
 	mov m.local_metadata_shared16 h.udp.length
-	jmpneq LABEL_FALSE_10 h.falcon.op 0x1
-	jmpgt LABEL_FALSE_10 h.falcon.count 0xB
-	mov m.MainControlT_tmp_7 h.falcon.count
-	shl m.MainControlT_tmp_7 0x7
-	mov m.local_metadata_shared16 m.MainControlT_tmp_7
+	jmpneq LABEL_FALSE_11 h.falcon.op 0x1
+	jmpgt LABEL_FALSE_11 h.falcon.count 0xB
+	mov m.MainControlT_tmp_9 h.falcon.count
+	shl m.MainControlT_tmp_9 0x7
+	mov m.local_metadata_shared16 m.MainControlT_tmp_9
 	add m.local_metadata_shared16 0x30
 	mov h.recirc.step 0x1
-	jmp LABEL_END_1
-	LABEL_FALSE_10 :	jmpneq LABEL_END_1 h.falcon.op 0x3
-	jmplt LABEL_END_1 h.udp.length 0x50
+	jmp LABEL_END_2
+	LABEL_FALSE_11 :	jmpneq LABEL_END_2 h.falcon.op 0x3
+	jmplt LABEL_END_2 h.udp.length 0x50
 	mov h.recirc.step 0x7
-	jmpeq LABEL_END_1 h.falcon.count 0x0
-	mov h.recirc.step 0x5
+	jmpneq LABEL_TRUE_13 h.falcon.count 0x0
+	jmpeq LABEL_TRUE_13 h.recirc.replaces 0x1
+	jmp LABEL_END_2
+	LABEL_TRUE_13 :	mov h.recirc.step 0x5
 	mov h.recirc.return_step 0x7
-	LABEL_END_1 :	jmpeq LABEL_FALSE_13 h.udp.length m.local_metadata_shared16
+	LABEL_END_2 :	jmpeq LABEL_FALSE_14 h.udp.length m.local_metadata_shared16
 	mov h.recirc.step 0x0
 	jmp LABEL_END_0
-	LABEL_FALSE_13 :	jmpneq LABEL_END_0 h.recirc.step 0x1
-	jmplt LABEL_FALSE_15 h.falcon.arg0 0x4
+	LABEL_FALSE_14 :	jmpneq LABEL_END_0 h.recirc.step 0x1
+	jmplt LABEL_FALSE_16 h.falcon.arg0 0x4
 	mov h.recirc.step 0x0
 	jmp LABEL_END_0
-	LABEL_FALSE_15 :	jmpneq LABEL_FALSE_16 h.falcon.count 0x0
+	LABEL_FALSE_16 :	jmpneq LABEL_FALSE_17 h.falcon.count 0x0
 	mov h.recirc.step 0x6
 	jmp LABEL_END_0
-	LABEL_FALSE_16 :	jmpneq LABEL_END_0 h.falcon.kind 0x1
+	LABEL_FALSE_17 :	jmpneq LABEL_END_0 h.falcon.kind 0x1
 	mov h.recirc.step 0xE
-	LABEL_END_0 :	jmpneq LABEL_FALSE_18 h.recirc.step 0x0
+	LABEL_END_0 :	jmpneq LABEL_FALSE_19 h.recirc.step 0x0
 	regadd malformed m.local_metadata_input_port 0x1
 	jmp LABEL_END
-	LABEL_FALSE_18 :	jmpeq LABEL_FALSE_19 h.falcon.token m.local_metadata_shared64
+	LABEL_FALSE_19 :	jmpeq LABEL_FALSE_20 h.falcon.token m.local_metadata_shared64
 	mov h.recirc.step 0x0
 	regadd unauthorized m.local_metadata_input_port 0x1
 	jmp LABEL_END
-	LABEL_FALSE_19 :	mov h.recirc.sender_kind h.falcon.kind
+	LABEL_FALSE_20 :	mov h.recirc.sender_kind h.falcon.kind
 	mov h.recirc.sender_status h.falcon.status
 	mov h.recirc.sender_length h.udp.length
 	mov h.recirc.sender_addr h.ipv4.src
@@ -352,66 +401,65 @@ apply {
 	mov h.udp.src h.udp.dst
 	validate h.task
 	validate h.detail
-	LABEL_END :	jmpneq LABEL_FALSE_20 h.recirc.step 0x1
+	LABEL_END :	jmpneq LABEL_FALSE_21 h.recirc.step 0x1
 	regrd m.local_metadata_shared32_a queue_limit 0x0
 	mov h.recirc.priority h.recirc.sender_priority
-	jmpneq LABEL_FALSE_21 h.recirc.sender_priority 0x0
+	jmpneq LABEL_FALSE_22 h.recirc.sender_priority 0x0
 	regrd m.local_metadata_occupancy queued 0x0
-	jmplt LABEL_TRUE_22 m.local_metadata_occupancy m.local_metadata_shared32_a
-	jmp LABEL_END_21
-	LABEL_TRUE_22 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
+	jmplt LABEL_TRUE_23 m.local_metadata_occupancy m.local_metadata_shared32_a
+	jmp LABEL_END_22
+	LABEL_TRUE_23 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0x1
 	regwr queued 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	jmp LABEL_END_21
-	LABEL_FALSE_21 :	jmpneq LABEL_FALSE_23 h.recirc.sender_priority 0x1
+	jmp LABEL_END_22
+	LABEL_FALSE_22 :	jmpneq LABEL_FALSE_24 h.recirc.sender_priority 0x1
 	regrd m.local_metadata_occupancy queued_1 0x0
-	jmplt LABEL_TRUE_24 m.local_metadata_occupancy m.local_metadata_shared32_a
-	jmp LABEL_END_21
-	LABEL_TRUE_24 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
+	jmplt LABEL_TRUE_25 m.local_metadata_occupancy m.local_metadata_shared32_a
+	jmp LABEL_END_22
+	LABEL_TRUE_25 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0x1
 	regwr queued_1 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	jmp LABEL_END_21
-	LABEL_FALSE_23 :	jmpneq LABEL_FALSE_25 h.recirc.sender_priority 0x2
+	jmp LABEL_END_22
+	LABEL_FALSE_24 :	jmpneq LABEL_FALSE_26 h.recirc.sender_priority 0x2
 	regrd m.local_metadata_occupancy queued_2 0x0
-	jmplt LABEL_TRUE_26 m.local_metadata_occupancy m.local_metadata_shared32_a
-	jmp LABEL_END_21
-	LABEL_TRUE_26 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
+	jmplt LABEL_TRUE_27 m.local_metadata_occupancy m.local_metadata_shared32_a
+	jmp LABEL_END_22
+	LABEL_TRUE_27 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0x1
 	regwr queued_2 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	jmp LABEL_END_21
-	LABEL_FALSE_25 :	regrd m.local_metadata_occupancy queued_3 0x0
-	jmplt LABEL_TRUE_27 m.local_metadata_occupancy m.local_metadata_shared32_a
-	jmp LABEL_END_21
-	LABEL_TRUE_27 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
+	jmp LABEL_END_22
+	LABEL_FALSE_26 :	regrd m.local_metadata_occupancy queued_3 0x0
+	jmplt LABEL_TRUE_28 m.local_metadata_occupancy m.local_metadata_shared32_a
+	jmp LABEL_END_22
+	LABEL_TRUE_28 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0x1
 	regwr queued_3 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_21 :	jmpneq LABEL_END_28 m.local_metadata_shared_flag 0x1
-	jmpneq LABEL_FALSE_29 h.recirc.sender_status 0x2
+	LABEL_END_22 :	jmpneq LABEL_END_29 m.local_metadata_shared_flag 0x1
+	jmpneq LABEL_FALSE_30 h.recirc.sender_status 0x2
 	regrd m.local_metadata_pointer retrieve_ptr h.recirc.priority
 	add m.local_metadata_pointer 0xFFFFFFFF
 	regwr retrieve_ptr h.recirc.priority m.local_metadata_pointer
 	mov h.recirc.first_ptr m.local_metadata_pointer
 	add h.recirc.first_ptr 0xC0000000
-	jmp LABEL_END_29
-	LABEL_FALSE_29 :	regrd m.local_metadata_pointer add_ptr h.recirc.priority
+	jmp LABEL_END_30
+	LABEL_FALSE_30 :	regrd m.local_metadata_pointer add_ptr h.recirc.priority
 	mov m.local_metadata_shared32_b m.local_metadata_pointer
 	add m.local_metadata_shared32_b 0x1
 	regwr add_ptr h.recirc.priority m.local_metadata_shared32_b
 	mov h.recirc.first_ptr m.local_metadata_pointer
-	LABEL_END_29 :	mov m.MainControlT_tmp_8 h.recirc.sender_priority
-	shl m.MainControlT_tmp_8 0x11
-	mov m.MainControlT_tmp_9 m.local_metadata_pointer
-	and m.MainControlT_tmp_9 0x1FFFF
-	mov m.local_metadata_index m.MainControlT_tmp_8
-	or m.local_metadata_index m.MainControlT_tmp_9
+	LABEL_END_30 :	mov m.MainControlT_tmp_10 h.recirc.sender_priority
+	shl m.MainControlT_tmp_10 0x11
+	mov m.MainControlT_tmp_11 m.local_metadata_pointer
+	and m.MainControlT_tmp_11 0x1FFFF
+	mov m.local_metadata_index m.MainControlT_tmp_10
+	or m.local_metadata_index m.MainControlT_tmp_11
 	mov h.recirc.mark h.recirc.sender_kind
 	mov h.payload_task.submitter_addr h.recirc.sender_addr
 	mov h.payload_task.submitter_port h.recirc.sender_port
-	mov h.payload_task.skips 0x0
 	regwr task_mark m.local_metadata_index h.recirc.mark
 	regwr task_first_ptr m.local_metadata_index h.recirc.first_ptr
 	regwr task_job m.local_metadata_index h.payload_task.job
@@ -424,7 +472,9 @@ apply {
 	regwr task_node2 m.local_metadata_index h.payload_task.node2
 	regwr task_skips m.local_metadata_index h.payload_task.skips
 	mov h.recirc.new_task_tags 0x0
-	jmpneq LABEL_END_30 h.recirc.sender_kind 0x1
+	mov h.recirc.new_task_sizes 0x0
+	mov h.recirc.new_task_counts 0x0
+	jmpneq LABEL_END_31 h.recirc.sender_kind 0x1
 	regwr task_tags m.local_metadata_index h.payload_detail.tags
 	regwr task_call0 m.local_metadata_index h.payload_detail.call0
 	regwr task_call1 m.local_metadata_index h.payload_detail.call1
@@ -438,19 +488,22 @@ apply {
 	regwr task_call9 m.local_metadata_index h.payload_detail.call9
 	regwr task_call10 m.local_metadata_index h.payload_detail.call10
 	mov h.recirc.new_task_tags h.payload_detail.tags
-	LABEL_END_30 :	invalidate h.payload_task
+	jmpneq LABEL_END_31 h.payload_detail.call0 0x0
+	mov h.recirc.new_task_sizes h.payload_detail.call1
+	mov h.recirc.new_task_counts h.payload_detail.call2
+	LABEL_END_31 :	invalidate h.payload_task
 	invalidate h.payload_detail
-	LABEL_END_28 :	jmpneq LABEL_FALSE_31 m.local_metadata_shared_flag 0x1
+	LABEL_END_29 :	jmpneq LABEL_FALSE_33 m.local_metadata_shared_flag 0x1
 	add h.recirc.sender_count 0xFFFF
 	mov h.recirc.waiters_left 0x10000
 	mov m.local_metadata_shared_flag 0x0
 	regrd m.local_metadata_occupancy waiters 0x0
-	jmpeq LABEL_END_32 m.local_metadata_occupancy 0x0
+	jmpeq LABEL_END_34 m.local_metadata_occupancy 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0xFFFFFFFF
 	regwr waiters 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_32 :	jmpneq LABEL_END_33 m.local_metadata_shared_flag 0x1
+	LABEL_END_34 :	jmpneq LABEL_END_35 m.local_metadata_shared_flag 0x1
 	regrd m.local_metadata_pointer waiter_retrieve_ptr 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_pointer
 	add m.local_metadata_shared32_b 0x1
@@ -464,121 +517,163 @@ apply {
 	regrd h.recirc.executor_node waiter_node m.local_metadata_index
 	regrd h.recirc.executor_rack waiter_rack m.local_metadata_index
 	regrd h.recirc.missing_tags waiter_missing_tags m.local_metadata_index
+	regrd h.recirc.free_sizes waiter_sizes m.local_metadata_index
+	regrd h.recirc.free_counts waiter_counts m.local_metadata_index
+	regrd h.recirc.scope waiter_scope m.local_metadata_index
 	regrd m.local_metadata_shared32_b waiting_slots 0x0
 	sub m.local_metadata_shared32_b h.recirc.tasks_wanted
 	regwr waiting_slots 0x0 m.local_metadata_shared32_b
 	mov h.recirc.executor_is_sender 0x0
 	mov h.recirc.tasks_ahead 0x0
+	mov h.recirc.has_passed_sized 0x0
 	mov h.recirc.queues_left 0x4
 	mov h.recirc.tasks_passed 0x0
 	mov h.recirc.tasks_passed_before 0x0
-	jmplt LABEL_TRUE_34 m.local_metadata_occupancy 0x10000
-	jmp LABEL_END_34
-	LABEL_TRUE_34 :	mov h.recirc.waiters_left m.local_metadata_occupancy
-	LABEL_END_34 :	add h.recirc.waiters_left 0xFFFFFFFF
-	LABEL_END_33 :	jmpneq LABEL_FALSE_35 m.local_metadata_shared_flag 0x0
-	mov h.recirc.step 0x1
-	jmpneq LABEL_END_35 h.recirc.sender_count 0x0
-	mov h.recirc.step 0x6
-	jmp LABEL_END_35
-	jmp LABEL_END_35
-	LABEL_FALSE_35 :	mov m.MainControlT_tmp h.recirc.new_task_tags
-	and m.MainControlT_tmp h.recirc.missing_tags
-	jmpeq LABEL_END_37 m.MainControlT_tmp 0x0
+	regrd m.local_metadata_shared32_a replacer_addr h.recirc.executor_port
+	regrd m.local_metadata_shared32_b replacer_ticket h.recirc.executor_port
+	sub m.local_metadata_shared32_b h.recirc.executor_ticket
+	add m.local_metadata_shared32_b 0xFFFFFFFF
+	jmpneq LABEL_END_36 m.local_metadata_shared32_a h.recirc.executor_addr
+	jmplt LABEL_TRUE_37 m.local_metadata_shared32_b 0x7FFFFFFF
+	jmp LABEL_END_36
+	LABEL_TRUE_37 :	mov h.recirc.tasks_wanted 0x0
 	mov h.recirc.queues_left 0x0
-	LABEL_END_37 :	mov h.recirc.step 0x2
+	LABEL_END_36 :	jmplt LABEL_TRUE_38 m.local_metadata_occupancy 0x10000
+	jmp LABEL_END_38
+	LABEL_TRUE_38 :	mov h.recirc.waiters_left m.local_metadata_occupancy
+	LABEL_END_38 :	add h.recirc.waiters_left 0xFFFFFFFF
+	LABEL_END_35 :	jmpneq LABEL_FALSE_39 m.local_metadata_shared_flag 0x0
+	mov h.recirc.step 0x1
+	jmpneq LABEL_END_39 h.recirc.sender_count 0x0
+	mov h.recirc.step 0x6
+	jmp LABEL_END_39
+	jmp LABEL_END_39
+	LABEL_FALSE_39 :	mov m.local_metadata_shared8 0x1
+	mov m.local_metadata_shared64 0x8000008000010000
+	jmpeq LABEL_END_41 h.recirc.new_task_sizes 0x0
+	mov m.local_metadata_shared64 h.recirc.free_sizes
+	sub m.local_metadata_shared64 h.recirc.new_task_sizes
+	LABEL_END_41 :	and m.local_metadata_shared64 0x8000008000010000
+	jmpeq LABEL_END_42 m.local_metadata_shared64 0x8000008000010000
+	mov m.local_metadata_shared8 0x0
+	LABEL_END_42 :	mov m.local_metadata_shared64 0x8080808080808080
+	jmpeq LABEL_END_43 h.recirc.new_task_counts 0x0
+	mov m.local_metadata_shared64 h.recirc.free_counts
+	sub m.local_metadata_shared64 h.recirc.new_task_counts
+	LABEL_END_43 :	and m.local_metadata_shared64 0x8080808080808080
+	jmpeq LABEL_END_44 m.local_metadata_shared64 0x8080808080808080
+	mov m.local_metadata_shared8 0x0
+	LABEL_END_44 :	jmpeq LABEL_END_45 h.recirc.scope 0x0
+	jmpneq LABEL_END_45 h.recirc.new_task_sizes 0x0
+	mov m.local_metadata_shared8 0x0
+	LABEL_END_45 :	mov m.local_metadata_shared64 h.recirc.new_task_tags
+	and m.local_metadata_shared64 h.recirc.missing_tags
+	mov m.MainControlT_tmp h.recirc.new_task_tags
+	and m.MainControlT_tmp h.recirc.missing_tags
+	jmpeq LABEL_TRUE_46 m.local_metadata_shared8 0x0
+	jmpneq LABEL_TRUE_46 m.MainControlT_tmp 0x0
+	jmp LABEL_END_46
+	LABEL_TRUE_46 :	mov h.recirc.queues_left 0x0
+	LABEL_END_46 :	mov h.recirc.step 0x2
 	mov h.recirc.return_step 0x9
-	jmpneq LABEL_END_35 h.recirc.waiters_left 0x0
+	jmpneq LABEL_END_39 h.recirc.waiters_left 0x0
 	mov h.recirc.return_step 0x1
-	jmpneq LABEL_END_35 h.recirc.sender_count 0x0
+	jmpneq LABEL_END_39 h.recirc.sender_count 0x0
 	mov h.recirc.return_step 0x6
-	LABEL_END_35 :	regadd enqueued m.local_metadata_input_port 0x1
-	jmp LABEL_END_20
-	LABEL_FALSE_31 :	mov h.recirc.step 0x6
-	jmp LABEL_END_20
-	LABEL_FALSE_20 :	jmpeq LABEL_TRUE_40 h.recirc.step 0x2
-	jmpeq LABEL_TRUE_40 h.recirc.step 0x3
-	jmpneq LABEL_FALSE_41 h.recirc.step 0x5
+	LABEL_END_39 :	regadd enqueued m.local_metadata_input_port 0x1
+	jmp LABEL_END_21
+	LABEL_FALSE_33 :	mov h.recirc.step 0x6
+	jmp LABEL_END_21
+	LABEL_FALSE_21 :	jmpeq LABEL_TRUE_49 h.recirc.step 0x2
+	jmpeq LABEL_TRUE_49 h.recirc.step 0x3
+	jmpneq LABEL_FALSE_50 h.recirc.step 0x5
 	mov h.recirc.executor_is_sender 0x1
 	mov h.recirc.executor_addr h.recirc.sender_addr
 	mov h.recirc.executor_port h.recirc.sender_port
 	mov h.recirc.executor_ticket h.recirc.sender_ticket
 	mov h.recirc.tasks_wanted h.recirc.sender_count
-	mov m.MainControlT_tmp_16 h.falcon.arg0
-	and m.MainControlT_tmp_16 0xFFFF
-	mov m.MainControlT_tmp_17 m.MainControlT_tmp_16
-	and m.MainControlT_tmp_17 0xFFFF
-	mov m.MainControlT_tmp_18 m.MainControlT_tmp_17
+	mov m.MainControlT_tmp_18 h.falcon.arg0
 	and m.MainControlT_tmp_18 0xFFFF
-	mov h.recirc.tasks_ahead m.MainControlT_tmp_18
-	mov m.MainControlT_tmp_19 h.falcon.arg1
+	mov m.MainControlT_tmp_19 m.MainControlT_tmp_18
 	and m.MainControlT_tmp_19 0xFFFF
 	mov m.MainControlT_tmp_20 m.MainControlT_tmp_19
 	and m.MainControlT_tmp_20 0xFFFF
-	mov m.MainControlT_tmp_21 m.MainControlT_tmp_20
+	mov h.recirc.tasks_ahead m.MainControlT_tmp_20
+	mov m.MainControlT_tmp_21 h.falcon.arg1
 	and m.MainControlT_tmp_21 0xFFFF
-	mov h.recirc.executor_node m.MainControlT_tmp_21
-	mov m.MainControlT_tmp_22 h.falcon.arg2
+	mov m.MainControlT_tmp_22 m.MainControlT_tmp_21
 	and m.MainControlT_tmp_22 0xFFFF
 	mov m.MainControlT_tmp_23 m.MainControlT_tmp_22
 	and m.MainControlT_tmp_23 0xFFFF
-	mov m.MainControlT_tmp_24 m.MainControlT_tmp_23
+	mov h.recirc.executor_node m.MainControlT_tmp_23
+	mov m.MainControlT_tmp_24 h.falcon.arg2
 	and m.MainControlT_tmp_24 0xFFFF
-	mov h.recirc.executor_rack m.MainControlT_tmp_24
+	mov m.MainControlT_tmp_25 m.MainControlT_tmp_24
+	and m.MainControlT_tmp_25 0xFFFF
+	mov m.MainControlT_tmp_26 m.MainControlT_tmp_25
+	and m.MainControlT_tmp_26 0xFFFF
+	mov h.recirc.executor_rack m.MainControlT_tmp_26
 	mov h.recirc.missing_tags h.falcon.arg3
 	xor h.recirc.missing_tags 0xFFFFFFFFFFFFFFFF
 	regwr rack_of_node0 h.recirc.executor_node h.recirc.executor_rack
 	regwr rack_of_node1 h.recirc.executor_node h.recirc.executor_rack
 	regwr rack_of_node2 h.recirc.executor_node h.recirc.executor_rack
+	jmpneq LABEL_END_51 h.recirc.replaces 0x1
+	regwr replacer_addr h.recirc.executor_port h.recirc.executor_addr
+	regwr replacer_ticket h.recirc.executor_port h.recirc.executor_ticket
+	LABEL_END_51 :	mov h.recirc.has_passed_sized 0x0
 	mov h.recirc.queues_left 0x4
 	mov h.recirc.tasks_passed 0x0
 	mov h.recirc.tasks_passed_before 0x0
 	mov h.recirc.step 0x2
-	jmp LABEL_END_20
-	LABEL_FALSE_41 :	jmpneq LABEL_FALSE_42 h.recirc.step 0x6
+	jmpneq LABEL_END_21 h.recirc.sender_count 0x0
+	mov h.recirc.step h.recirc.return_step
+	jmp LABEL_END_21
+	jmp LABEL_END_21
+	LABEL_FALSE_50 :	jmpneq LABEL_FALSE_53 h.recirc.step 0x6
 	mov h.recirc.priority h.recirc.sender_priority
 	regrd m.local_metadata_shared32_a add_ptr h.recirc.priority
 	regrd m.local_metadata_pointer retrieve_ptr h.recirc.priority
 	mov h.recirc.mark 0x0
 	mov h.recirc.first_ptr m.local_metadata_pointer
-	jmpeq LABEL_END_43 m.local_metadata_pointer m.local_metadata_shared32_a
-	mov m.MainControlT_tmp_25 h.recirc.sender_priority
-	shl m.MainControlT_tmp_25 0x11
-	mov m.MainControlT_tmp_26 m.local_metadata_pointer
-	and m.MainControlT_tmp_26 0x1FFFF
-	mov m.local_metadata_index m.MainControlT_tmp_25
-	or m.local_metadata_index m.MainControlT_tmp_26
+	jmpeq LABEL_END_54 m.local_metadata_pointer m.local_metadata_shared32_a
+	mov m.MainControlT_tmp_27 h.recirc.sender_priority
+	shl m.MainControlT_tmp_27 0x11
+	mov m.MainControlT_tmp_28 m.local_metadata_pointer
+	and m.MainControlT_tmp_28 0x1FFFF
+	mov m.local_metadata_index m.MainControlT_tmp_27
+	or m.local_metadata_index m.MainControlT_tmp_28
 	regrd h.recirc.mark task_mark m.local_metadata_index
 	regrd h.recirc.first_ptr task_first_ptr m.local_metadata_index
-	LABEL_END_43 :	mov h.falcon.arg1 m.local_metadata_shared32_a
+	LABEL_END_54 :	mov h.falcon.arg1 m.local_metadata_shared32_a
 	mov h.falcon.arg2 m.local_metadata_pointer
 	mov m.local_metadata_shared64 h.recirc.last_sequence
 	mov m.local_metadata_shared64 h.recirc.last_sequence
 	shl m.local_metadata_shared64 0x20
 	mov h.falcon.arg3 h.recirc.first_ptr
-	mov m.MainControlT_tmp_28 h.recirc.first_ptr
-	mov m.MainControlT_tmp_30 h.recirc.last_sequence
-	shl m.MainControlT_tmp_30 0x20
-	mov h.falcon.arg3 m.MainControlT_tmp_28
-	or h.falcon.arg3 m.MainControlT_tmp_30
+	mov m.MainControlT_tmp_30 h.recirc.first_ptr
+	mov m.MainControlT_tmp_32 h.recirc.last_sequence
+	shl m.MainControlT_tmp_32 0x20
+	mov h.falcon.arg3 m.MainControlT_tmp_30
+	or h.falcon.arg3 m.MainControlT_tmp_32
 	mov h.falcon.status 0x0
 	regrd m.local_metadata_shared16 rack_limit 0x0
-	jmpeq LABEL_END_44 m.local_metadata_shared16 0x0
+	jmpeq LABEL_END_55 m.local_metadata_shared16 0x0
 	mov h.falcon.status 0x2
-	LABEL_END_44 :	regrd h.falcon.arg0 epoch 0x0
+	LABEL_END_55 :	regrd h.falcon.arg0 epoch 0x0
 	mov m.local_metadata_shared32_b h.recirc.sender_count
-	jmpneq LABEL_FALSE_45 h.recirc.is_duplicate 0x0
+	jmpneq LABEL_FALSE_56 h.recirc.is_duplicate 0x0
 	regadd rejected m.local_metadata_input_port m.local_metadata_shared32_b
-	jmp LABEL_END_45
-	LABEL_FALSE_45 :	regadd repeated m.local_metadata_input_port m.local_metadata_shared32_b
-	LABEL_END_45 :	mov h.falcon.ticket h.recirc.sender_ticket
+	jmp LABEL_END_56
+	LABEL_FALSE_56 :	regadd repeated m.local_metadata_input_port m.local_metadata_shared32_b
+	LABEL_END_56 :	mov h.falcon.ticket h.recirc.sender_ticket
 	mov h.falcon.count h.recirc.sender_count
 	mov m.local_metadata_shared16 h.recirc.sender_count
 	shl m.local_metadata_shared16 0x5
-	jmpneq LABEL_END_46 h.recirc.sender_kind 0x1
+	jmpneq LABEL_END_57 h.recirc.sender_kind 0x1
 	mov m.local_metadata_shared16 h.recirc.sender_count
 	shl m.local_metadata_shared16 0x7
-	LABEL_END_46 :	add m.local_metadata_shared16 0x30
+	LABEL_END_57 :	add m.local_metadata_shared16 0x30
 	invalidate h.task
 	invalidate h.detail
 	mov h.falcon.op 0x81
@@ -588,43 +683,44 @@ apply {
 	mov h.udp.length m.local_metadata_shared16
 	mov m.local_metadata_has_reply 0x1
 	mov h.recirc.step 0x0
-	jmp LABEL_END_20
-	LABEL_FALSE_42 :	jmpneq LABEL_FALSE_47 h.recirc.step 0xE
+	jmp LABEL_END_21
+	LABEL_FALSE_53 :	jmpneq LABEL_FALSE_58 h.recirc.step 0xE
 	regrd m.local_metadata_shared32_b epoch 0x0
 	mov m.local_metadata_shared64 h.payload_task.job
 	and m.local_metadata_shared64 0xFFFF
 	regrd h.recirc.last_sequence call_sequence m.local_metadata_shared64
 	mov h.recirc.step 0x1
-	jmpneq LABEL_END_20 h.falcon.status 0x1
+	jmpneq LABEL_END_21 h.falcon.status 0x1
 	mov h.recirc.is_duplicate 0x1
 	mov h.recirc.step 0x6
 	mov m.local_metadata_shared32_a h.falcon.arg2
 	sub m.local_metadata_shared32_a h.recirc.last_sequence
-	mov m.MainControlT_tmp_31 h.falcon.arg2
-	sub m.MainControlT_tmp_31 h.recirc.last_sequence
-	mov m.local_metadata_shared32_a m.MainControlT_tmp_31
+	mov m.MainControlT_tmp_33 h.falcon.arg2
+	sub m.MainControlT_tmp_33 h.recirc.last_sequence
+	mov m.local_metadata_shared32_a m.MainControlT_tmp_33
 	add m.local_metadata_shared32_a 0xFFFFFFFF
-	jmpneq LABEL_END_20 h.falcon.arg1 m.local_metadata_shared32_b
-	mov m.MainControlT_tmp_2 h.falcon.arg2
-	sub m.MainControlT_tmp_2 h.recirc.last_sequence
-	mov m.MainControlT_tmp_3 m.MainControlT_tmp_2
-	add m.MainControlT_tmp_3 0xFFFFFFFF
-	jmplt LABEL_TRUE_50 m.MainControlT_tmp_3 0x7FFFFFFF
-	jmp LABEL_END_20
-	LABEL_TRUE_50 :	mov h.recirc.last_sequence h.falcon.arg2
+	jmpneq LABEL_END_21 h.falcon.arg1 m.local_metadata_shared32_b
+	mov m.MainControlT_tmp_4 h.falcon.arg2
+	sub m.MainControlT_tmp_4 h.recirc.last_sequence
+	mov m.MainControlT_tmp_5 m.MainControlT_tmp_4
+	add m.MainControlT_tmp_5 0xFFFFFFFF
+	jmplt LABEL_TRUE_61 m.MainControlT_tmp_5 0x7FFFFFFF
+	jmp LABEL_END_21
+	LABEL_TRUE_61 :	mov h.recirc.last_sequence h.falcon.arg2
 	regwr call_sequence m.local_metadata_shared64 h.recirc.last_sequence
 	mov h.recirc.is_duplicate 0x0
 	mov h.recirc.step 0x1
-	jmp LABEL_END_20
-	jmp LABEL_END_20
-	LABEL_FALSE_47 :	jmpneq LABEL_FALSE_51 h.recirc.step 0x7
-	mov m.MainControlT_tmp_32 h.payload_task.serial
-	and m.MainControlT_tmp_32 0xFFFFFFFF
-	mov m.MainControlT_tmp_33 m.MainControlT_tmp_32
-	and m.MainControlT_tmp_33 0xFFFFFFFF
-	mov m.MainControlT_tmp_34 m.MainControlT_tmp_33
+	jmp LABEL_END_21
+	jmp LABEL_END_21
+	LABEL_FALSE_58 :	jmpneq LABEL_FALSE_62 h.recirc.step 0x7
+	mov m.MainControlT_tmp_34 h.payload_task.serial
 	and m.MainControlT_tmp_34 0xFFFFFFFF
-	regadd completed m.local_metadata_input_port m.MainControlT_tmp_34
+	mov m.MainControlT_tmp_35 m.MainControlT_tmp_34
+	and m.MainControlT_tmp_35 0xFFFFFFFF
+	mov m.MainControlT_tmp_36 m.MainControlT_tmp_35
+	and m.MainControlT_tmp_36 0xFFFFFFFF
+	regadd completed m.local_metadata_input_port m.MainControlT_tmp_36
+	mov h.falcon.status h.recirc.sender_status
 	mov h.falcon.count 0x0
 	invalidate h.task
 	invalidate h.detail
@@ -635,10 +731,10 @@ apply {
 	mov h.udp.length h.recirc.sender_length
 	mov m.local_metadata_has_reply 0x1
 	mov h.recirc.step 0x0
-	jmp LABEL_END_20
-	LABEL_FALSE_51 :	jmpneq LABEL_FALSE_52 h.recirc.step 0x8
+	jmp LABEL_END_21
+	LABEL_FALSE_62 :	jmpneq LABEL_FALSE_63 h.recirc.step 0x8
 	regadd completed m.local_metadata_input_port 0x1
-	jmpeq LABEL_END_53 h.task.submitter_port 0x0
+	jmpeq LABEL_END_64 h.task.submitter_port 0x0
 	mov h.falcon.count 0x0
 	mov h.falcon.op 0x83
 	mov h.falcon.kind 0x0
@@ -646,58 +742,59 @@ apply {
 	mov h.udp.dst h.task.submitter_port
 	mov h.udp.length 0x50
 	mov m.local_metadata_has_reply 0x1
-	LABEL_END_53 :	mov h.recirc.step 0x0
-	jmpeq LABEL_END_20 h.recirc.sender_count 0x0
-	mov h.recirc.step 0x5
-	jmp LABEL_END_20
-	jmp LABEL_END_20
-	LABEL_FALSE_52 :	jmpneq LABEL_FALSE_55 h.recirc.step 0x4
+	LABEL_END_64 :	mov h.recirc.step 0x0
+	jmpneq LABEL_TRUE_65 h.recirc.sender_count 0x0
+	jmpeq LABEL_TRUE_65 h.recirc.replaces 0x1
+	jmp LABEL_END_21
+	LABEL_TRUE_65 :	mov h.recirc.step 0x5
+	jmp LABEL_END_21
+	LABEL_FALSE_63 :	jmpneq LABEL_FALSE_66 h.recirc.step 0x4
 	mov m.local_metadata_shared32_a 0x20000
-	jmpneq LABEL_FALSE_56 h.recirc.priority 0x0
+	jmpneq LABEL_FALSE_67 h.recirc.priority 0x0
 	regrd m.local_metadata_occupancy queued 0x0
-	jmplt LABEL_TRUE_57 m.local_metadata_occupancy 0x20000
-	jmp LABEL_END_56
-	LABEL_TRUE_57 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
+	jmplt LABEL_TRUE_68 m.local_metadata_occupancy 0x20000
+	jmp LABEL_END_67
+	LABEL_TRUE_68 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0x1
 	regwr queued 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	jmp LABEL_END_56
-	LABEL_FALSE_56 :	jmpneq LABEL_FALSE_58 h.recirc.priority 0x1
+	jmp LABEL_END_67
+	LABEL_FALSE_67 :	jmpneq LABEL_FALSE_69 h.recirc.priority 0x1
 	regrd m.local_metadata_occupancy queued_1 0x0
-	jmplt LABEL_TRUE_59 m.local_metadata_occupancy 0x20000
-	jmp LABEL_END_56
-	LABEL_TRUE_59 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
+	jmplt LABEL_TRUE_70 m.local_metadata_occupancy 0x20000
+	jmp LABEL_END_67
+	LABEL_TRUE_70 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0x1
 	regwr queued_1 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	jmp LABEL_END_56
-	LABEL_FALSE_58 :	jmpneq LABEL_FALSE_60 h.recirc.priority 0x2
+	jmp LABEL_END_67
+	LABEL_FALSE_69 :	jmpneq LABEL_FALSE_71 h.recirc.priority 0x2
 	regrd m.local_metadata_occupancy queued_2 0x0
-	jmplt LABEL_TRUE_61 m.local_metadata_occupancy 0x20000
-	jmp LABEL_END_56
-	LABEL_TRUE_61 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
+	jmplt LABEL_TRUE_72 m.local_metadata_occupancy 0x20000
+	jmp LABEL_END_67
+	LABEL_TRUE_72 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0x1
 	regwr queued_2 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	jmp LABEL_END_56
-	LABEL_FALSE_60 :	regrd m.local_metadata_occupancy queued_3 0x0
-	jmplt LABEL_TRUE_62 m.local_metadata_occupancy 0x20000
-	jmp LABEL_END_56
-	LABEL_TRUE_62 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
+	jmp LABEL_END_67
+	LABEL_FALSE_71 :	regrd m.local_metadata_occupancy queued_3 0x0
+	jmplt LABEL_TRUE_73 m.local_metadata_occupancy 0x20000
+	jmp LABEL_END_67
+	LABEL_TRUE_73 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0x1
 	regwr queued_3 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_56 :	jmpneq LABEL_END_63 m.local_metadata_shared_flag 0x1
+	LABEL_END_67 :	jmpneq LABEL_END_74 m.local_metadata_shared_flag 0x1
 	regrd m.local_metadata_pointer add_ptr h.recirc.priority
 	mov m.local_metadata_shared32_b m.local_metadata_pointer
 	add m.local_metadata_shared32_b 0x1
 	regwr add_ptr h.recirc.priority m.local_metadata_shared32_b
-	mov m.MainControlT_tmp_35 h.recirc.priority
-	shl m.MainControlT_tmp_35 0x11
-	mov m.MainControlT_tmp_36 m.local_metadata_pointer
-	and m.MainControlT_tmp_36 0x1FFFF
-	mov m.local_metadata_index m.MainControlT_tmp_35
-	or m.local_metadata_index m.MainControlT_tmp_36
+	mov m.MainControlT_tmp_37 h.recirc.priority
+	shl m.MainControlT_tmp_37 0x11
+	mov m.MainControlT_tmp_38 m.local_metadata_pointer
+	and m.MainControlT_tmp_38 0x1FFFF
+	mov m.local_metadata_index m.MainControlT_tmp_37
+	or m.local_metadata_index m.MainControlT_tmp_38
 	regwr task_mark m.local_metadata_index h.recirc.mark
 	regwr task_first_ptr m.local_metadata_index h.recirc.first_ptr
 	regwr task_job m.local_metadata_index h.task.job
@@ -721,7 +818,7 @@ apply {
 	regwr task_call8 m.local_metadata_index h.detail.call8
 	regwr task_call9 m.local_metadata_index h.detail.call9
 	regwr task_call10 m.local_metadata_index h.detail.call10
-	LABEL_END_63 :	jmpneq LABEL_END_64 m.local_metadata_shared_flag 0x0
+	LABEL_END_74 :	jmpneq LABEL_END_75 m.local_metadata_shared_flag 0x0
 	regadd returned m.local_metadata_input_port 0x1
 	mov h.falcon.status 0x2
 	mov h.falcon.count 0x0
@@ -731,18 +828,18 @@ apply {
 	mov h.udp.dst h.task.submitter_port
 	mov h.udp.length 0x50
 	mov m.local_metadata_has_reply 0x1
-	LABEL_END_64 :	mov h.recirc.queues_left h.recirc.priority
+	LABEL_END_75 :	mov h.recirc.queues_left h.recirc.priority
 	mov h.recirc.step 0x2
-	jmp LABEL_END_20
-	LABEL_FALSE_55 :	jmpneq LABEL_FALSE_65 h.recirc.step 0x9
+	jmp LABEL_END_21
+	LABEL_FALSE_66 :	jmpneq LABEL_FALSE_76 h.recirc.step 0x9
 	mov m.local_metadata_shared_flag 0x0
 	regrd m.local_metadata_occupancy waiters 0x0
-	jmpeq LABEL_END_66 m.local_metadata_occupancy 0x0
+	jmpeq LABEL_END_77 m.local_metadata_occupancy 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0xFFFFFFFF
 	regwr waiters 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_66 :	jmpneq LABEL_END_67 m.local_metadata_shared_flag 0x1
+	LABEL_END_77 :	jmpneq LABEL_END_78 m.local_metadata_shared_flag 0x1
 	regrd m.local_metadata_pointer waiter_retrieve_ptr 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_pointer
 	add m.local_metadata_shared32_b 0x1
@@ -756,114 +853,149 @@ apply {
 	regrd h.recirc.executor_node waiter_node m.local_metadata_index
 	regrd h.recirc.executor_rack waiter_rack m.local_metadata_index
 	regrd h.recirc.missing_tags waiter_missing_tags m.local_metadata_index
+	regrd h.recirc.free_sizes waiter_sizes m.local_metadata_index
+	regrd h.recirc.free_counts waiter_counts m.local_metadata_index
+	regrd h.recirc.scope waiter_scope m.local_metadata_index
 	regrd m.local_metadata_shared32_b waiting_slots 0x0
 	sub m.local_metadata_shared32_b h.recirc.tasks_wanted
 	regwr waiting_slots 0x0 m.local_metadata_shared32_b
 	mov h.recirc.executor_is_sender 0x0
 	mov h.recirc.tasks_ahead 0x0
+	mov h.recirc.has_passed_sized 0x0
 	mov h.recirc.queues_left 0x4
 	mov h.recirc.tasks_passed 0x0
 	mov h.recirc.tasks_passed_before 0x0
-	jmplt LABEL_TRUE_68 m.local_metadata_occupancy h.recirc.waiters_left
-	jmp LABEL_END_68
-	LABEL_TRUE_68 :	mov h.recirc.waiters_left m.local_metadata_occupancy
-	LABEL_END_68 :	add h.recirc.waiters_left 0xFFFFFFFF
-	LABEL_END_67 :	jmpneq LABEL_FALSE_69 m.local_metadata_shared_flag 0x0
-	mov h.recirc.step 0x1
-	jmpneq LABEL_END_20 h.recirc.sender_count 0x0
-	mov h.recirc.step 0x6
-	jmp LABEL_END_20
-	jmp LABEL_END_20
-	LABEL_FALSE_69 :	mov m.MainControlT_tmp_4 h.recirc.new_task_tags
-	and m.MainControlT_tmp_4 h.recirc.missing_tags
-	jmpeq LABEL_END_71 m.MainControlT_tmp_4 0x0
+	regrd m.local_metadata_shared32_a replacer_addr h.recirc.executor_port
+	regrd m.local_metadata_shared32_b replacer_ticket h.recirc.executor_port
+	sub m.local_metadata_shared32_b h.recirc.executor_ticket
+	add m.local_metadata_shared32_b 0xFFFFFFFF
+	jmpneq LABEL_END_79 m.local_metadata_shared32_a h.recirc.executor_addr
+	jmplt LABEL_TRUE_80 m.local_metadata_shared32_b 0x7FFFFFFF
+	jmp LABEL_END_79
+	LABEL_TRUE_80 :	mov h.recirc.tasks_wanted 0x0
 	mov h.recirc.queues_left 0x0
-	LABEL_END_71 :	mov h.recirc.step 0x2
+	LABEL_END_79 :	jmplt LABEL_TRUE_81 m.local_metadata_occupancy h.recirc.waiters_left
+	jmp LABEL_END_81
+	LABEL_TRUE_81 :	mov h.recirc.waiters_left m.local_metadata_occupancy
+	LABEL_END_81 :	add h.recirc.waiters_left 0xFFFFFFFF
+	LABEL_END_78 :	jmpneq LABEL_FALSE_82 m.local_metadata_shared_flag 0x0
+	mov h.recirc.step 0x1
+	jmpneq LABEL_END_21 h.recirc.sender_count 0x0
+	mov h.recirc.step 0x6
+	jmp LABEL_END_21
+	jmp LABEL_END_21
+	LABEL_FALSE_82 :	mov m.local_metadata_shared8 0x1
+	mov m.local_metadata_shared64 0x8000008000010000
+	jmpeq LABEL_END_84 h.recirc.new_task_sizes 0x0
+	mov m.local_metadata_shared64 h.recirc.free_sizes
+	sub m.local_metadata_shared64 h.recirc.new_task_sizes
+	LABEL_END_84 :	and m.local_metadata_shared64 0x8000008000010000
+	jmpeq LABEL_END_85 m.local_metadata_shared64 0x8000008000010000
+	mov m.local_metadata_shared8 0x0
+	LABEL_END_85 :	mov m.local_metadata_shared64 0x8080808080808080
+	jmpeq LABEL_END_86 h.recirc.new_task_counts 0x0
+	mov m.local_metadata_shared64 h.recirc.free_counts
+	sub m.local_metadata_shared64 h.recirc.new_task_counts
+	LABEL_END_86 :	and m.local_metadata_shared64 0x8080808080808080
+	jmpeq LABEL_END_87 m.local_metadata_shared64 0x8080808080808080
+	mov m.local_metadata_shared8 0x0
+	LABEL_END_87 :	jmpeq LABEL_END_88 h.recirc.scope 0x0
+	jmpneq LABEL_END_88 h.recirc.new_task_sizes 0x0
+	mov m.local_metadata_shared8 0x0
+	LABEL_END_88 :	mov m.local_metadata_shared64 h.recirc.new_task_tags
+	and m.local_metadata_shared64 h.recirc.missing_tags
+	mov m.MainControlT_tmp_6 h.recirc.new_task_tags
+	and m.MainControlT_tmp_6 h.recirc.missing_tags
+	jmpeq LABEL_TRUE_89 m.local_metadata_shared8 0x0
+	jmpneq LABEL_TRUE_89 m.MainControlT_tmp_6 0x0
+	jmp LABEL_END_89
+	LABEL_TRUE_89 :	mov h.recirc.queues_left 0x0
+	LABEL_END_89 :	mov h.recirc.step 0x2
 	mov h.recirc.return_step 0x9
-	jmpneq LABEL_END_20 h.recirc.waiters_left 0x0
+	jmpneq LABEL_END_21 h.recirc.waiters_left 0x0
 	mov h.recirc.return_step 0x1
-	jmpneq LABEL_END_20 h.recirc.sender_count 0x0
+	jmpneq LABEL_END_21 h.recirc.sender_count 0x0
 	mov h.recirc.return_step 0x6
-	jmp LABEL_END_20
-	jmp LABEL_END_20
-	jmp LABEL_END_20
-	LABEL_FALSE_65 :	jmpneq LABEL_FALSE_74 h.recirc.step 0xC
+	jmp LABEL_END_21
+	jmp LABEL_END_21
+	jmp LABEL_END_21
+	LABEL_FALSE_76 :	jmpneq LABEL_FALSE_92 h.recirc.step 0xC
 	mov h.recirc.priority h.recirc.queues_left
 	add h.recirc.priority 0xFFFFFFFF
 	regrd m.local_metadata_shared32_a add_ptr h.recirc.priority
 	regrd m.local_metadata_pointer retrieve_ptr h.recirc.priority
 	mov h.recirc.mark 0x0
 	mov h.recirc.first_ptr m.local_metadata_pointer
-	jmpeq LABEL_END_75 m.local_metadata_pointer m.local_metadata_shared32_a
-	mov m.MainControlT_tmp_38 h.recirc.queues_left
-	add m.MainControlT_tmp_38 0xFFFFFFFF
-	mov m.MainControlT_tmp_39 m.MainControlT_tmp_38
-	shl m.MainControlT_tmp_39 0x11
-	mov m.MainControlT_tmp_40 m.local_metadata_pointer
-	and m.MainControlT_tmp_40 0x1FFFF
-	mov m.local_metadata_index m.MainControlT_tmp_39
-	or m.local_metadata_index m.MainControlT_tmp_40
+	jmpeq LABEL_END_93 m.local_metadata_pointer m.local_metadata_shared32_a
+	mov m.MainControlT_tmp_40 h.recirc.queues_left
+	add m.MainControlT_tmp_40 0xFFFFFFFF
+	mov m.MainControlT_tmp_41 m.MainControlT_tmp_40
+	shl m.MainControlT_tmp_41 0x11
+	mov m.MainControlT_tmp_42 m.local_metadata_pointer
+	and m.MainControlT_tmp_42 0x1FFFF
+	mov m.local_metadata_index m.MainControlT_tmp_41
+	or m.local_metadata_index m.MainControlT_tmp_42
 	regrd h.recirc.mark task_mark m.local_metadata_index
 	regrd h.recirc.first_ptr task_first_ptr m.local_metadata_index
-	LABEL_END_75 :	jmplt LABEL_FALSE_76 h.recirc.mark 0x2
+	LABEL_END_93 :	jmplt LABEL_FALSE_94 h.recirc.mark 0x2
 	mov h.recirc.step 0xD
-	jmp LABEL_END_20
-	LABEL_FALSE_76 :	mov m.MainControlT_tmp_5 h.recirc.queues_left
-	add m.MainControlT_tmp_5 0xFFFFFFFF
-	jmpneq LABEL_FALSE_77 m.MainControlT_tmp_5 0x0
+	jmp LABEL_END_21
+	LABEL_FALSE_94 :	mov m.MainControlT_tmp_7 h.recirc.queues_left
+	add m.MainControlT_tmp_7 0xFFFFFFFF
+	jmpneq LABEL_FALSE_95 m.MainControlT_tmp_7 0x0
 	mov h.recirc.step 0x0
-	jmp LABEL_END_20
-	LABEL_FALSE_77 :	add h.recirc.queues_left 0xFFFFFFFF
-	jmp LABEL_END_20
-	LABEL_FALSE_74 :	jmpneq LABEL_FALSE_78 h.recirc.step 0xD
-	jmplt LABEL_END_79 h.recirc.queues_left 0x4
+	jmp LABEL_END_21
+	LABEL_FALSE_95 :	add h.recirc.queues_left 0xFFFFFFFF
+	jmp LABEL_END_21
+	LABEL_FALSE_92 :	jmpneq LABEL_FALSE_96 h.recirc.step 0xD
+	jmplt LABEL_END_97 h.recirc.queues_left 0x4
 	mov h.recirc.priority 0x3
 	regrd m.local_metadata_occupancy queued_3 0x0
-	jmpeq LABEL_END_79 m.local_metadata_occupancy 0x0
+	jmpeq LABEL_END_97 m.local_metadata_occupancy 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0xFFFFFFFF
 	regwr queued_3 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_79 :	jmpneq LABEL_END_81 m.local_metadata_shared_flag 0x0
-	jmplt LABEL_END_81 h.recirc.queues_left 0x3
+	LABEL_END_97 :	jmpneq LABEL_END_99 m.local_metadata_shared_flag 0x0
+	jmplt LABEL_END_99 h.recirc.queues_left 0x3
 	mov h.recirc.priority 0x2
 	regrd m.local_metadata_occupancy queued_2 0x0
-	jmpeq LABEL_END_81 m.local_metadata_occupancy 0x0
+	jmpeq LABEL_END_99 m.local_metadata_occupancy 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0xFFFFFFFF
 	regwr queued_2 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_81 :	jmpneq LABEL_END_83 m.local_metadata_shared_flag 0x0
-	jmplt LABEL_END_83 h.recirc.queues_left 0x2
+	LABEL_END_99 :	jmpneq LABEL_END_101 m.local_metadata_shared_flag 0x0
+	jmplt LABEL_END_101 h.recirc.queues_left 0x2
 	mov h.recirc.priority 0x1
 	regrd m.local_metadata_occupancy queued_1 0x0
-	jmpeq LABEL_END_83 m.local_metadata_occupancy 0x0
+	jmpeq LABEL_END_101 m.local_metadata_occupancy 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0xFFFFFFFF
 	regwr queued_1 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_83 :	jmpneq LABEL_END_85 m.local_metadata_shared_flag 0x0
-	jmplt LABEL_END_85 h.recirc.queues_left 0x1
+	LABEL_END_101 :	jmpneq LABEL_END_103 m.local_metadata_shared_flag 0x0
+	jmplt LABEL_END_103 h.recirc.queues_left 0x1
 	mov h.recirc.priority 0x0
 	regrd m.local_metadata_occupancy queued 0x0
-	jmpeq LABEL_END_85 m.local_metadata_occupancy 0x0
+	jmpeq LABEL_END_103 m.local_metadata_occupancy 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0xFFFFFFFF
 	regwr queued 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_85 :	jmpneq LABEL_END_87 m.local_metadata_shared_flag 0x1
+	LABEL_END_103 :	jmpneq LABEL_END_105 m.local_metadata_shared_flag 0x1
 	regrd m.local_metadata_pointer retrieve_ptr h.recirc.priority
 	mov m.local_metadata_shared32_b m.local_metadata_pointer
 	add m.local_metadata_shared32_b 0x1
 	regwr retrieve_ptr h.recirc.priority m.local_metadata_shared32_b
 	mov h.recirc.swap_ptr m.local_metadata_pointer
 	add h.recirc.swap_ptr 0x1
-	mov m.MainControlT_tmp_41 h.recirc.priority
-	shl m.MainControlT_tmp_41 0x11
-	mov m.MainControlT_tmp_42 m.local_metadata_pointer
-	and m.MainControlT_tmp_42 0x1FFFF
-	mov m.local_metadata_index m.MainControlT_tmp_41
-	or m.local_metadata_index m.MainControlT_tmp_42
+	mov m.MainControlT_tmp_43 h.recirc.priority
+	shl m.MainControlT_tmp_43 0x11
+	mov m.MainControlT_tmp_44 m.local_metadata_pointer
+	and m.MainControlT_tmp_44 0x1FFFF
+	mov m.local_metadata_index m.MainControlT_tmp_43
+	or m.local_metadata_index m.MainControlT_tmp_44
 	regrd h.recirc.mark task_mark m.local_metadata_index
 	regrd h.recirc.first_ptr task_first_ptr m.local_metadata_index
 	regrd h.task.job task_job m.local_metadata_index
@@ -887,13 +1019,13 @@ apply {
 	regrd h.detail.call8 task_call8 m.local_metadata_index
 	regrd h.detail.call9 task_call9 m.local_metadata_index
 	regrd h.detail.call10 task_call10 m.local_metadata_index
-	LABEL_END_87 :	mov h.recirc.step 0x0
-	jmpneq LABEL_END_20 m.local_metadata_shared_flag 0x1
+	LABEL_END_105 :	mov h.recirc.step 0x0
+	jmpneq LABEL_END_21 m.local_metadata_shared_flag 0x1
 	mov m.local_metadata_shared8 0x2
-	jmplt LABEL_END_89 h.recirc.mark 0x2
+	jmplt LABEL_END_107 h.recirc.mark 0x2
 	mov m.local_metadata_shared8 0x4
 	mov h.recirc.step 0xC
-	LABEL_END_89 :	regadd returned m.local_metadata_input_port 0x1
+	LABEL_END_107 :	regadd returned m.local_metadata_input_port 0x1
 	mov h.falcon.status m.local_metadata_shared8
 	mov h.falcon.count 0x0
 	mov h.falcon.op 0x83
@@ -902,17 +1034,17 @@ apply {
 	mov h.udp.dst h.task.submitter_port
 	mov h.udp.length 0x50
 	mov m.local_metadata_has_reply 0x1
-	jmp LABEL_END_20
-	jmp LABEL_END_20
-	LABEL_FALSE_78 :	jmpeq LABEL_END_20 h.recirc.step 0x0
+	jmp LABEL_END_21
+	jmp LABEL_END_21
+	LABEL_FALSE_96 :	jmpeq LABEL_END_21 h.recirc.step 0x0
 	mov m.local_metadata_shared_flag 0x0
 	regrd m.local_metadata_occupancy waiters 0x0
-	jmpeq LABEL_END_91 m.local_metadata_occupancy 0x0
+	jmpeq LABEL_END_109 m.local_metadata_occupancy 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0xFFFFFFFF
 	regwr waiters 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_91 :	jmpneq LABEL_END_92 m.local_metadata_shared_flag 0x1
+	LABEL_END_109 :	jmpneq LABEL_END_110 m.local_metadata_shared_flag 0x1
 	regrd m.local_metadata_pointer waiter_retrieve_ptr 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_pointer
 	add m.local_metadata_shared32_b 0x1
@@ -926,30 +1058,42 @@ apply {
 	regrd h.recirc.executor_node waiter_node m.local_metadata_index
 	regrd h.recirc.executor_rack waiter_rack m.local_metadata_index
 	regrd h.recirc.missing_tags waiter_missing_tags m.local_metadata_index
+	regrd h.recirc.free_sizes waiter_sizes m.local_metadata_index
+	regrd h.recirc.free_counts waiter_counts m.local_metadata_index
+	regrd h.recirc.scope waiter_scope m.local_metadata_index
 	regrd m.local_metadata_shared32_b waiting_slots 0x0
 	sub m.local_metadata_shared32_b h.recirc.tasks_wanted
 	regwr waiting_slots 0x0 m.local_metadata_shared32_b
 	mov h.recirc.executor_is_sender 0x0
 	mov h.recirc.tasks_ahead 0x0
+	mov h.recirc.has_passed_sized 0x0
 	mov h.recirc.queues_left 0x4
 	mov h.recirc.tasks_passed 0x0
 	mov h.recirc.tasks_passed_before 0x0
-	jmplt LABEL_TRUE_93 m.local_metadata_occupancy h.recirc.waiters_left
-	jmp LABEL_END_93
-	LABEL_TRUE_93 :	mov h.recirc.waiters_left m.local_metadata_occupancy
-	LABEL_END_93 :	add h.recirc.waiters_left 0xFFFFFFFF
-	LABEL_END_92 :	mov h.recirc.return_step h.recirc.step
-	jmpeq LABEL_TRUE_94 m.local_metadata_shared_flag 0x0
-	jmpeq LABEL_TRUE_94 h.recirc.waiters_left 0x0
-	jmp LABEL_END_94
-	LABEL_TRUE_94 :	mov h.recirc.return_step 0x0
-	jmpneq LABEL_END_94 h.recirc.step 0xA
+	regrd m.local_metadata_shared32_a replacer_addr h.recirc.executor_port
+	regrd m.local_metadata_shared32_b replacer_ticket h.recirc.executor_port
+	sub m.local_metadata_shared32_b h.recirc.executor_ticket
+	add m.local_metadata_shared32_b 0xFFFFFFFF
+	jmpneq LABEL_END_111 m.local_metadata_shared32_a h.recirc.executor_addr
+	jmplt LABEL_TRUE_112 m.local_metadata_shared32_b 0x7FFFFFFF
+	jmp LABEL_END_111
+	LABEL_TRUE_112 :	mov h.recirc.tasks_wanted 0x0
+	mov h.recirc.queues_left 0x0
+	LABEL_END_111 :	jmplt LABEL_TRUE_113 m.local_metadata_occupancy h.recirc.waiters_left
+	jmp LABEL_END_113
+	LABEL_TRUE_113 :	mov h.recirc.waiters_left m.local_metadata_occupancy
+	LABEL_END_113 :	add h.recirc.waiters_left 0xFFFFFFFF
+	LABEL_END_110 :	mov h.recirc.return_step h.recirc.step
+	jmpeq LABEL_TRUE_114 m.local_metadata_shared_flag 0x0
+	jmpeq LABEL_TRUE_114 h.recirc.waiters_left 0x0
+	jmp LABEL_END_114
+	LABEL_TRUE_114 :	mov h.recirc.return_step 0x0
+	jmpneq LABEL_END_114 h.recirc.step 0xA
 	mov h.recirc.queues_left 0x4
 	mov h.recirc.return_step 0xC
-	LABEL_END_94 :	jmpneq LABEL_FALSE_96 m.local_metadata_shared_flag 0x0
-	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_20
-	LABEL_FALSE_96 :	jmpneq LABEL_FALSE_97 h.recirc.step 0xA
+	LABEL_END_114 :	jmpeq LABEL_TRUE_116 m.local_metadata_shared_flag 0x0
+	jmpeq LABEL_TRUE_116 h.recirc.tasks_wanted 0x0
+	jmpneq LABEL_FALSE_117 h.recirc.step 0xA
 	mov h.falcon.ticket h.recirc.executor_ticket
 	mov h.falcon.count h.recirc.tasks_wanted
 	mov h.falcon.op 0x85
@@ -959,29 +1103,31 @@ apply {
 	mov h.udp.length 0x30
 	mov m.local_metadata_has_reply 0x1
 	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_20
-	LABEL_FALSE_97 :	jmpneq LABEL_FALSE_98 h.recirc.executor_addr h.recirc.sender_addr
-	jmpneq LABEL_FALSE_98 h.recirc.executor_port h.recirc.sender_port
+	jmp LABEL_END_21
+	LABEL_FALSE_117 :	jmpneq LABEL_FALSE_118 h.recirc.executor_addr h.recirc.sender_addr
+	jmpneq LABEL_FALSE_118 h.recirc.executor_port h.recirc.sender_port
 	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_20
-	LABEL_FALSE_98 :	mov h.recirc.step 0x2
-	jmp LABEL_END_20
-	LABEL_TRUE_40 :	jmpneq LABEL_FALSE_99 h.recirc.step 0x3
+	jmp LABEL_END_21
+	LABEL_FALSE_118 :	mov h.recirc.step 0x2
+	jmp LABEL_END_21
+	LABEL_TRUE_116 :	mov h.recirc.step h.recirc.return_step
+	jmp LABEL_END_21
+	LABEL_TRUE_49 :	jmpneq LABEL_FALSE_119 h.recirc.step 0x3
 	regrd m.local_metadata_shared32_a add_ptr h.recirc.priority
 	regrd m.local_metadata_pointer retrieve_ptr h.recirc.priority
 	mov m.MainControlT_tmp_0 h.recirc.swap_ptr
 	sub m.MainControlT_tmp_0 m.local_metadata_pointer
-	jmpgt LABEL_END_100 m.MainControlT_tmp_0 0x20000
+	jmpgt LABEL_END_120 m.MainControlT_tmp_0 0x20000
 	mov m.local_metadata_pointer h.recirc.swap_ptr
-	LABEL_END_100 :	jmpeq LABEL_END_99 m.local_metadata_pointer m.local_metadata_shared32_a
+	LABEL_END_120 :	jmpeq LABEL_END_119 m.local_metadata_pointer m.local_metadata_shared32_a
 	mov h.recirc.swap_ptr m.local_metadata_pointer
 	add h.recirc.swap_ptr 0x1
-	mov m.MainControlT_tmp_11 h.recirc.priority
-	shl m.MainControlT_tmp_11 0x11
-	mov m.MainControlT_tmp_12 m.local_metadata_pointer
-	and m.MainControlT_tmp_12 0x1FFFF
-	mov m.local_metadata_index m.MainControlT_tmp_11
-	or m.local_metadata_index m.MainControlT_tmp_12
+	mov m.MainControlT_tmp_13 h.recirc.priority
+	shl m.MainControlT_tmp_13 0x11
+	mov m.MainControlT_tmp_14 m.local_metadata_pointer
+	and m.MainControlT_tmp_14 0x1FFFF
+	mov m.local_metadata_index m.MainControlT_tmp_13
+	or m.local_metadata_index m.MainControlT_tmp_14
 	regrd m.local_metadata_shared8 task_mark m.local_metadata_index
 	regwr task_mark m.local_metadata_index h.recirc.mark
 	mov h.recirc.mark m.local_metadata_shared8
@@ -1052,59 +1198,59 @@ apply {
 	regwr task_call10 m.local_metadata_index h.detail.call10
 	mov h.detail.call10 m.local_metadata_shared64
 	mov m.local_metadata_shared_flag 0x1
-	jmp LABEL_END_99
-	jmp LABEL_END_99
-	LABEL_FALSE_99 :	jmplt LABEL_TRUE_102 h.recirc.swap_count 0x20000
-	jmpneq LABEL_TRUE_102 h.recirc.queues_left 0x4
-	jmp LABEL_END_99
-	LABEL_TRUE_102 :	jmplt LABEL_END_103 h.recirc.queues_left 0x4
+	jmp LABEL_END_119
+	jmp LABEL_END_119
+	LABEL_FALSE_119 :	jmplt LABEL_TRUE_122 h.recirc.swap_count 0x20000
+	jmpneq LABEL_TRUE_122 h.recirc.queues_left 0x4
+	jmp LABEL_END_119
+	LABEL_TRUE_122 :	jmplt LABEL_END_123 h.recirc.queues_left 0x4
 	mov h.recirc.priority 0x3
 	regrd m.local_metadata_occupancy queued_3 0x0
-	jmpeq LABEL_END_103 m.local_metadata_occupancy 0x0
+	jmpeq LABEL_END_123 m.local_metadata_occupancy 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0xFFFFFFFF
 	regwr queued_3 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_103 :	jmpneq LABEL_END_105 m.local_metadata_shared_flag 0x0
-	jmplt LABEL_END_105 h.recirc.queues_left 0x3
+	LABEL_END_123 :	jmpneq LABEL_END_125 m.local_metadata_shared_flag 0x0
+	jmplt LABEL_END_125 h.recirc.queues_left 0x3
 	mov h.recirc.priority 0x2
 	regrd m.local_metadata_occupancy queued_2 0x0
-	jmpeq LABEL_END_105 m.local_metadata_occupancy 0x0
+	jmpeq LABEL_END_125 m.local_metadata_occupancy 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0xFFFFFFFF
 	regwr queued_2 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_105 :	jmpneq LABEL_END_107 m.local_metadata_shared_flag 0x0
-	jmplt LABEL_END_107 h.recirc.queues_left 0x2
+	LABEL_END_125 :	jmpneq LABEL_END_127 m.local_metadata_shared_flag 0x0
+	jmplt LABEL_END_127 h.recirc.queues_left 0x2
 	mov h.recirc.priority 0x1
 	regrd m.local_metadata_occupancy queued_1 0x0
-	jmpeq LABEL_END_107 m.local_metadata_occupancy 0x0
+	jmpeq LABEL_END_127 m.local_metadata_occupancy 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0xFFFFFFFF
 	regwr queued_1 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_107 :	jmpneq LABEL_END_109 m.local_metadata_shared_flag 0x0
-	jmplt LABEL_END_109 h.recirc.queues_left 0x1
+	LABEL_END_127 :	jmpneq LABEL_END_129 m.local_metadata_shared_flag 0x0
+	jmplt LABEL_END_129 h.recirc.queues_left 0x1
 	mov h.recirc.priority 0x0
 	regrd m.local_metadata_occupancy queued 0x0
-	jmpeq LABEL_END_109 m.local_metadata_occupancy 0x0
+	jmpeq LABEL_END_129 m.local_metadata_occupancy 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0xFFFFFFFF
 	regwr queued 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_109 :	jmpneq LABEL_END_99 m.local_metadata_shared_flag 0x1
+	LABEL_END_129 :	jmpneq LABEL_END_119 m.local_metadata_shared_flag 0x1
 	regrd m.local_metadata_pointer retrieve_ptr h.recirc.priority
 	mov m.local_metadata_shared32_b m.local_metadata_pointer
 	add m.local_metadata_shared32_b 0x1
 	regwr retrieve_ptr h.recirc.priority m.local_metadata_shared32_b
 	mov h.recirc.swap_ptr m.local_metadata_pointer
 	add h.recirc.swap_ptr 0x1
-	mov m.MainControlT_tmp_13 h.recirc.priority
-	shl m.MainControlT_tmp_13 0x11
-	mov m.MainControlT_tmp_14 m.local_metadata_pointer
-	and m.MainControlT_tmp_14 0x1FFFF
-	mov m.local_metadata_index m.MainControlT_tmp_13
-	or m.local_metadata_index m.MainControlT_tmp_14
+	mov m.MainControlT_tmp_15 h.recirc.priority
+	shl m.MainControlT_tmp_15 0x11
+	mov m.MainControlT_tmp_16 m.local_metadata_pointer
+	and m.MainControlT_tmp_16 0x1FFFF
+	mov m.local_metadata_index m.MainControlT_tmp_15
+	or m.local_metadata_index m.MainControlT_tmp_16
 	regrd h.recirc.mark task_mark m.local_metadata_index
 	regrd h.recirc.first_ptr task_first_ptr m.local_metadata_index
 	regrd h.task.job task_job m.local_metadata_index
@@ -1128,56 +1274,101 @@ apply {
 	regrd h.detail.call8 task_call8 m.local_metadata_index
 	regrd h.detail.call9 task_call9 m.local_metadata_index
 	regrd h.detail.call10 task_call10 m.local_metadata_index
-	LABEL_END_99 :	jmpneq LABEL_FALSE_112 m.local_metadata_shared_flag 0x1
+	LABEL_END_119 :	jmpneq LABEL_FALSE_132 m.local_metadata_shared_flag 0x1
 	mov m.MainControlT_tmp_1 h.detail.tags
 	and m.MainControlT_tmp_1 h.recirc.missing_tags
-	jmpeq LABEL_END_113 h.recirc.mark 0x0
-	jmpeq LABEL_END_113 m.MainControlT_tmp_1 0x0
-	jmpeq LABEL_END_114 h.recirc.mark 0x21
+	jmpeq LABEL_END_133 h.recirc.mark 0x0
+	jmpeq LABEL_END_133 m.MainControlT_tmp_1 0x0
+	jmpeq LABEL_END_134 h.recirc.mark 0x21
 	add h.recirc.mark 0x1
-	LABEL_END_114 :	mov m.local_metadata_shared_flag 0x0
-	LABEL_END_113 :	jmpneq LABEL_END_115 m.local_metadata_shared_flag 0x1
-	jmpeq LABEL_END_115 h.task.node0 0x0
+	LABEL_END_134 :	mov m.local_metadata_shared_flag 0x0
+	LABEL_END_133 :	mov m.local_metadata_shared8 0x0
+	jmpeq LABEL_FALSE_135 h.recirc.mark 0x0
+	jmpneq LABEL_FALSE_135 h.detail.call0 0x0
+	jmpeq LABEL_FALSE_135 h.detail.call1 0x0
+	mov m.local_metadata_shared8 0x1
+	jmpneq LABEL_END_136 m.local_metadata_shared_flag 0x1
+	mov m.local_metadata_shared64 0x8000008000010000
+	jmpeq LABEL_END_137 h.detail.call1 0x0
+	mov m.local_metadata_shared64 h.recirc.free_sizes
+	sub m.local_metadata_shared64 h.detail.call1
+	LABEL_END_137 :	and m.local_metadata_shared64 0x8000008000010000
+	jmpeq LABEL_END_138 m.local_metadata_shared64 0x8000008000010000
+	mov m.local_metadata_shared_flag 0x0
+	LABEL_END_138 :	mov m.local_metadata_shared64 0x8080808080808080
+	jmpeq LABEL_END_139 h.detail.call2 0x0
+	mov m.local_metadata_shared64 h.recirc.free_counts
+	sub m.local_metadata_shared64 h.detail.call2
+	LABEL_END_139 :	and m.local_metadata_shared64 0x8080808080808080
+	jmpeq LABEL_END_140 m.local_metadata_shared64 0x8080808080808080
+	mov m.local_metadata_shared_flag 0x0
+	LABEL_END_140 :	mov m.local_metadata_shared64 h.detail.call2
+	and m.local_metadata_shared64 0x7F
+	mov m.MainControlT_tmp_2 h.detail.call2
+	and m.MainControlT_tmp_2 0x7F
+	jmpneq LABEL_END_141 h.recirc.scope 0x2
+	jmpneq LABEL_END_141 m.MainControlT_tmp_2 0x0
+	mov m.local_metadata_shared_flag 0x0
+	LABEL_END_141 :	jmpneq LABEL_END_136 m.local_metadata_shared_flag 0x0
+	mov h.recirc.has_passed_sized 0x1
+	LABEL_END_136 :	jmpneq LABEL_END_135 m.local_metadata_shared_flag 0x0
+	mov h.recirc.mark 0x2
+	jmp LABEL_END_135
+	jmp LABEL_END_135
+	LABEL_FALSE_135 :	jmpeq LABEL_END_135 h.recirc.scope 0x0
+	mov m.local_metadata_shared_flag 0x0
+	LABEL_END_135 :	jmpneq LABEL_END_145 m.local_metadata_shared_flag 0x1
+	jmpeq LABEL_END_145 h.task.node0 0x0
 	mov m.local_metadata_locality 0x2
-	jmpeq LABEL_TRUE_116 h.task.node0 h.recirc.executor_node
-	jmpeq LABEL_TRUE_116 h.task.node1 h.recirc.executor_node
-	jmpeq LABEL_TRUE_116 h.task.node2 h.recirc.executor_node
-	jmpeq LABEL_END_116 h.recirc.executor_rack 0x0
+	jmpeq LABEL_TRUE_146 h.task.node0 h.recirc.executor_node
+	jmpeq LABEL_TRUE_146 h.task.node1 h.recirc.executor_node
+	jmpeq LABEL_TRUE_146 h.task.node2 h.recirc.executor_node
+	jmpeq LABEL_END_146 h.recirc.executor_rack 0x0
 	regrd m.local_metadata_shared16 rack_of_node0 h.task.node0
-	jmpneq LABEL_END_118 m.local_metadata_shared16 h.recirc.executor_rack
+	jmpneq LABEL_END_148 m.local_metadata_shared16 h.recirc.executor_rack
 	mov m.local_metadata_locality 0x1
-	LABEL_END_118 :	regrd m.local_metadata_shared16 rack_of_node1 h.task.node1
-	jmpneq LABEL_END_119 m.local_metadata_shared16 h.recirc.executor_rack
+	LABEL_END_148 :	regrd m.local_metadata_shared16 rack_of_node1 h.task.node1
+	jmpneq LABEL_END_149 m.local_metadata_shared16 h.recirc.executor_rack
 	mov m.local_metadata_locality 0x1
-	LABEL_END_119 :	regrd m.local_metadata_shared16 rack_of_node2 h.task.node2
-	jmpneq LABEL_END_116 m.local_metadata_shared16 h.recirc.executor_rack
+	LABEL_END_149 :	regrd m.local_metadata_shared16 rack_of_node2 h.task.node2
+	jmpneq LABEL_END_146 m.local_metadata_shared16 h.recirc.executor_rack
 	mov m.local_metadata_locality 0x1
-	jmp LABEL_END_116
-	jmp LABEL_END_116
-	LABEL_TRUE_116 :	mov m.local_metadata_locality 0x0
-	LABEL_END_116 :	mov m.local_metadata_shared16 0x0
-	jmpneq LABEL_FALSE_121 m.local_metadata_locality 0x1
+	jmp LABEL_END_146
+	jmp LABEL_END_146
+	LABEL_TRUE_146 :	mov m.local_metadata_locality 0x0
+	LABEL_END_146 :	mov m.local_metadata_shared16 0x0
+	jmpneq LABEL_FALSE_151 m.local_metadata_locality 0x1
 	regrd m.local_metadata_shared16 node_limit 0x0
-	jmp LABEL_END_121
-	LABEL_FALSE_121 :	jmpneq LABEL_END_121 m.local_metadata_locality 0x2
+	jmp LABEL_END_151
+	LABEL_FALSE_151 :	jmpneq LABEL_END_151 m.local_metadata_locality 0x2
 	regrd m.local_metadata_shared16 rack_limit 0x0
-	LABEL_END_121 :	jmplt LABEL_TRUE_123 h.task.skips m.local_metadata_shared16
-	jmpneq LABEL_FALSE_124 m.local_metadata_locality 0x0
+	LABEL_END_151 :	jmplt LABEL_TRUE_153 h.task.skips m.local_metadata_shared16
+	jmpneq LABEL_FALSE_154 m.local_metadata_locality 0x0
 	regadd placed_node m.local_metadata_input_port 0x1
-	jmp LABEL_END_115
-	LABEL_FALSE_124 :	jmpneq LABEL_FALSE_125 m.local_metadata_locality 0x1
+	jmp LABEL_END_145
+	LABEL_FALSE_154 :	jmpneq LABEL_FALSE_155 m.local_metadata_locality 0x1
 	regadd placed_rack m.local_metadata_input_port 0x1
-	jmp LABEL_END_115
-	LABEL_FALSE_125 :	regadd placed_remote m.local_metadata_input_port 0x1
-	jmp LABEL_END_115
-	LABEL_TRUE_123 :	mov m.local_metadata_shared_flag 0x0
-	jmplt LABEL_END_115 h.recirc.tasks_passed h.recirc.tasks_passed_before
+	jmp LABEL_END_145
+	LABEL_FALSE_155 :	regadd placed_remote m.local_metadata_input_port 0x1
+	jmp LABEL_END_145
+	LABEL_TRUE_153 :	mov m.local_metadata_shared_flag 0x0
+	jmplt LABEL_END_145 h.recirc.tasks_passed h.recirc.tasks_passed_before
 	add h.task.skips 0x1
 	regadd skipped m.local_metadata_input_port 0x1
-	LABEL_END_115 :	jmpneq LABEL_FALSE_127 m.local_metadata_shared_flag 0x1
+	LABEL_END_145 :	jmpneq LABEL_FALSE_157 m.local_metadata_shared_flag 0x1
 	regadd dispatched m.local_metadata_input_port 0x1
 	add h.recirc.tasks_wanted 0xFFFF
-	jmpneq LABEL_FALSE_128 h.recirc.mark 0x0
+	mov m.local_metadata_shared64 h.recirc.free_sizes
+	and m.local_metadata_shared64 0xFFFF
+	jmpneq LABEL_FALSE_158 m.local_metadata_shared8 0x1
+	mov h.recirc.tasks_wanted 0x0
+	jmp LABEL_END_158
+	LABEL_FALSE_158 :	mov m.MainControlT_tmp_3 h.recirc.free_sizes
+	and m.MainControlT_tmp_3 0xFFFF
+	jmpeq LABEL_END_158 m.MainControlT_tmp_3 0x0
+	add h.recirc.free_sizes 0xFFFFFFFFFFFFFFFF
+	LABEL_END_158 :	mov h.falcon.status h.recirc.has_passed_sized
+	jmpneq LABEL_FALSE_160 h.recirc.mark 0x0
 	mov h.falcon.ticket h.recirc.executor_ticket
 	mov h.falcon.count h.recirc.tasks_wanted
 	mov h.falcon.op 0x82
@@ -1186,8 +1377,8 @@ apply {
 	mov h.udp.dst h.recirc.executor_port
 	mov h.udp.length 0x50
 	mov m.local_metadata_has_reply 0x1
-	jmp LABEL_END_128
-	LABEL_FALSE_128 :	mov h.falcon.ticket h.recirc.executor_ticket
+	jmp LABEL_END_160
+	LABEL_FALSE_160 :	mov h.falcon.ticket h.recirc.executor_ticket
 	mov h.falcon.count h.recirc.tasks_wanted
 	mov h.falcon.op 0x82
 	mov h.falcon.kind 0x1
@@ -1195,20 +1386,20 @@ apply {
 	mov h.udp.dst h.recirc.executor_port
 	mov h.udp.length 0xB0
 	mov m.local_metadata_has_reply 0x1
-	LABEL_END_128 :	jmpneq LABEL_END_129 h.recirc.return_step 0x9
+	LABEL_END_160 :	jmpneq LABEL_END_161 h.recirc.return_step 0x9
 	mov h.recirc.return_step 0x1
-	jmpneq LABEL_END_129 h.recirc.sender_count 0x0
+	jmpneq LABEL_END_161 h.recirc.sender_count 0x0
 	mov h.recirc.return_step 0x6
-	LABEL_END_129 :	mov h.recirc.queues_left 0x4
+	LABEL_END_161 :	mov h.recirc.queues_left 0x4
 	mov h.recirc.tasks_passed_before h.recirc.tasks_passed
 	mov h.recirc.tasks_passed 0x0
 	mov h.recirc.step 0x2
-	jmpneq LABEL_END_20 h.recirc.tasks_wanted 0x0
+	jmpneq LABEL_END_21 h.recirc.tasks_wanted 0x0
 	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_20
-	jmp LABEL_END_20
-	LABEL_FALSE_127 :	jmpneq LABEL_FALSE_132 h.recirc.step 0x2
-	jmpneq LABEL_FALSE_132 h.recirc.mark 0x21
+	jmp LABEL_END_21
+	jmp LABEL_END_21
+	LABEL_FALSE_157 :	jmpneq LABEL_FALSE_164 h.recirc.step 0x2
+	jmpneq LABEL_FALSE_164 h.recirc.mark 0x21
 	add h.recirc.swap_count 0x1
 	regadd returned m.local_metadata_input_port 0x1
 	mov h.falcon.status 0x4
@@ -1219,28 +1410,28 @@ apply {
 	mov h.udp.dst h.task.submitter_port
 	mov h.udp.length 0x50
 	mov m.local_metadata_has_reply 0x1
-	jmp LABEL_END_20
-	LABEL_FALSE_132 :	add h.recirc.swap_count 0x1
+	jmp LABEL_END_21
+	LABEL_FALSE_164 :	add h.recirc.swap_count 0x1
 	add h.recirc.tasks_passed 0x1
 	mov h.recirc.step 0x3
-	jmp LABEL_END_20
-	LABEL_FALSE_112 :	jmpneq LABEL_FALSE_133 h.recirc.step 0x3
+	jmp LABEL_END_21
+	LABEL_FALSE_132 :	jmpneq LABEL_FALSE_165 h.recirc.step 0x3
 	mov h.recirc.step 0x4
-	jmp LABEL_END_20
-	LABEL_FALSE_133 :	jmpgt LABEL_FALSE_134 h.recirc.tasks_wanted h.recirc.tasks_ahead
+	jmp LABEL_END_21
+	LABEL_FALSE_165 :	jmpgt LABEL_FALSE_166 h.recirc.tasks_wanted h.recirc.tasks_ahead
 	mov h.recirc.tasks_wanted 0x0
 	mov m.local_metadata_shared_flag 0x1
-	jmp LABEL_END_134
-	LABEL_FALSE_134 :	sub h.recirc.tasks_wanted h.recirc.tasks_ahead
+	jmp LABEL_END_166
+	LABEL_FALSE_166 :	sub h.recirc.tasks_wanted h.recirc.tasks_ahead
 	mov m.local_metadata_shared32_a 0x10000
 	regrd m.local_metadata_occupancy waiters 0x0
-	jmplt LABEL_TRUE_135 m.local_metadata_occupancy 0x10000
-	jmp LABEL_END_135
-	LABEL_TRUE_135 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
+	jmplt LABEL_TRUE_167 m.local_metadata_occupancy 0x10000
+	jmp LABEL_END_167
+	LABEL_TRUE_167 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0x1
 	regwr waiters 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_135 :	jmpneq LABEL_END_134 m.local_metadata_shared_flag 0x1
+	LABEL_END_167 :	jmpneq LABEL_END_166 m.local_metadata_shared_flag 0x1
 	regrd m.local_metadata_pointer waiter_add_ptr 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_pointer
 	add m.local_metadata_shared32_b 0x1
@@ -1254,13 +1445,16 @@ apply {
 	regwr waiter_node m.local_metadata_index h.recirc.executor_node
 	regwr waiter_rack m.local_metadata_index h.recirc.executor_rack
 	regwr waiter_missing_tags m.local_metadata_index h.recirc.missing_tags
+	regwr waiter_sizes m.local_metadata_index h.recirc.free_sizes
+	regwr waiter_counts m.local_metadata_index h.recirc.free_counts
+	regwr waiter_scope m.local_metadata_index h.recirc.scope
 	regrd m.local_metadata_shared32_b waiting_slots 0x0
 	add m.local_metadata_shared32_b h.recirc.tasks_wanted
 	regwr waiting_slots 0x0 m.local_metadata_shared32_b
-	LABEL_END_134 :	jmpneq LABEL_FALSE_137 m.local_metadata_shared_flag 0x0
+	LABEL_END_166 :	jmpneq LABEL_FALSE_169 m.local_metadata_shared_flag 0x0
 	regadd unparked m.local_metadata_input_port 0x1
-	jmp LABEL_END_137
-	LABEL_FALSE_137 :	jmpneq LABEL_END_137 h.recirc.executor_is_sender 0x1
+	jmp LABEL_END_169
+	LABEL_FALSE_169 :	jmpneq LABEL_END_169 h.recirc.executor_is_sender 0x1
 	mov h.falcon.ticket h.recirc.executor_ticket
 	mov h.falcon.count h.recirc.tasks_wanted
 	mov h.falcon.op 0x84
@@ -1269,22 +1463,22 @@ apply {
 	mov h.udp.dst h.recirc.executor_port
 	mov h.udp.length 0x30
 	mov m.local_metadata_has_reply 0x1
-	LABEL_END_137 :	mov h.recirc.step h.recirc.return_step
-	LABEL_END_20 :	mov m.pna_main_output_metadata_output_port 0x0
+	LABEL_END_169 :	mov h.recirc.step h.recirc.return_step
+	LABEL_END_21 :	mov m.pna_main_output_metadata_output_port 0x0
 	mov h.ipv4.length h.udp.length
 	add h.ipv4.length 0x14
-	jmpeq LABEL_FALSE_139 h.recirc.step 0x0
-	jmpneq LABEL_END_140 m.local_metadata_has_reply 0x1
+	jmpeq LABEL_FALSE_171 h.recirc.step 0x0
+	jmpneq LABEL_END_172 m.local_metadata_has_reply 0x1
 	mov m.mirrorSlot 0x0
 	mov m.mirrorSession 0x1
 	mirror m.mirrorSlot m.mirrorSession
-	LABEL_END_140 :	recirculate
-	jmp LABEL_END_139
-	LABEL_FALSE_139 :	jmpneq LABEL_FALSE_141 m.local_metadata_has_reply 0x1
+	LABEL_END_172 :	recirculate
+	jmp LABEL_END_171
+	LABEL_FALSE_171 :	jmpneq LABEL_FALSE_173 m.local_metadata_has_reply 0x1
 	invalidate h.recirc
-	jmp LABEL_END_139
-	LABEL_FALSE_141 :	drop
-	LABEL_END_139 :	emit h.ethernet
+	jmp LABEL_END_171
+	LABEL_FALSE_173 :	drop
+	LABEL_END_171 :	emit h.ethernet
 	emit h.ipv4
 	emit h.udp
 	emit h.falcon

@@ -22,6 +22,8 @@ typedef bit<16> node_t;        // the hash of a node's name, or 0 for none
 typedef bit<16> rack_t;        // the hash of a rack's name, or 0 for none
 typedef bit<16> skips_t;       // how often a task has been passed over for locality
 typedef bit<64> tags_t;        // a set of tags, as a Bloom filter
+typedef bit<64> amounts_t;     // several amounts of resources; see room.p4
+typedef bit<8>  scope_t;       // SCOPE_*
 typedef bit<32> pointer_t;     // a position in a ring buffer, which wraps at 2^32
 typedef bit<32> index_t;       // a cell of a register array
 typedef bit<32> count_t;
@@ -36,6 +38,7 @@ const bit<24> MAGIC_AND_VERSION = 0x466102;  // "Fa", 2
 // kind fits any Ethernet MTU.
 const kind_t       KIND_BRIEF = 0;
 const kind_t       KIND_FULL = 1;
+const kind_t       KIND_ROOM = 2;  // is added to either, if a room_t follows the falcon_t
 const task_count_t BRIEF_LIST_MAX = 32;
 const task_count_t FULL_LIST_MAX = 11;
 
@@ -47,8 +50,13 @@ const mark_t MARK_MAX = 33;        // 32 mismatches
 
 const priority_t PRIORITIES = 4;
 
+// The tasks that a request is for.
+const scope_t SCOPE_ANY = 0;
+const scope_t SCOPE_SIZED = 1;  // only tasks that have needs
+const scope_t SCOPE_GPUS = 2;   // only tasks that need a GPU
+
 const status_t STATUS_NO_SLOT = 2;    // in a completion: submit the task again at once
-const status_t STATUS_UNSUITED = 4;   // in a completion: executors lacked the task's tags
+const status_t STATUS_UNSUITED = 4;   // in a completion: executors have passed the task over
 const status_t STATUS_HAS_CALLS = 1;  // in a SUBMIT: the tasks carry function calls
 const status_t STATUS_AT_HEAD = 2;    // in a SUBMIT: each task goes before those that are queued
 const status_t STATUS_LOCALITY = 2;   // in an ACK: the locality policy is on
@@ -67,7 +75,11 @@ const opcode_t OP_COMPLETED = 0x83;
 const opcode_t OP_PARKED = 0x84;
 const opcode_t OP_EXPIRED = 0x85;
 
+// Tickets and sequence numbers wrap. One is later than another if it is ahead by at most this much.
+const bit<32> HALF_RANGE = 0x7fffffff;
+
 const length_t IPV4_HEADER_LENGTH = 20;
+const length_t ROOM_LENGTH = 18;
 
 // Values of the UDP length field, which includes the UDP and Falcon headers.
 const length_t LENGTH_NO_TASK = 48;
@@ -155,6 +167,14 @@ header falcon_t {
 #define ack_retrieve_ptr        arg2  // pointer_t
 #define ack_sequence_and_oldest arg3  // sequence_t, and then the first_ptr of the queue's head
 
+// What an executor has free. A REQUEST or a COMPLETE may state it.
+header room_t {
+    amounts_t sizes;
+    amounts_t counts;
+    scope_t   scope;
+    flag_t    replaces;  // the sender's parked requests are no longer to be served
+}
+
 header task_t {
     job_t       job;
     serial_t    serial;
@@ -187,6 +207,11 @@ header detail_t {
     bit<64> call10;
 }
 
+// A task that has needs has no call. Its function is 0, and its needs follow that.
+#define function    call0
+#define need_sizes  call1  // amounts_t, and never 0
+#define need_counts call2  // amounts_t
+
 // The state that a packet carries from one pass to the next. The parser extracts this header only
 // from a recirculated packet, so a client cannot forge it.
 header recirc_t {
@@ -208,8 +233,10 @@ header recirc_t {
     flag_t     is_duplicate;
 
     // A scan over the parked requests.
-    count_t waiters_left;   // the most requests that the scan may still visit
-    tags_t  new_task_tags;  // the tags required by the task that STEP_WAKE offers
+    count_t   waiters_left;    // the most requests that the scan may still visit
+    tags_t    new_task_tags;   // the tags required by the task that STEP_WAKE offers
+    amounts_t new_task_sizes;  // its needs, or 0
+    amounts_t new_task_counts;
 
     // The current request, which is the one being served.
     flag_t       executor_is_sender;  // 1 if the request came in this packet, 0 if it was parked
@@ -221,6 +248,11 @@ header recirc_t {
     node_t       executor_node;
     rack_t       executor_rack;
     tags_t       missing_tags;  // the complement of the tags that the executor provides
+    amounts_t    free_sizes;    // its room, with the guard bits set
+    amounts_t    free_counts;
+    scope_t      scope;
+    flag_t       replaces;
+    flag_t       has_passed_sized;  // it has passed over a task for lack of room
 
     // The search for a task that is eligible for the current request.
     priority_t queues_left;          // the queues of priorities below this are not yet searched
@@ -246,6 +278,7 @@ struct headers_t {
     ipv4_t     ipv4;
     udp_t      udp;
     falcon_t   falcon;
+    room_t     room;  // only until Admit, and never sent
     task_t     task;  // the current task: the one taken from a queue, or a completed one
     detail_t   detail;
     recirc_t   recirc;

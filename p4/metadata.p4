@@ -30,6 +30,8 @@ struct metadata_t {
 #define is_eligible shared_flag  // flag_t: every policy lets the executor have the current task
 
 #define evict_status shared8  // status_t: why an evicted task returns to its submitter
+#define is_sized     shared8  // flag_t: the current task has needs
+#define suits_waiter shared8  // flag_t: the new task may be eligible for the parked request
 #define old_value8   shared8  // CELL_SWAP's temporary
 
 #define expected_length shared16  // length_t: the UDP length that the opcode and count imply
@@ -40,15 +42,18 @@ struct metadata_t {
 
 #define capacity     shared32_a  // count_t: the most entries that a ring may hold
 #define tail_ptr     shared32_a  // pointer_t: a queue's add pointer
+#define replacer     shared32_a  // ipv4_addr_t: a cell of replacer_addr
 #define sequence_gap shared32_a  // sequence_t: how many sequence numbers a list has jumped over
 
 #define switch_epoch  shared32_b  // epoch_t: the value of the epoch register
 #define parked_slots  shared32_b  // count_t: the value of the waiting_slots register
 #define tasks_refused shared32_b  // count_t: the tasks that an ACK returns
+#define ticket_gap    shared32_b  // ticket_t: the requests between a parked and a replacing one
 #define new_value     shared32_b  // WRITE's temporary
 #define old_value32   shared32_b  // CELL_SWAP's temporary
 
 #define switch_token     shared64  // token_t: the value of the token register
 #define sequence_index   shared64  // a job's cell in call_sequence
 #define shifted_sequence shared64  // a sequence_t in the high 32 bits
+#define spare            shared64  // amounts_t: what is left of a room, or a field of one
 #define old_value64      shared64  // CELL_SWAP's temporary

@@ -18,16 +18,37 @@ parser FalconParser(packet_in pkt, out headers_t hdr, inout metadata_t meta,
     }
     state parse_first_pass {
         transition select(hdr.falcon.op) {
+            OP_REQUEST: parse_request;
             OP_COMPLETE: parse_complete;
             OP_SUBMIT: parse_submit;
             default: accept;
         }
     }
+    state parse_request {
+        transition select(hdr.falcon.kind) {
+            KIND_BRIEF + KIND_ROOM: parse_room;
+            default: accept;
+        }
+    }
+    state parse_room {
+        pkt.extract(hdr.room);
+        transition accept;
+    }
     state parse_complete {
         transition select(hdr.falcon.kind) {
+            KIND_BRIEF + KIND_ROOM: parse_room_and_task;
+            KIND_FULL + KIND_ROOM: parse_room_and_results;
             KIND_BRIEF: parse_completed_task;
             default: parse_brief_payload;
         }
+    }
+    state parse_room_and_task {
+        pkt.extract(hdr.room);
+        transition parse_completed_task;
+    }
+    state parse_room_and_results {
+        pkt.extract(hdr.room);
+        transition parse_brief_payload;
     }
     state parse_completed_task {
         pkt.extract(hdr.task);

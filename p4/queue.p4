@@ -49,12 +49,17 @@ control QueueAdd(inout headers_t hdr, inout metadata_t meta) {
             hdr.recirc.mark = hdr.recirc.sender_kind;
             hdr.payload_task.submitter_addr = hdr.recirc.sender_addr;
             hdr.payload_task.submitter_port = hdr.recirc.sender_port;
-            hdr.payload_task.skips = 0;
             TASK_FIELDS(CELL_STORE, hdr.payload_task)
             hdr.recirc.new_task_tags = 0;
+            hdr.recirc.new_task_sizes = 0;
+            hdr.recirc.new_task_counts = 0;
             if (hdr.recirc.sender_kind == KIND_FULL) {
                 DETAIL_FIELDS(CELL_STORE, hdr.payload_detail)
                 hdr.recirc.new_task_tags = hdr.payload_detail.tags;
+                if (hdr.payload_detail.function == 0) {
+                    hdr.recirc.new_task_sizes = hdr.payload_detail.need_sizes;
+                    hdr.recirc.new_task_counts = hdr.payload_detail.need_counts;
+                }
             }
             hdr.payload_task.setInvalid();
             hdr.payload_detail.setInvalid();

@@ -9,6 +9,7 @@ const bit<8>  QUEUE_SIZE_LOG2 = 17;
 const count_t TASK_CELLS = PRIORITIES * QUEUE_SIZE;
 const count_t WAITERS_SIZE = 65536;
 const count_t NODES = 65536;
+const count_t PORTS = 65536;
 const bit<64> SEQUENCE_CELLS = 65536;
 
 // The statistics that falcon-swctl(1) shows. Each is a byte counter, because a packet counter can
@@ -86,20 +87,28 @@ Register<count_t, index_t>(1) waiters;
 Register<pointer_t, index_t>(1) waiter_add_ptr;
 Register<pointer_t, index_t>(1) waiter_retrieve_ptr;
 
-#define WAITER_FIELDS(EACH)                              \
-    EACH(waiter_addr, 32, hdr.recirc.executor_addr)      \
-    EACH(waiter_port, 16, hdr.recirc.executor_port)      \
-    EACH(waiter_ticket, 32, hdr.recirc.executor_ticket)  \
-    EACH(waiter_wanted, 16, hdr.recirc.tasks_wanted)     \
-    EACH(waiter_node, 16, hdr.recirc.executor_node)      \
-    EACH(waiter_rack, 16, hdr.recirc.executor_rack)      \
-    EACH(waiter_missing_tags, 64, hdr.recirc.missing_tags)
+#define WAITER_FIELDS(EACH)                                 \
+    EACH(waiter_addr, 32, hdr.recirc.executor_addr)         \
+    EACH(waiter_port, 16, hdr.recirc.executor_port)         \
+    EACH(waiter_ticket, 32, hdr.recirc.executor_ticket)     \
+    EACH(waiter_wanted, 16, hdr.recirc.tasks_wanted)        \
+    EACH(waiter_node, 16, hdr.recirc.executor_node)         \
+    EACH(waiter_rack, 16, hdr.recirc.executor_rack)         \
+    EACH(waiter_missing_tags, 64, hdr.recirc.missing_tags)  \
+    EACH(waiter_sizes, 64, hdr.recirc.free_sizes)           \
+    EACH(waiter_counts, 64, hdr.recirc.free_counts)         \
+    EACH(waiter_scope, 8, hdr.recirc.scope)
 
 #define DECLARE_WAITER_ARRAY(name, width, field) Register<bit<width>, index_t>(WAITERS_SIZE) name;
 WAITER_FIELDS(DECLARE_WAITER_ARRAY)
 
 // The number of tasks that all parked requests want together.
 Register<count_t, index_t>(1) waiting_slots;
+
+// The address and the ticket of the last request from each UDP port that has replaced its sender's
+// parked requests. Those stay in the ring, and are dropped when their turn comes.
+Register<ipv4_addr_t, l4_port_t>(PORTS) replacer_addr;
+Register<ticket_t, l4_port_t>(PORTS) replacer_ticket;
 
 // falcon-swctl sets a new epoch whenever the state above starts empty.
 Register<epoch_t, index_t>(1) epoch;

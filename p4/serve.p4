@@ -1,6 +1,6 @@
 // The steps that serve a request. For each task that the request wants, the packet searches the
 // queues from the highest priority down for the oldest eligible task: one that the policies in
-// tags.p4 and locality.p4 let this executor have.
+// tags.p4, room.p4 and locality.p4 let this executor have.
 //
 // A request is parked in the same pass that finds the remaining queues empty. So as long as every
 // task is eligible for every executor, no task can arrive unnoticed between those two events.
@@ -12,7 +12,7 @@
 const count_t SWAPS_MAX = QUEUE_SIZE;
 
 // STEP_START_REQUEST. Makes the request in this packet the current one, and records the rack of its
-// node.
+// node. A request for no task only replaces the parked ones.
 control StartRequest(inout headers_t hdr) {
     apply {
         hdr.recirc.executor_is_sender = 1;
@@ -25,8 +25,14 @@ control StartRequest(inout headers_t hdr) {
         hdr.recirc.executor_rack = (rack_t)hdr.falcon.request_rack;
         hdr.recirc.missing_tags = hdr.falcon.request_tags ^ ALL_TAGS;
         LearnRack.apply(hdr);
+        if (hdr.recirc.replaces == 1) {
+            WaitersReplace.apply(hdr);
+        }
         RESET_SEARCH
         hdr.recirc.step = STEP_DEQUEUE;
+        if (hdr.recirc.tasks_wanted == 0) {
+            hdr.recirc.step = hdr.recirc.return_step;
+        }
     }
 }
 
@@ -55,7 +61,8 @@ control Park(inout headers_t hdr, inout metadata_t meta) {
 control Assign(inout headers_t hdr, inout metadata_t meta) {
     apply {
         COUNT(dispatched, 1);
-        hdr.recirc.tasks_wanted = hdr.recirc.tasks_wanted - 1;
+        UseRoom.apply(hdr, meta);
+        hdr.falcon.status = hdr.recirc.has_passed_sized;
         if (hdr.recirc.mark == MARK_BRIEF) {
             ReplyToExecutor.apply(hdr, meta, OP_ASSIGN, KIND_BRIEF, LENGTH_BRIEF_TASK);
         } else {
@@ -81,6 +88,7 @@ control CheckPolicy(inout headers_t hdr, inout metadata_t meta) {
     apply {
         meta.is_eligible = meta.has_task;
         CheckTags.apply(hdr, meta);
+        CheckRoom.apply(hdr, meta);
         if (meta.is_eligible == 1 && hdr.task.node0 != 0) {
             CheckLocality.apply(hdr, meta);
         }

@@ -2,19 +2,22 @@
 // parked requests are then served again, oldest first, until one of them takes a task. An ACK
 // answers the whole list.
 
-// Sequence numbers wrap. A number is later than another if it is ahead by at most this much.
-const sequence_t SEQUENCE_HALF_RANGE = 0x7fffffff;
-
 // STEP_WAKE. Makes the oldest parked request the current one, to be served in the next pass. If its
-// executor lacks the new task's tags, no queue is searched and the request is parked again: it has
-// already been tried on all other tasks.
+// executor lacks the new task's tags, or room for it, no queue is searched and the request is
+// parked again: it has already been tried on all other tasks.
 control Wake(inout headers_t hdr, inout metadata_t meta) {
     apply {
         WaitersRetrieve.apply(hdr, meta);
         if (meta.has_waiter == 0) {
             CONTINUE_LIST(hdr.recirc.step)
         } else {
-            if ((hdr.recirc.new_task_tags & hdr.recirc.missing_tags) != 0) {
+            meta.suits_waiter = 1;
+            REQUIRE_ROOM(hdr.recirc.new_task_sizes, hdr.recirc.new_task_counts, meta.suits_waiter)
+            if (hdr.recirc.scope != SCOPE_ANY && hdr.recirc.new_task_sizes == 0) {
+                meta.suits_waiter = 0;
+            }
+            meta.spare = hdr.recirc.new_task_tags & hdr.recirc.missing_tags;
+            if (meta.suits_waiter == 0 || meta.spare != 0) {
                 hdr.recirc.queues_left = 0;
             }
             hdr.recirc.step = STEP_DEQUEUE;
@@ -42,7 +45,7 @@ control CheckSequence(inout headers_t hdr, inout metadata_t meta) {
             meta.sequence_gap = hdr.falcon.list_sequence - hdr.recirc.last_sequence;
             meta.sequence_gap = meta.sequence_gap - 1;
             if (hdr.falcon.list_epoch == meta.switch_epoch) {
-                if (meta.sequence_gap < SEQUENCE_HALF_RANGE) {
+                if (meta.sequence_gap < HALF_RANGE) {
                     hdr.recirc.last_sequence = hdr.falcon.list_sequence;
                     call_sequence.write(meta.sequence_index, hdr.recirc.last_sequence);
                     hdr.recirc.is_duplicate = 0;

@@ -24,7 +24,7 @@ control Sweep(inout headers_t hdr, inout metadata_t meta) {
         if (meta.has_waiter == 0 || hdr.recirc.waiters_left == 0) {
             EndScan.apply(hdr);
         }
-        if (meta.has_waiter == 0) {
+        if (meta.has_waiter == 0 || hdr.recirc.tasks_wanted == 0) {
             hdr.recirc.step = hdr.recirc.return_step;
         } else if (hdr.recirc.step == STEP_EXPIRE) {
             ReplyToExecutor.apply(hdr, meta, OP_EXPIRED, KIND_BRIEF, LENGTH_NO_TASK);

@@ -5,6 +5,7 @@ const pointer_t WAITERS_INDEX_MASK = WAITERS_SIZE - 1;
 
 // Prepares the first search for a request that has just become the current one.
 #define RESET_SEARCH                      \
+    hdr.recirc.has_passed_sized = 0;      \
     hdr.recirc.queues_left = PRIORITIES;  \
     hdr.recirc.tasks_passed = 0;          \
     hdr.recirc.tasks_passed_before = 0;
@@ -20,6 +21,30 @@ control WaitersAdd(in headers_t hdr, inout metadata_t meta) {
             WAITER_FIELDS(CELL_STORE)
             meta.parked_slots = waiting_slots.read(0);
             WRITE(waiting_slots, 0, meta.parked_slots + (count_t)hdr.recirc.tasks_wanted);
+        }
+    }
+}
+
+// Records that the current request replaces those that its executor has sent before.
+control WaitersReplace(in headers_t hdr) {
+    apply {
+        replacer_addr.write(hdr.recirc.executor_port, hdr.recirc.executor_addr);
+        replacer_ticket.write(hdr.recirc.executor_port, hdr.recirc.executor_ticket);
+    }
+}
+
+// If a later request has replaced the current one, that wants no task and searches no queue.
+control DropIfReplaced(inout headers_t hdr, inout metadata_t meta) {
+    apply {
+        meta.replacer = replacer_addr.read(hdr.recirc.executor_port);
+        meta.ticket_gap = replacer_ticket.read(hdr.recirc.executor_port);
+        meta.ticket_gap = meta.ticket_gap - hdr.recirc.executor_ticket;
+        meta.ticket_gap = meta.ticket_gap - 1;
+        if (meta.replacer == hdr.recirc.executor_addr) {
+            if (meta.ticket_gap < HALF_RANGE) {
+                hdr.recirc.tasks_wanted = 0;
+                hdr.recirc.queues_left = 0;
+            }
         }
     }
 }
@@ -40,6 +65,7 @@ control WaitersRetrieve(inout headers_t hdr, inout metadata_t meta) {
             hdr.recirc.executor_is_sender = 0;
             hdr.recirc.tasks_ahead = 0;
             RESET_SEARCH
+            DropIfReplaced.apply(hdr, meta);
             if (meta.occupancy < hdr.recirc.waiters_left) {
                 hdr.recirc.waiters_left = meta.occupancy;
             }

@@ -44,11 +44,39 @@ static void add_mac(struct text_table *table, const json_t *entry)
                    number_in(entry, "heard_s"));
 }
 
+/* Appends the cells of an executor's resources, each as what is in use and what there is. */
+static void add_resources(struct buf *out, const json_t *all, const json_t *used)
+{
+    const double gib = 1 << 30;
+    buf_printf(out, "%lld/%lld\t%.1f/%.1f GiB\t%lld/%lld\t", number_in(used, "cpus"),
+               number_in(all, "cpus"), (double)number_in(used, "memory_bytes") / gib,
+               (double)number_in(all, "memory_bytes") / gib, number_in(used, "gpus"),
+               number_in(all, "gpus"));
+    const char *separator = "";
+    const char *name = NULL;
+    const json_t *amount = NULL;
+    json_object_foreach (json_object_get(all, "resources"), name, amount) {
+        buf_printf(out, "%s%s=%lld/%lld", separator, name,
+                   number_in(json_object_get(used, "resources"), name), json_integer_value(amount));
+        separator = " ";
+    }
+    buf_add_text(out, *separator ? "" : "-");
+}
+
 static void add_executor(struct text_table *table, const json_t *executor)
 {
-    text_table_add(table, "%s\t%s\t%lld\t%lld\t%lld s ago\t%s", text_in(executor, "node"),
+    AUTO(buf_free) struct buf cells = {0};
+    add_resources(&cells, json_object_get(executor, "resources"),
+                  json_object_get(executor, "used"));
+    json_int_t left = number_in(executor, "time_left_s");
+    if (json_object_get(executor, "time_left_s"))
+        buf_printf(&cells, "\t%lld:%02lld:%02lld", left / 3600, left / 60 % 60, left % 60);
+    else
+        buf_add_text(&cells, "\t-");
+    text_table_add(table, "%s\t%s\t%lld\t%lld\t%s\t%lld s ago\t%s", text_in(executor, "node"),
                    text_in(executor, "address"), number_in(executor, "slots"),
-                   number_in(executor, "busy_slots"), number_in(executor, "heard_s"),
+                   number_in(executor, "busy_slots"), buf_text(&cells),
+                   number_in(executor, "heard_s"),
                    json_is_true(json_object_get(executor, "draining")) ? "draining" : "");
 }
 
@@ -63,7 +91,8 @@ static const struct status_list {
     const char *key, *layout, *heading;
     void (*add_row)(struct text_table *table, const json_t *item);
 } lists[] = {
-    {"executors", "llrrrl", "node\taddress\tslots\tbusy\theard", add_executor},
+    {"executors", "llrrrrrlrrl",
+     "node\taddress\tslots\tbusy\tcpus\tmemory\tgpus\tnamed\ttime left\theard", add_executor},
     {"refused", "llr", "refused\tcause\theard", add_refused},
     {"ports", "llrrrrrrrr",
      "port\tlink\treceived\tsent\tfalcon\tbridged\tdamaged\toversize\tmissed\tunsent", add_port},

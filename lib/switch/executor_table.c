@@ -1,8 +1,11 @@
 #include "switch/executor_table.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/mem.h"
+#include "falcon/proto/amounts_json.h"
+#include "falcon/proto/fit.h"
 #include "io/escape.h"
 
 /* An entry outlives four announcements, because so many in a row are seldom lost. */
@@ -21,6 +24,8 @@ struct executor_table_entry {
     uint64_t id;
     unsigned version;
     int64_t heard_at;
+    struct amounts capacity; /* with the time that was left at `heard_at` */
+    struct amounts used;
 };
 
 static void expire(struct executor_table *table, int64_t now)
@@ -64,19 +69,44 @@ static void insert(struct executor_table *table, struct executor_table_entry hea
             mem_grow(table->entries, table->count, sizeof(struct executor_table_entry *));
         table->entries[table->count++] = entry;
     }
+    if (heard.slots && (!entry->slots || entry->id != heard.id ||
+                        entry->heard_at <= heard.heard_at - ENTRY_TIMEOUT))
+        table->roster = (uint32_t)(heard.heard_at / MICROSECOND);
     free(entry->node);
     *entry = heard;
+}
+
+static struct amounts capacity_of(const struct executor_table_entry *entry, int64_t now)
+{
+    struct amounts capacity = entry->capacity;
+    if (capacity.time_ns != NEVER)
+        capacity.time_ns = MAX(capacity.time_ns - (now - entry->heard_at), 0);
+    return capacity;
+}
+
+static bool is_large_enough(const struct executor_table_entry *entry, int64_t now,
+                            const struct amounts *needs)
+{
+    struct amounts capacity = capacity_of(entry, now);
+    return amounts_fit(needs, &capacity);
 }
 
 static void list_suitable(const struct executor_table *table, int64_t now,
                           struct wire_packet *census)
 {
+    struct amounts needs;
+    bool is_sized = census->full;
+    if (is_sized)
+        fit_read_needs(census->details, &needs);
     census->op = WIRE_COUNTED;
+    census->full = false;
+    census->epoch = table->roster;
     census->count = 0;
     for (size_t i = 0; i < table->count && census->count < WIRE_COUNTED_MAX; i++) {
         const struct executor_table_entry *entry = table->entries[i];
         if (entry->slots && !entry->draining && !(census->place.tags & ~entry->tags) &&
-            entry->heard_at > now - ENTRY_TIMEOUT)
+            entry->heard_at > now - ENTRY_TIMEOUT &&
+            (!is_sized || is_large_enough(entry, now, &needs)))
             census->executors[census->count++] = entry->id;
     }
 }
@@ -92,9 +122,10 @@ bool executor_table_take(struct executor_table *table, struct span frame, uint64
     struct wire_announcement heard;
     struct wire_packet census;
     if (wire_decode_announcement(payload, token, &heard)) {
-        insert(table, (struct executor_table_entry){frame_source(frame), escape_to_name(heard.node),
-                                                    heard.slots, heard.busy, heard.draining,
-                                                    heard.tags, heard.id, version, now});
+        insert(table,
+               (struct executor_table_entry){frame_source(frame), escape_to_name(heard.node),
+                                             heard.slots, heard.busy, heard.draining, heard.tags,
+                                             heard.id, version, now, heard.capacity, heard.used});
         return true;
     }
     if (version == WIRE_VERSION && wire_decode(payload, token, &census) &&
@@ -118,6 +149,18 @@ static int by_node(const void *a, const void *b)
                       (*(struct executor_table_entry *const *)b)->node);
 }
 
+static json_t *describe_entry(const struct executor_table_entry *entry, int64_t now)
+{
+    struct amounts capacity = capacity_of(entry, now);
+    return json_pack("{ss ss si sI sb si so so so*}", "node", entry->node, "address",
+                     address_format(entry->address).text, "slots", entry->slots, "busy_slots",
+                     (json_int_t)entry->busy, "draining", entry->draining, "heard_s",
+                     (int)((now - entry->heard_at) / SECOND), "resources",
+                     amounts_to_json(&capacity), "used", amounts_to_json(&entry->used),
+                     "time_left_s",
+                     capacity.time_ns == NEVER ? NULL : json_integer(capacity.time_ns / SECOND));
+}
+
 void executor_table_describe(struct executor_table *table, json_t *status, int64_t now)
 {
     expire(table, now);
@@ -138,11 +181,7 @@ void executor_table_describe(struct executor_table *table, json_t *status, int64
         }
         slots += entry->slots;
         busy += entry->busy;
-        json_array_append_new(
-            executors, json_pack("{ss ss si sI sb si}", "node", entry->node, "address",
-                                 address_format(entry->address).text, "slots", entry->slots,
-                                 "busy_slots", (json_int_t)entry->busy, "draining", entry->draining,
-                                 "heard_s", (int)((now - entry->heard_at) / SECOND)));
+        json_array_append_new(executors, describe_entry(entry, now));
     }
     json_object_update_new(status, json_pack("{sI sI so}", "slots", slots, "busy_slots", busy,
                                              "executors", executors));

@@ -201,7 +201,7 @@ status_has() {
     eventually status_has '[.executors[].busy_slots]' '[1,3]'
     kill "$leaving"
     eventually status_has '[.executors[].draining]' '[true,false]'
-    falcon-swctl status | grep -E '^n9 +127.0.0.1:[0-9]+ +1 +1 +[0-9] s ago  draining$'
+    falcon-swctl status | grep -E '^n9 +127.0.0.1:[0-9]+ +1 +1 +1/1 .* [0-9] s ago  draining$'
     touch go
     finish "$leaving"
     status_has '[.slots, .executors[].node]' '[3,"n10"]'

@@ -36,7 +36,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct executor_table executor_table = {0};
     for (uint64_t serial = 0; serial < 40; serial++)
         submitter_add_placed(submitter, 0, serial, submitter,
-                             &(struct placement){.tags = serial % 3, .priority = serial % 2});
+                             &(struct placement){.tags = serial % 3, .priority = serial % 2}, NULL);
     int64_t now = 0;
     /* Each is a byte for its length, in fours. */
     for (struct span rest = {(const char *)data, size}; rest.size; now += 30 * MILLISECOND) {

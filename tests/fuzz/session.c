@@ -74,7 +74,7 @@ static void to_submitter(struct span input)
         reports[i] = 0;
         tasks[i] = task_create(i);
         task_set_script(tasks[i], span_of("true"));
-        submitter_add_placed(attempts.submitter, now, i, tasks[i], &tasks[i]->placement);
+        submitter_add_placed(attempts.submitter, now, i, tasks[i], &tasks[i]->placement, NULL);
     }
     struct test_connection connections[2] = {0};
     for (struct span message; next_message(&input, &message);) {

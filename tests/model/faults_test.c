@@ -12,6 +12,8 @@
 /* Executors fetch ahead while their tasks are about this short. */
 #define SHORT_TASK (200 * MICROSECOND)
 
+enum { TASKS_MAX = 120 };
+
 /* What a schedule's faults may rightly cause. */
 struct allowance {
     bool losses;
@@ -124,6 +126,8 @@ static void add_up_and_close(struct world *totals, struct world *world)
     totals->withdrawn += world->withdrawn;
     totals->lists_at_head += world->lists_at_head;
     totals->contexts += world->contexts;
+    totals->sized_starts += world->sized_starts;
+    totals->reservations += world->reservations;
     world_close(world);
     is_in_schedule = false;
 }
@@ -135,6 +139,27 @@ static void expect_fetching(const struct world *totals, size_t schedules)
         totals->fetched_ahead, totals->withdrawn, totals->lists_at_head, totals->contexts);
     assert_true(totals->fetched_ahead > schedules && totals->contexts > schedules);
     assert_true(totals->withdrawn > schedules / 4 && totals->lists_at_head > schedules / 4);
+}
+
+/* Every task fits the last executor. */
+static void size_task(struct world *world, size_t host, struct world_task *record)
+{
+    const struct amounts *most = &world->capacities[WORLD_EXECUTORS - 1];
+    struct amounts needs = {.memory_bytes = test_random(&world->seed, 3) * most->memory_bytes / 2,
+                            .cpus = (uint16_t)test_random(&world->seed, most->cpus + 1U),
+                            .gpus = (uint16_t)test_random(&world->seed, most->gpus + 1U)};
+    if (test_random(&world->seed, 2))
+        task_set_needs(record->task, &needs);
+}
+
+static void add_sizes(struct world *world, uint64_t *choices)
+{
+    world->size_task = size_task;
+    for (size_t i = 0; i < WORLD_EXECUTORS; i++)
+        world->capacities[i] =
+            (struct amounts){.memory_bytes = (1 + test_random(choices, 3)) << 29,
+                             .cpus = (uint16_t)(world->slots + test_random(choices, 2)),
+                             .gpus = (uint16_t)test_random(choices, 3)};
 }
 
 static struct world world_of(uint32_t seed, struct rig *rigs)
@@ -158,6 +183,8 @@ static struct world world_of(uint32_t seed, struct rig *rigs)
     world.placing = test_random(&choices, 2);
     world.defect =
         test_random(&choices, 3) ? WORLD_SOUND : WORLD_CANNOT_START + test_random(&choices, 2);
+    if (!test_random(&choices, 4))
+        add_sizes(&world, &choices);
     return world;
 }
 
@@ -194,6 +221,9 @@ TEST(every_task_is_reported_once_and_reruns_only_after_a_loss)
                   schedules, totals.losses, totals.unclaimed_calls, totals.fences,
                   totals.resumed_sessions, totals.expired_sessions, totals.rests);
     expect_fetching(&totals, schedules);
+    print_message("# %zu starts of sized tasks, %zu reservations\n", totals.sized_starts,
+                  totals.reservations);
+    assert_true(totals.sized_starts > schedules && totals.reservations > schedules / 10);
     assert_true(totals.unclaimed_calls > schedules && totals.fences > schedules);
     assert_true(totals.resumed_sessions > schedules / 10 &&
                 totals.expired_sessions > schedules / 10);
@@ -241,7 +271,7 @@ static struct world calm_world(uint32_t seed, struct rig *rig)
                           .switch_count = 1,
                           .executor_count = WORLD_EXECUTORS,
                           .slots = (uint16_t)(1 + seed % 2),
-                          .task_count = WORLD_TASKS_MAX / 2,
+                          .task_count = TASKS_MAX / 2,
                           .usual_task = SHORT_TASK,
                           .longest_task = 2 * SECOND,
                           .lease = 90 * SECOND,
@@ -261,7 +291,7 @@ static bool has_free_slot(const struct world *world)
 /* Returns the longest time for which a task has waited, anywhere, while a slot was free. */
 static int64_t run_and_time_waits(struct world *world)
 {
-    int64_t waits[WORLD_SUBMITTERS][WORLD_TASKS_MAX] = {0};
+    int64_t waits[WORLD_SUBMITTERS][TASKS_MAX] = {0};
     int64_t longest = 0;
     while (!world_is_done(world)) {
         int64_t before = world->now;
@@ -311,7 +341,7 @@ TEST(with_no_fault_one_slot_starts_tasks_in_order)
     for (current_seed = 0; current_seed < schedules; current_seed++) {
         struct world world = calm_world(current_seed, &rig);
         world.executor_count = world.slots = 1;
-        world.task_count = WORLD_TASKS_MAX;
+        world.task_count = TASKS_MAX;
         world.longest_task = 2 * prefetch_patience(&(struct prefetch){0});
         world.list_delay = current_seed % 2 * SHORT_TASK;
         world.at_most_once[1] = world.at_most_once[0];

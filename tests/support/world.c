@@ -194,15 +194,21 @@ bool world_is_done(const struct world *world)
 {
     bool is_done = true;
     for (size_t i = 0; i < WORLD_SUBMITTERS; i++)
-        is_done &=
-            world->submitters[i].logged == world->task_count && !world->submitters[i].sessions;
+        is_done &= world->submitters[i].logged == world->submitters[i].task_count &&
+                   !world->submitters[i].sessions;
     return is_done;
 }
 
 void world_open(struct world *world)
 {
-    for (size_t i = 0; i < WORLD_SUBMITTERS; i++)
-        world->submitters[i] = (struct world_submitter){.world = world, .host = i};
+    for (size_t i = 0; i < WORLD_SUBMITTERS; i++) {
+        size_t count = i && world->stream_count ? world->stream_count : world->task_count;
+        world->submitters[i] =
+            (struct world_submitter){.world = world,
+                                     .host = i,
+                                     .tasks = mem_array(struct world_task, count),
+                                     .task_count = count};
+    }
     for (size_t i = 0; i < WORLD_EXECUTORS; i++)
         world->executors[i] =
             (struct world_executor){.world = world,
@@ -223,6 +229,8 @@ void world_close(struct world *world)
 {
     for (size_t host = 0; host < WORLD_CLIENTS; host++)
         kill_program(world, host, NULL);
+    for (size_t i = 0; i < WORLD_SUBMITTERS; i++)
+        free(world->submitters[i].tasks);
     for (size_t i = 0; i < WORLD_SWITCHES; i++)
         executor_table_free(&world->rosters[i]);
     while (world->events.count)

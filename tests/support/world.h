@@ -8,6 +8,7 @@
 #include "falcon/core/executor_sessions.h"
 #include "falcon/core/failover.h"
 #include "falcon/core/submitter_sessions.h"
+#include "falcon/exec/binding.h"
 #include "falcon/submit/output/log_order.h"
 #include "support/rig.h"
 #include "switch/executor_table.h"
@@ -19,7 +20,6 @@ enum {
     WORLD_CLIENTS = WORLD_SUBMITTERS + WORLD_EXECUTORS,
     WORLD_SWITCHES = 2,
     WORLD_HOSTS = WORLD_CLIENTS + WORLD_SWITCHES,
-    WORLD_TASKS_MAX = 120,
     WORLD_DATA_MAX = 2 * CALL_RESULT_MAX,
     WORLD_CALLER = 1, /* the submitter whose tasks may be functions, or for a worker */
 };
@@ -43,6 +43,9 @@ struct world_task {
     struct task_record *task;     /* NULL once it is reported */
     uint64_t job;
     unsigned own_failures; /* the first runs, which fail wherever they are */
+    int64_t run_ns;        /* 0 for a random time */
+    int64_t started_at;    /* first, by the world's clock */
+    int64_t ended_at;
     unsigned runs;
     unsigned unstarted;
     unsigned failures;
@@ -63,7 +66,8 @@ struct world_submitter {
     size_t added;
     uint64_t newest_start; /* the highest serial that has started */
     bool is_finishing;
-    struct world_task tasks[WORLD_TASKS_MAX];
+    struct world_task *tasks;
+    size_t task_count;
 
     /* Its output, in bytes: printed, taken by the kernel, and on the disk. */
     struct log_order order;
@@ -81,6 +85,10 @@ struct world_executor {
     LIST_HEAD(world_runs, world_run) runs;    /* those that have a slot */
     TAILQ_HEAD(world_queue, world_run) queue; /* those that wait for one */
     size_t running;
+    uint16_t slots;
+    struct amounts capacity;
+    int64_t ends_at; /* by its own clock */
+    struct binding_table *bindings;
     uint64_t id;
     bool is_draining;
 };
@@ -105,8 +113,13 @@ struct world {
     uint32_t queue_limit;
     size_t switch_count;
     size_t executor_count;
-    uint16_t slots;
-    size_t task_count;  /* in each job */
+    uint16_t slots; /* of each executor, up to its cpus */
+    struct amounts
+        capacities[WORLD_EXECUTORS]; /* without cpus: one for each slot, and nothing else */
+    size_t task_count;               /* in each job */
+    size_t stream_count;             /* if it is not 0, the tasks of the second job */
+    /* Gives a new task its needs, and may set its `run_ns`. It may be NULL. */
+    void (*size_task)(struct world *world, size_t host, struct world_task *record);
     int64_t usual_task; /* nine tasks in ten are shorter */
     int64_t longest_task;
     int64_t lease;
@@ -140,6 +153,9 @@ struct world {
     size_t fetched_ahead; /* tasks that had to wait in an executor */
     size_t withdrawn;     /* those of them that were given back */
     size_t lists_at_head;
+    size_t sized_starts;
+    size_t reservations;
+    size_t misfit_warnings;
     size_t contexts;  /* that were sent */
     size_t overtaken; /* tasks that started after a later one of their job */
 };

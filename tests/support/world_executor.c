@@ -3,13 +3,18 @@
 #include "support/world.h"
 
 #include <signal.h>
+#include <sys/param.h>
 
 #include "falcon/core/for_each.h"
 #include "falcon/core/lease.h"
+#include "falcon/proto/fit.h"
 #include "support/test.h"
 
 /* The latest that the real watchdog acts. */
 #define WATCHDOG_DELAY (2 * SECOND)
+
+/* The time request is checked as a task is assigned, and its claim may then be slow. */
+#define TIME_SLACK (10 * MILLISECOND)
 
 struct world_run {
     struct execution *execution;
@@ -22,6 +27,8 @@ struct world_run {
     int64_t started_at;
     int64_t ends_at;
     struct message result;
+    struct amounts needs; /* as its submitter has them */
+    struct binding binding;
     LIST_ENTRY(world_run) link;
     TAILQ_ENTRY(world_run) queue_link;
 };
@@ -42,6 +49,11 @@ static struct world_task *record_of(struct world *world, uint64_t job, uint64_t 
 static struct span tags_of(const struct world_executor *executor)
 {
     return executor->host == WORLD_SUBMITTERS ? BYTES("") : BYTES("gpu\0");
+}
+
+static uint64_t hashed_tags_of(const struct world_executor *executor)
+{
+    return PLACEMENT_FUNCTIONS | placement_tags(tags_of(executor)) | fit_tags(&executor->capacity);
 }
 
 static struct address locate(void *context, const struct wire_task *task)
@@ -71,6 +83,37 @@ static bool has_function(void *context, uint64_t function)
     return ((struct world_executor *)context)->defect != WORLD_CANNOT_START;
 }
 
+/* Adds up what the submitters have asked for, and not what the executor has booked. */
+static void check_commitment(const struct world_executor *executor, const struct world_run *last)
+{
+    struct amounts room = executor->capacity;
+    uint64_t gpus = 0;
+    FOR_EACH (LIST, run, &executor->runs, link) {
+        room.time_ns = run == last && executor->ends_at != NEVER
+                           ? MAX(executor->ends_at - now_of(executor) + TIME_SLACK, 0)
+                           : NEVER;
+        if (!amounts_fit(&run->needs, &room))
+            fail_msg("an executor is overcommitted");
+        if (gpus & run->binding.gpus || __builtin_popcountll(run->binding.gpus) < run->needs.gpus)
+            fail_msg("a GPU is shared");
+        gpus |= run->binding.gpus;
+        amounts_subtract(&room, &run->needs);
+    }
+}
+
+static void bind_run(struct world_executor *executor, struct world_run *run,
+                     const struct world_task *record)
+{
+    const struct amounts *booked = run->execution->needs;
+    const struct amounts *asked = record && record->task ? record->task->needs : booked;
+    executor->world->sized_starts += asked != NULL;
+    if (asked)
+        run->needs = *asked;
+    if (booked && binding_take(executor->bindings, booked, &run->binding) != BINDING_TAKEN)
+        fail_msg("an executor is overcommitted");
+    check_commitment(executor, run);
+}
+
 static void begin(struct world_executor *executor, struct world_run *run)
 {
     struct world *world = executor->world;
@@ -80,10 +123,14 @@ static void begin(struct world_executor *executor, struct world_run *run)
     run->ends_at = run->started_at + 1 + world_time_below(world, longest);
     LIST_INSERT_HEAD(&executor->runs, run, link);
     assert_in_range(++executor->running, 1, executor_busy_slots(executor->executor));
-    assert_true(executor_busy_slots(executor->executor) <= world->slots);
+    assert_true(executor_busy_slots(executor->executor) <= executor->slots);
     struct world_task *record = record_of(world, run->job, run->serial);
+    bind_run(executor, run, record);
     if (!record)
         return;
+    if (record->run_ns)
+        run->ends_at = run->started_at + record->run_ns;
+    record->started_at = record->runs ? record->started_at : world->now;
     if (!record->task || record->is_running)
         fail_msg("a task starts %s", record->task ? "while it runs" : "after its result");
     assert_true(placement_is_met(buf_span(&record->task->required), tags_of(executor)));
@@ -116,7 +163,7 @@ static bool start_queued(struct world_executor *executor)
 {
     bool has_started = false;
     FOR_EACH (TAILQ, run, &executor->queue, queue_link) {
-        if (executor->running == executor->world->slots)
+        if (executor->running >= executor_limit(executor->executor))
             break;
         TAILQ_REMOVE(&executor->queue, run, queue_link);
         has_started = true;
@@ -150,8 +197,8 @@ static void enqueue(struct world_executor *executor, struct execution *execution
         of_job += other->job == run->job;
         all++;
     }
-    world->fetched_ahead += all > world->slots;
-    if (world->at_most_once[run->job & 0xffff] && of_job > world->slots)
+    world->fetched_ahead += all > executor->slots;
+    if (world->at_most_once[run->job & 0xffff] && of_job > executor->slots)
         fail_msg("an at-most-once task is granted without a slot");
 }
 
@@ -236,9 +283,12 @@ static void announce(const struct world_executor *executor)
     struct world *world = executor->world;
     char datagram[WIRE_SIZE_MAX];
     char room[FRAME_SIZE_MAX];
-    struct wire_announcement news = {
-        world->slots, 0, executor->is_draining, span_of("node"), placement_tags(tags_of(executor)),
-        executor->id};
+    struct wire_announcement news = {.slots = executor->slots,
+                                     .draining = executor->is_draining,
+                                     .node = span_of("node"),
+                                     .tags = hashed_tags_of(executor),
+                                     .id = executor->id};
+    ledger_get_capacity(executor_ledger(executor->executor), now_of(executor), &news.capacity);
     struct span frame = frame_wrap(rig_host((uint8_t)executor->host), RIG_ADDRESS,
                                    wire_encode_announcement(&news, RIG_TOKEN, datagram), room);
     for (size_t i = 0; i < world->switch_count; i++)
@@ -252,6 +302,20 @@ void world_announce(struct world *world, size_t host, void *subject)
     if (executor->sessions && !world->hosts[host].is_cut && !world->hosts[host].is_stopped)
         announce(executor);
     world_schedule(world, WIRE_ANNOUNCE_PERIOD, world_announce, host, NULL);
+}
+
+static void set_capacity(struct world_executor *executor, const struct amounts *stated)
+{
+    struct world *world = executor->world;
+    struct amounts *capacity = &executor->capacity;
+    *capacity = stated->cpus ? *stated : (struct amounts){.cpus = world->slots};
+    capacity->time_ns = capacity->time_ns ? capacity->time_ns : NEVER;
+    executor->ends_at = capacity->time_ns == NEVER ? NEVER : now_of(executor) + capacity->time_ns;
+    executor->slots = MIN(world->slots, capacity->cpus);
+    executor->bindings = binding_table_create(capacity, NULL, 0, NULL);
+    executor->executor =
+        executor_create(executor->slots, UINT32_MAX - test_random(&world->seed, 1000));
+    executor_set_capacity(executor->executor, now_of(executor), capacity);
 }
 
 void world_start_executor(struct world_executor *executor)
@@ -279,12 +343,10 @@ void world_start_executor(struct world_executor *executor)
     size_t index = executor->host - WORLD_SUBMITTERS;
     executor->is_draining = false;
     TAILQ_INIT(&executor->queue);
-    executor->executor =
-        executor_create(world->slots, UINT32_MAX - test_random(&world->seed, 1000));
-    executor_set_place(
-        executor->executor,
-        (struct wire_place){(uint16_t)(1 + index), (uint16_t)(1 + index / 2),
-                            PLACEMENT_FUNCTIONS | placement_tags(tags_of(executor))});
+    set_capacity(executor, &world->capacities[index]);
+    executor_set_place(executor->executor,
+                       (struct wire_place){(uint16_t)(1 + index), (uint16_t)(1 + index / 2),
+                                           hashed_tags_of(executor)});
     executor->id = (uint64_t)test_random(&world->seed, UINT32_MAX) << 32;
     executor->sessions = executor_sessions_create(
         &(struct executor_sessions_setup){&host, executor, executor->executor, executor->id,
@@ -300,6 +362,7 @@ static void end_process(struct world *world, struct world_run *run)
     if (!record)
         return;
     record->is_running = false;
+    record->ended_at = world->now;
     record->last_run_to_end = run->number;
     record->last_exit = (uint8_t)run->result.exit;
     record->failures += run->result.exit == 1;
@@ -324,6 +387,7 @@ static void destroy(struct world_executor *executor, bool is_killed)
     executor_sessions_destroy(executor->sessions);
     host->is_killed = false;
     executor_destroy(executor->executor);
+    binding_table_destroy(executor->bindings);
     executor->sessions = NULL;
     world_close_sockets(executor->world, executor->host);
     for (struct world_run *run = LIST_FIRST(&executor->runs), *next = NULL; run; run = next) {
@@ -387,6 +451,8 @@ static void report(struct world_executor *executor, struct world_run *run)
     end_process(executor->world, run);
     LIST_REMOVE(run, link);
     executor->running--;
+    if (run->execution->needs)
+        binding_release(executor->bindings, &run->binding);
     char room[WORLD_DATA_MAX];
     struct span data = world_result(run->serial, run->number, room);
     int64_t run_ns = now - run->started_at;

@@ -276,6 +276,7 @@ static void send_message(struct connection *connection, struct span message, boo
         return;
     socket->world->fences += message.data[0] == (char)MESSAGE_FENCE;
     socket->world->contexts += message.data[0] == (char)MESSAGE_CONTEXT;
+    socket->world->reservations += message.data[0] == (char)MESSAGE_RESERVED;
     socket->world->rests += message.data[0] == (char)MESSAGE_REST;
     socket->world->expired_sessions += message.data[0] == (char)MESSAGE_EXPIRED;
     struct message hello;

@@ -64,6 +64,8 @@ static bool on_finished(void *context, struct task_record *task, const char *nod
 
 static void on_warning(void *context, const char *text)
 {
+    ((struct world_submitter *)context)->world->misfit_warnings +=
+        strstr(text, "waits for a larger executor") != NULL;
 }
 
 static enum world_work work_of(const struct world_submitter *submitter)
@@ -112,10 +114,12 @@ void world_kill_submitter(struct world_submitter *submitter)
     health_free(&submitter->attempts.health);
     world_close_sockets(submitter->world, submitter->host);
     for (struct world_task *record = submitter->tasks;
-         record < submitter->tasks + submitter->world->task_count; record++) {
+         record < submitter->tasks + submitter->task_count; record++) {
         task_destroy(record->task);
         buf_free(&record->output);
-        *record = (struct world_task){.is_logged = record->is_logged};
+        *record = (struct world_task){.is_logged = record->is_logged,
+                                      .started_at = record->started_at,
+                                      .ended_at = record->ended_at};
     }
 }
 
@@ -161,7 +165,12 @@ static void add_task(struct world_submitter *submitter, struct world_task *recor
                                   .own_failures = !world->failing || test_random(&world->seed, 8)
                                                       ? 0
                                                       : 1 + test_random(&world->seed, 2)};
-    submitter_add_placed(submitter->attempts.submitter, now, task->seq, task, &task->placement);
+    if (world->size_task)
+        world->size_task(world, submitter->host, record);
+    if (task->needs)
+        submitter_read_ahead(submitter->attempts.submitter);
+    submitter_add_placed(submitter->attempts.submitter, now, task->seq, task, &task->placement,
+                         task->needs);
 }
 
 /* The log may reach the disk at once, so what it vouches for must be there already. */
@@ -198,7 +207,7 @@ int64_t world_poll_submitter(struct world_submitter *submitter)
 {
     if (!submitter->sessions)
         return NEVER;
-    size_t task_count = submitter->world->task_count;
+    size_t task_count = submitter->task_count;
     struct submitter *queue = submitter->attempts.submitter;
     int64_t now = world_clock(submitter->world, submitter->host);
     for (size_t room = submitter_fair_room(queue, now); room && submitter->added < task_count;) {
@@ -206,6 +215,7 @@ int64_t world_poll_submitter(struct world_submitter *submitter)
         if (!record->is_logged)
             add_task(submitter, record, now);
         room -= !record->is_logged;
+        room = room ? room : submitter_fair_room(queue, now);
     }
     for (struct wire_packet packet; submitter_sessions_poll(submitter->sessions, now, &packet);)
         world_send_packet(submitter->world, submitter->host, &packet);

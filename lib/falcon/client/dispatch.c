@@ -4,6 +4,7 @@
 
 #include "base/mem.h"
 #include "base/number.h"
+#include "falcon/client/inventory.h"
 #include "falcon/client/link.h"
 #include "falcon/core/lease.h"
 #include "falcon/core/submitter_grants.h"
@@ -19,6 +20,7 @@ struct dispatch {
     const struct dispatch_options *options;
     size_t limit;
     struct local *local;
+    struct inventory inventory; /* of the private executor, once a task has needs */
     struct link *link;
     struct connections *connections;
     struct attempts attempts;
@@ -116,6 +118,8 @@ static bool open_sessions(struct dispatch *dispatch, struct loop *loop, struct e
     dispatch->attempts.submitter =
         submitter_create(job_id, connections_address(dispatch->connections).port);
     dispatch->attempts.health.is_private = dispatch->local != NULL;
+    if (dispatch->local)
+        submitter_trust_sizes(dispatch->attempts.submitter);
     dispatch->attempts.health.queue_timeout_ns = options->queue_timeout_ns;
     dispatch->sessions = (struct submitter_sessions){.transport = &connections_transport,
                                                      .attempts = &dispatch->attempts,
@@ -137,8 +141,9 @@ static bool start(struct dispatch *dispatch, struct loop *loop, struct error *er
     loop_set_busy_poll(loop, options->busy_poll_ns);
     if (!target.origin) {
         target = (struct state_dir_switch){.origin = "this job"};
-        dispatch->local = local_start(loop, options->places, options->limit,
-                                      buf_span(&options->plugins), &target.address, error);
+        struct local_executor executor = {options->limit, buf_span(&options->plugins),
+                                          &options->local_resources};
+        dispatch->local = local_start(loop, options->places, executor, &target.address, error);
         if (!dispatch->local)
             return false;
     }
@@ -174,6 +179,7 @@ void dispatch_destroy(struct dispatch *dispatch)
     submitter_destroy(dispatch->attempts.submitter);
     link_close(dispatch->link);
     local_stop(dispatch->local);
+    inventory_free(&dispatch->inventory);
     free(dispatch);
 }
 
@@ -214,16 +220,53 @@ size_t dispatch_room(const struct dispatch *dispatch)
 {
     size_t room = dispatch->local ? submitter_room(dispatch->attempts.submitter)
                                   : submitter_fair_room(dispatch->attempts.submitter, clock_now());
-    size_t unfinished = dispatch_unfinished(dispatch);
-    return unfinished < dispatch->limit ? MIN(room, dispatch->limit - unfinished) : 0;
+    if (dispatch->limit == SIZE_MAX)
+        return room;
+    size_t runnable = submitter_runnable(dispatch->attempts.submitter);
+    return runnable < dispatch->limit ? MIN(room, dispatch->limit - runnable) : 0;
 }
 
-static bool can_run(const struct dispatch *dispatch, const struct task_record *task,
-                    struct error *error)
+/* The private executor finds the same, but does not know its time. That is looked for only once a
+ * task asks for some, and is kept to here. */
+static void take_inventory(struct dispatch *dispatch, bool with_time)
+{
+    struct inventory *inventory = &dispatch->inventory;
+    if (with_time ? dispatch->sessions.ends_at != 0 : inventory->capacity.cpus != 0)
+        return;
+    inventory_free(inventory);
+    *inventory = (struct inventory){.capacity = dispatch->options->local_resources};
+    struct error error;
+    if (!inventory_find(inventory, with_time, &error))
+        dispatch->attempts.observer.warn(dispatch->attempts.observer.context, error.text);
+    inventory->capacity.cpus = MAX(inventory->capacity.cpus, dispatch->options->limit);
+    int64_t left = inventory->capacity.time_ns;
+    if (with_time)
+        dispatch->sessions.ends_at = left == NEVER ? NEVER : clock_now() + left;
+}
+
+static bool fits_locally(struct dispatch *dispatch, const struct amounts *needs,
+                         struct error *error)
+{
+    take_inventory(dispatch, needs->time_ns != 0);
+    const struct amounts *capacity = &dispatch->inventory.capacity;
+    if (amounts_fit(needs, capacity))
+        return true;
+    AUTO(buf_free) struct buf asked = {0};
+    AUTO(buf_free) struct buf had = {0};
+    amounts_describe(needs, &asked);
+    amounts_describe(capacity, &had);
+    return error_input(error, "the task needs %s, and this host has %s%s", buf_text(&asked),
+                       buf_text(&had),
+                       needs->named_count ? "; --local-resource adds a named one" : "");
+}
+
+static bool can_run(struct dispatch *dispatch, const struct task_record *task, struct error *error)
 {
     if (dispatch->local && task->required.size)
         return error_input(error, "the task requires '%s', and a local job's executor has no tags",
                            task->required.data);
+    if (dispatch->local && task->needs && !fits_locally(dispatch, task->needs, error))
+        return false;
     if (!task->is_function || (task->argv.data[0] && task->argv.size <= FALCON_NAME_MAX))
         return true;
     struct span name = task_function_name(task);
@@ -247,15 +290,20 @@ void dispatch_add(struct dispatch *dispatch, struct task_record *task, int64_t n
                         why.text);
         return;
     }
+    if (task->needs)
+        dispatch_expect_needs(dispatch);
     if (!dispatch_unfinished(dispatch))
         dispatch->waiting_since = now;
     dispatch->has_preferences |= task->placement.nodes[0] != 0;
-    submitter_add_placed(dispatch->attempts.submitter, now, task->seq, task, &task->placement);
+    submitter_add_placed(dispatch->attempts.submitter, now, task->seq, task, &task->placement,
+                         task->needs);
 }
 
 void dispatch_expect_needs(struct dispatch *dispatch)
 {
     dispatch->sessions.has_needs = true;
+    dispatch->sessions.running_max = dispatch->limit == SIZE_MAX ? 0 : dispatch->limit;
+    submitter_read_ahead(dispatch->attempts.submitter);
 }
 
 const char *dispatch_node_of(const struct task_record *task)
@@ -266,8 +314,37 @@ const char *dispatch_node_of(const struct task_record *task)
 void dispatch_explain_wait(const struct dispatch *dispatch, const struct task_record *task,
                            struct buf *out)
 {
-    if (submitter_waiting(dispatch->attempts.submitter))
-        buf_add_text(out, "all executors are busy, or none is running");
+    const struct submitter *submitter = dispatch->attempts.submitter;
+    task = task ? task : submitter_most_stuck(submitter);
+    if (!task && dispatch_running(dispatch) < dispatch->limit)
+        return;
+    if (task && submitter_is_oversized(submitter, task->seq)) {
+        buf_add_text(out, "no executor has ");
+        attempts_describe_demands(task, out);
+    } else if (dispatch_running(dispatch) >= dispatch->limit) {
+        buf_printf(out, "the job runs as many tasks as -j %zu allows", dispatch->limit);
+    } else if (submitter_silence(submitter, clock_now()) > link_timeout(dispatch->link)) {
+        buf_add_text(out, "the switch does not answer");
+    } else if (dispatch_widest_claim(dispatch)) {
+        buf_add_text(out, "other detached jobs have this host's cores");
+    } else if (task->needs || task->required.size) {
+        buf_add_text(out, "no executor has room now for ");
+        attempts_describe_demands(task, out);
+    } else {
+        bool has_executor = dispatch->local || !LIST_EMPTY(&dispatch->sessions.all);
+        buf_add_text(out, has_executor ? "all slots are busy"
+                                       : "all executors are busy, or none is running");
+    }
+}
+
+size_t dispatch_running_cpus(const struct dispatch *dispatch)
+{
+    return submitter_running_cpus(dispatch->attempts.submitter);
+}
+
+size_t dispatch_widest_claim(const struct dispatch *dispatch)
+{
+    return grants_cpus_claimed(&dispatch->sessions);
 }
 
 void dispatch_limit_running(struct dispatch *dispatch, size_t count)
@@ -308,7 +385,7 @@ static bool watch_switch(struct dispatch *dispatch, int64_t now, struct error *e
             return false;
         warn_once(dispatch, &dispatch->warned_silent, error->text);
     } else if (LIST_EMPTY(&dispatch->sessions.all) &&
-               submitter_waiting(dispatch->attempts.submitter) &&
+               submitter_runnable(dispatch->attempts.submitter) &&
                submitter_standstill(dispatch->attempts.submitter) > NO_EXECUTOR_WARNING) {
         warn_once(dispatch, &dispatch->warned_idle,
                   "waiting for a slot: all executors are busy, or none is running (falcon-exec "
@@ -326,10 +403,12 @@ static bool watch_queue(const struct dispatch *dispatch, int64_t now, int64_t *d
     int64_t limit = MAX(dispatch->waiting_since, dispatch->attempts.last_activity) +
                     dispatch->options->queue_timeout_ns;
     *deadline = clock_min(*deadline, limit);
-    return now < limit || error_system(error,
-                                       "no task has got a slot for %g s (--queue-timeout): all "
-                                       "executors are busy, or none is running",
-                                       clock_seconds(dispatch->options->queue_timeout_ns));
+    if (now < limit)
+        return true;
+    AUTO(buf_free) struct buf reason = {0};
+    dispatch_explain_wait(dispatch, NULL, &reason);
+    return error_system(error, "no task has got a slot for %g s (--queue-timeout): %s",
+                        clock_seconds(dispatch->options->queue_timeout_ns), buf_text(&reason));
 }
 
 bool dispatch_check(const struct dispatch *dispatch, struct error *error)

@@ -57,9 +57,13 @@ void dispatch_add(struct dispatch *dispatch, struct task_record *task, int64_t n
 /* Says that some task of the job will have needs. dispatch_add() finds that out too, but later. */
 void dispatch_expect_needs(struct dispatch *dispatch);
 
-/* Lets tasks start only in dispatch_advance(), and only while fewer than `count` run. It is for a
- * local job whose options have a `limit`. */
+/* Lets tasks start only in dispatch_advance(), and only while all that run take at most `count`
+ * cpus. It is for a local job whose options have a `limit`. */
 void dispatch_limit_running(struct dispatch *dispatch, size_t count);
+
+/* These return the cpus of the running tasks, and of the next that waits for that limit, or 0. */
+size_t dispatch_running_cpus(const struct dispatch *dispatch);
+size_t dispatch_widest_claim(const struct dispatch *dispatch);
 
 /* Starts no more tasks. Those that wait no longer count as unfinished. */
 void dispatch_close(struct dispatch *dispatch);

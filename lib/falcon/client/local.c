@@ -1,10 +1,12 @@
 #include "falcon/client/local.h"
 
+#include <inttypes.h>
 #include <libgen.h>
 #include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,6 +14,7 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/words.h"
+#include "falcon/client/inventory.h"
 #include "io/file.h"
 
 #define START_TIMEOUT (60 * SECOND)
@@ -31,8 +34,7 @@ struct local {
     struct child executor;
     struct local_places places;
     struct address address;
-    uint16_t slots;
-    struct span plugins;
+    struct local_executor settings;
     int64_t executor_started_at;
 };
 
@@ -101,27 +103,41 @@ static bool read_address(struct local *local, struct error *error)
     return address_parse(said.text, &local->address, error);
 }
 
+/* A limit on the slots leaves the host's other cpus to the tasks that ask for several. */
+static unsigned count_cpus(uint16_t slots)
+{
+    AUTO(inventory_free) struct inventory inventory = {0};
+    struct error ignored;
+    inventory_find(&inventory, false, &ignored);
+    return MAX(inventory.capacity.cpus, slots);
+}
+
 static bool start_executor(struct local *local, struct error *error)
 {
     local->executor_started_at = clock_now();
     AUTO(buf_free) struct buf words = {0};
     buf_printf(&words, "falcon-exec%c--private%c--switch=%s%c", 0, 0,
                address_format(local->address).text, 0);
-    if (local->slots)
-        buf_printf(&words, "--slots=%u%c", (unsigned)local->slots, 0);
-    for (struct span rest = local->plugins, path; words_next(&rest, &path);)
+    const struct local_executor *settings = &local->settings;
+    if (settings->slots)
+        buf_printf(&words, "--slots=%u%c--cpus=%u%c", (unsigned)settings->slots, 0,
+                   count_cpus(settings->slots), 0);
+    for (size_t i = 0; i < settings->named->named_count; i++)
+        buf_printf(&words, "--resource=%s=%" PRIu32 "%c", settings->named->named[i].name,
+                   settings->named->named[i].amount, 0);
+    for (struct span rest = settings->plugins, path; words_next(&rest, &path);)
         buf_printf(&words, "--plugin=%s%c", path.data, 0);
     AUTO_FREE char **argv = words_vector(buf_span(&words));
     return start_child(&local->places, &local->executor, argv, error);
 }
 
-struct local *local_start(struct loop *loop, struct local_places places, uint16_t slots,
-                          struct span plugins, struct address *address, struct error *error)
+struct local *local_start(struct loop *loop, struct local_places places,
+                          struct local_executor executor, struct address *address,
+                          struct error *error)
 {
     struct local *local = mem_new(struct local);
     local->places = places;
-    local->slots = slots;
-    local->plugins = plugins;
+    local->settings = executor;
     local->scheduler = local->executor = (struct child){.loop = loop, .socket_fd = -1};
     if (start_child(
             &local->places, &local->scheduler,
@@ -175,7 +191,7 @@ static bool has_refused_input(const struct child *child)
 bool local_check(struct local *local, int64_t last_start, struct error *error)
 {
     struct child *executor = &local->executor;
-    if (executor->died && local->plugins.size && last_start > local->executor_started_at) {
+    if (executor->died && local->settings.plugins.size && last_start > local->executor_started_at) {
         file_close(&executor->socket_fd);
         waitpid(executor->pid, NULL, 0);
         *executor = (struct child){.loop = executor->loop, .socket_fd = -1};

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/buf.h"
+#include "falcon/proto/amounts.h"
 #include "net/address.h"
 #include "net/loop.h"
 
@@ -13,10 +14,17 @@ struct local_places {
     const char *state_dir; /* which has the key, or NULL for the default */
 };
 
-/* Returns once the switch listens at `address`, or NULL on failure. With 0 `slots`, the executor
- * has its default number. `plugins` is a list of words. It and `places` must outlive the result. */
-struct local *local_start(struct loop *loop, struct local_places places, uint16_t slots,
-                          struct span plugins, struct address *address, struct error *error);
+struct local_executor {
+    uint16_t slots;              /* or 0 for one for each of its cpus */
+    struct span plugins;         /* words: paths */
+    const struct amounts *named; /* the named resources that it has */
+};
+
+/* Returns once the switch listens at `address`, or NULL on failure. What `places` and `executor`
+ * point to must outlive the result. */
+struct local *local_start(struct loop *loop, struct local_places places,
+                          struct local_executor executor, struct address *address,
+                          struct error *error);
 
 /* Tells the executor to end. Call it before closing the job's connections, or the executor may
  * report one that is reset in its handshake. */

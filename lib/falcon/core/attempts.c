@@ -220,6 +220,24 @@ void attempts_refuse(struct attempts *attempts, struct task_record *task, const 
            (struct task_result){.cause = CAUSE_NOT_STARTED, .exit = EXIT_CANNOT_RUN});
 }
 
+void attempts_describe_demands(const struct task_record *task, struct buf *out)
+{
+    const char *separator = task->needs ? ", and " : "";
+    if (task->needs)
+        amounts_describe(task->needs, out);
+    for (struct span rest = buf_span(&task->required), tag; words_next(&rest, &tag);
+         separator = " ")
+        buf_printf(out, "%s--provide %s", separator, tag.data);
+}
+
+void attempts_explain_misfit(const struct attempts *attempts, const struct task_record *task)
+{
+    struct buf text = {0};
+    buf_printf(&text, "task %" PRIu64 " waits for a larger executor, as none has ", task->seq);
+    attempts_describe_demands(task, &text);
+    warn(attempts, buf_text(&text));
+}
+
 void attempts_explain_wait(struct attempts *attempts, const struct task_record *task)
 {
     uint64_t tags = task->placement.tags;
@@ -229,9 +247,8 @@ void attempts_explain_wait(struct attempts *attempts, const struct task_record *
             return;
     attempts->explained[attempts->explained_count++ % ARRAY_LENGTH(attempts->explained)] = tags;
     struct buf text = {0};
-    buf_printf(&text, "task %" PRIu64 " waits, as no free executor has", task->seq);
-    for (struct span rest = buf_span(&task->required), tag; words_next(&rest, &tag);)
-        buf_printf(&text, " --provide %s", tag.data);
+    buf_printf(&text, "task %" PRIu64 " waits, as no free executor has ", task->seq);
+    attempts_describe_demands(task, &text);
     warn(attempts, buf_text(&text));
 }
 

@@ -90,6 +90,12 @@ void attempts_refuse(struct attempts *attempts, struct task_record *task, const 
 /* Warns that a task waits for an executor with its tags, once for each set of tags. */
 void attempts_explain_wait(struct attempts *attempts, const struct task_record *task);
 
+/* Warns that no executor could ever run a task. */
+void attempts_explain_misfit(const struct attempts *attempts, const struct task_record *task);
+
+/* Appends what an executor must have for the task, as in "2 GPUs, and --provide ssd". */
+void attempts_describe_demands(const struct task_record *task, struct buf *out);
+
 /* Fails the job, because of what its worker has done on `node`. */
 void attempts_fail_worker(struct attempts *attempts, const char *node, struct span why);
 

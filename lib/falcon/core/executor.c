@@ -1,35 +1,18 @@
 #include "falcon/core/executor.h"
 
 #include <sys/param.h>
-#include <sys/queue.h>
 
-#include "base/idmap.h"
 #include "base/mem.h"
+#include "falcon/core/requests.h"
+#include "falcon/proto/fit.h"
 
-#define RESEND_FIRST (50 * MILLISECOND)
-#define RESEND_MAX SECOND
-
-/* A parked request that even a sweep has not answered is lost. */
-#define PARKED_MAX (WIRE_SWEEP_PERIOD + SECOND / 2)
+/* The pause between requests for a task to reserve for, while they bring none. */
+#define RESERVE_RETRY_FIRST (10 * MILLISECOND)
+#define RESERVE_RETRY_MAX SECOND
 
 /* A deep queue answers a request with a burst of packets. BURST_MIN fits a socket's default buffer,
  * and more than BURST_MAX gains nothing. */
 enum { BURST_MIN = 128, BURST_MAX = 512 };
-
-struct request {
-    uint32_t ticket;
-    uint16_t wanted;
-    struct request_list *list;
-    int64_t sent_at; /* NEVER once it has had an answer */
-    int64_t deadline;
-    TAILQ_ENTRY(request) link;
-};
-
-/* Oldest first. */
-struct request_list {
-    TAILQ_HEAD(request_queue, request) requests;
-    size_t wanted;
-};
 
 struct completion {
     struct wire_task task;
@@ -38,7 +21,7 @@ struct completion {
 
 struct executor {
     struct wire_place place;
-    size_t slots;
+    struct ledger ledger;
     size_t burst; /* the tasks that may be asked for, and not yet answered */
     size_t busy;
     uint64_t tasks_taken;
@@ -46,15 +29,18 @@ struct executor {
     size_t held_first;
     size_t held_count;
     enum { SERVING, LEAVING, LEFT } state;
-    uint32_t next_ticket;
-    struct idmap by_ticket;
-    struct request_list unanswered;
-    struct request_list parked;
+    struct requests requests;
+    bool is_room_stale; /* it differs from what the requests state, by more than they allow for */
+    bool must_replace;  /* the switch has yet to hear that the parked requests are given up */
     struct completion *completions; /* in order; those from `completions_sent` on are to be sent */
     size_t completion_count;
     size_t completions_sent;
-    unsigned timeouts;  /* in a row */
-    int64_t owed_since; /* NEVER if no answer is owed */
+
+    bool should_reserve; /* a task has been passed over for lack of room */
+    int64_t may_reserve_at;
+    unsigned reserve_tries;
+    bool has_new_reservation;
+    struct wire_task reserved;
 
     struct prefetch prefetch;
     int64_t last_success;
@@ -68,7 +54,7 @@ struct executor {
 
 static size_t capacity_of(const struct executor *executor)
 {
-    return executor->slots + PREFETCH_MAX;
+    return executor->ledger.slots + PREFETCH_MAX;
 }
 
 static struct executor_assignment *held_at(const struct executor *executor, size_t place)
@@ -80,13 +66,11 @@ static struct executor_assignment *held_at(const struct executor *executor, size
 struct executor *executor_create(uint16_t slots, uint32_t first_ticket)
 {
     struct executor *executor = mem_new(struct executor);
-    executor->slots = slots;
+    ledger_init(&executor->ledger, slots, &(struct amounts){.cpus = slots, .time_ns = NEVER}, 0);
     executor->burst = BURST_MIN;
     executor->held = mem_alloc(capacity_of(executor), sizeof *executor->held);
-    executor->next_ticket = first_ticket;
-    executor->owed_since = executor->shed_at = NEVER;
-    TAILQ_INIT(&executor->unanswered.requests);
-    TAILQ_INIT(&executor->parked.requests);
+    executor->shed_at = NEVER;
+    requests_init(&executor->requests, first_ticket);
     return executor;
 }
 
@@ -95,59 +79,23 @@ void executor_set_place(struct executor *executor, struct wire_place place)
     executor->place = place;
 }
 
+void executor_set_capacity(struct executor *executor, int64_t now, const struct amounts *capacity)
+{
+    ledger_init(&executor->ledger, executor->ledger.slots, capacity, now);
+}
+
 void executor_set_buffer(struct executor *executor, size_t packets)
 {
     executor->burst = MIN(MAX(packets, BURST_MIN), BURST_MAX);
-}
-
-static void enlist(struct request *request, struct request_list *list, int64_t deadline)
-{
-    request->list = list;
-    request->deadline = deadline;
-    TAILQ_INSERT_TAIL(&list->requests, request, link);
-    list->wanted += request->wanted;
-}
-
-static void delist(struct request *request)
-{
-    TAILQ_REMOVE(&request->list->requests, request, link);
-    request->list->wanted -= request->wanted;
-}
-
-static void forget(struct executor *executor, struct request *request)
-{
-    delist(request);
-    idmap_remove(&executor->by_ticket, request->ticket);
-    free(request);
-}
-
-static int64_t first_deadline(const struct request_list *list)
-{
-    return TAILQ_EMPTY(&list->requests) ? NEVER : TAILQ_FIRST(&list->requests)->deadline;
-}
-
-static void forget_overdue(struct executor *executor, struct request_list *list, int64_t now)
-{
-    for (struct request *request = TAILQ_FIRST(&list->requests), *next = NULL;
-         request && request->deadline <= now; request = next) {
-        next = TAILQ_NEXT(request, link);
-        forget(executor, request);
-    }
-}
-
-static void forget_all(struct executor *executor)
-{
-    forget_overdue(executor, &executor->unanswered, NEVER);
-    forget_overdue(executor, &executor->parked, NEVER);
-    executor->owed_since = NEVER;
 }
 
 void executor_destroy(struct executor *executor)
 {
     if (!executor)
         return;
-    forget_all(executor);
-    idmap_free(&executor->by_ticket);
+    requests_free(&executor->requests);
+    for (size_t i = 0; i < executor->held_count; i++)
+        free(held_at(executor, i)->needs);
     free(executor->held);
     free(executor->completions);
     free(executor);
@@ -160,34 +108,62 @@ static void complete(struct executor *executor, const struct wire_task *task,
         (struct completion){*task, status};
 }
 
-/* Each answer says how many tasks the request still wants, which makes up for any lost before.
- * Returns whether the request is known. */
-static bool note_answer(struct executor *executor, int64_t now, const struct wire_packet *packet)
+/* Returns the needs as they are booked, which executor_unbook() frees. */
+static struct amounts *book(struct executor *executor, const struct amounts *needs)
 {
-    executor->owed_since = NEVER;
-    executor->timeouts = 0;
-    struct request *request = idmap_get(&executor->by_ticket, packet->ticket);
-    if (!request)
-        return false;
-    if (request->sent_at != NEVER && packet->op != WIRE_EXPIRED)
-        prefetch_note_switch_trip(&executor->prefetch, now - request->sent_at);
-    request->sent_at = NEVER;
-    executor->may_ask_ahead &= packet->op != WIRE_PARKED;
-    uint16_t wanted = MIN(request->wanted, packet->count);
-    if (packet->op == WIRE_EXPIRED || wanted == 0) {
-        forget(executor, request);
-        if (packet->op == WIRE_EXPIRED) /* a sweep expires all, and one request replaces them */
-            forget_overdue(executor, &executor->parked, NEVER);
-        return true;
+    struct amounts *booked = mem_new(struct amounts);
+    *booked = *needs;
+    ledger_book(&executor->ledger, needs);
+    executor->is_room_stale = true;
+    return booked;
+}
+
+void executor_unbook(struct executor *executor, struct amounts *needs)
+{
+    if (!needs)
+        return;
+    ledger_release(&executor->ledger, needs);
+    executor->is_room_stale = true;
+    free(needs);
+}
+
+static void hold(struct executor *executor, const struct wire_packet *packet, struct amounts *needs)
+{
+    struct executor_assignment *last = held_at(executor, executor->held_count++);
+    last->task = packet->tasks[0];
+    last->needs = needs;
+    last->full = packet->full;
+    if (packet->full)
+        last->detail = packet->details[0];
+}
+
+/* The room that a request states may have been taken before it is served, so a task that does not
+ * fit is no fault. But if the switch would send it again, its submitter has to hold it back. */
+static void receive_sized(struct executor *executor, int64_t now, const struct wire_packet *packet,
+                          bool is_for_reservation)
+{
+    struct ledger *ledger = &executor->ledger;
+    struct amounts needs;
+    struct amounts room;
+    fit_read_needs(packet->details, &needs);
+    ledger_get_room(ledger, now, executor_tasks(executor),
+                    needs.gpus ? WIRE_SCOPE_GPUS : WIRE_SCOPE_ANY, &room);
+    executor->is_room_stale = true;
+    if (amounts_fit(&needs, &room)) {
+        hold(executor, packet, book(executor, &needs));
+        return;
     }
-    bool parked = packet->op == WIRE_PARKED || request->list == &executor->parked;
-    delist(request);
-    request->wanted = wanted;
-    if (parked)
-        enlist(request, &executor->parked, now + PARKED_MAX);
-    else
-        enlist(request, &executor->unanswered, now + RESEND_FIRST);
-    return true;
+    bool is_false_match = fit_matches(packet->details, fit_pack_room(&room));
+    if (is_for_reservation)
+        ledger_get_capacity(ledger, now, &room);
+    if (is_for_reservation && !ledger->is_reserving && amounts_fit(&needs, &room)) {
+        ledger_reserve(ledger, &needs);
+        executor->reserved = packet->tasks[0];
+        executor->has_new_reservation = true;
+        return;
+    }
+    complete(executor, &packet->tasks[0],
+             is_false_match || is_for_reservation ? WIRE_NO_ROOM : WIRE_NO_SLOT);
 }
 
 /* A request that was given up may still be served, and its task is kept only for a free slot. */
@@ -195,18 +171,50 @@ void executor_receive(struct executor *executor, int64_t now, const struct wire_
 {
     if (packet->op != WIRE_ASSIGN && packet->op != WIRE_PARKED && packet->op != WIRE_EXPIRED)
         return;
-    size_t limit = note_answer(executor, now, packet) ? capacity_of(executor) : executor->slots;
+    struct requests_answer answer = requests_note_answer(&executor->requests, now, packet);
+    if (answer.trip_ns != NEVER)
+        prefetch_note_switch_trip(&executor->prefetch, answer.trip_ns);
+    if (answer.is_known && answer.scope == WIRE_SCOPE_ANY && packet->op == WIRE_PARKED)
+        executor->may_ask_ahead = false;
     if (packet->op != WIRE_ASSIGN)
         return;
-    if (executor->state != SERVING || executor->busy + executor->held_count >= limit) {
+    if (packet->status == (enum wire_status)WIRE_PASSED_SIZED && answer.scope != WIRE_SCOPE_SIZED)
+        executor->should_reserve = now >= executor->may_reserve_at;
+    size_t limit = answer.is_known ? capacity_of(executor) : executor_limit(executor);
+    if (executor->state == SERVING && packet->full && fit_is_sized(packet->details))
+        receive_sized(executor, now, packet, answer.scope == WIRE_SCOPE_SIZED);
+    else if (executor->state == SERVING && executor_tasks(executor) < limit)
+        hold(executor, packet, NULL);
+    else
         complete(executor, &packet->tasks[0], WIRE_NO_SLOT);
-        return;
-    }
-    struct executor_assignment *last = held_at(executor, executor->held_count++);
-    last->task = packet->tasks[0];
-    last->full = packet->full;
-    if (packet->full)
-        last->detail = packet->details[0];
+}
+
+/* The submitter hears of the task through its session, and queues it again. */
+bool executor_take_reserved(struct executor *executor, struct wire_task *task)
+{
+    if (!executor->has_new_reservation)
+        return false;
+    executor->has_new_reservation = false;
+    *task = executor->reserved;
+    executor->reserved.submitter.port = 0;
+    complete(executor, &executor->reserved, WIRE_REFUSED);
+    return true;
+}
+
+struct amounts *executor_book_reserved(struct executor *executor)
+{
+    executor->busy++;
+    executor->tasks_taken++;
+    return book(executor, &executor->ledger.reserved);
+}
+
+void executor_end_reservation(struct executor *executor, int64_t next_at)
+{
+    ledger_reserve(&executor->ledger, NULL);
+    executor->is_room_stale = true;
+    executor->should_reserve = false;
+    executor->may_reserve_at = next_at;
+    executor->reserve_tries = 0;
 }
 
 const struct executor_assignment *executor_next(const struct executor *executor)
@@ -225,7 +233,8 @@ void executor_take(struct executor *executor)
 
 bool executor_occupy(struct executor *executor)
 {
-    bool is_free = executor->state == SERVING && executor->busy < executor->slots;
+    bool is_free =
+        executor->state == SERVING && executor_tasks(executor) < executor_limit(executor);
     executor->busy += is_free;
     return is_free;
 }
@@ -234,6 +243,7 @@ void executor_vacate(struct executor *executor)
 {
     executor->busy--;
     executor->watched -= executor->watched > 0;
+    executor->is_room_stale |= ledger_keeps_for_gpus(&executor->ledger);
 }
 
 void executor_release(struct executor *executor, const struct wire_task *task,
@@ -269,8 +279,11 @@ bool executor_is_distant(const struct executor *executor)
  * each is put at the head of its queue. */
 static size_t give_back_held(struct executor *executor, size_t count)
 {
-    for (; count && executor->held_count; count--)
-        complete(executor, &held_at(executor, --executor->held_count)->task, WIRE_NO_SLOT);
+    for (; count && executor->held_count; count--) {
+        const struct executor_assignment *last = held_at(executor, --executor->held_count);
+        executor_unbook(executor, last->needs);
+        complete(executor, &last->task, WIRE_NO_SLOT);
+    }
     return count;
 }
 
@@ -296,12 +309,12 @@ static size_t count_overdue(struct executor *executor, int64_t now, size_t waiti
 
 size_t executor_shed(struct executor *executor, int64_t now)
 {
-    size_t tasks = executor->busy + executor->held_count;
-    if (tasks <= executor->slots) {
+    size_t tasks = executor_tasks(executor);
+    if (tasks <= executor_limit(executor)) {
         executor->shed_at = NEVER;
         return 0;
     }
-    size_t waiting = tasks - executor->slots;
+    size_t waiting = tasks - executor_limit(executor);
     return give_back_held(
         executor, executor->state == SERVING ? count_overdue(executor, now, waiting) : waiting);
 }
@@ -329,27 +342,43 @@ void executor_leave(struct executor *executor)
         executor->state = LEAVING;
     give_back_held(executor, SIZE_MAX);
     executor->shed_at = NEVER;
-    forget_all(executor);
+    requests_forget_all(&executor->requests);
+    executor->must_replace = false;
+}
+
+const struct ledger *executor_ledger(const struct executor *executor)
+{
+    return &executor->ledger;
+}
+
+size_t executor_limit(const struct executor *executor)
+{
+    return ledger_limit(&executor->ledger);
+}
+
+size_t executor_tasks(const struct executor *executor)
+{
+    return executor->busy + executor->held_count;
 }
 
 uint16_t executor_slots(const struct executor *executor)
 {
-    return (uint16_t)executor->slots;
+    return (uint16_t)executor->ledger.slots;
 }
 
 bool executor_keeps_order(const struct executor *executor)
 {
-    return executor->slots == 1;
+    return executor->ledger.slots == 1;
 }
 
 size_t executor_busy_slots(const struct executor *executor)
 {
-    return MIN(executor->busy, executor->slots);
+    return MIN(executor->busy, executor_limit(executor));
 }
 
 bool executor_is_full(const struct executor *executor)
 {
-    return executor->busy >= executor->slots;
+    return executor->busy >= executor_limit(executor);
 }
 
 uint64_t executor_tasks_taken(const struct executor *executor)
@@ -359,43 +388,81 @@ uint64_t executor_tasks_taken(const struct executor *executor)
 
 /* What the executor lacks, and has not asked for yet. */
 struct demand {
+    enum wire_scope scope;
     size_t free;  /* for free slots */
     size_t ahead; /* to fill the window */
     size_t window;
 };
 
-/* A parked request shows that the switch has no backlog. */
-static struct demand demand_of(struct executor *executor, int64_t now)
+static size_t count_room(const struct executor *executor, int64_t now, enum wire_scope scope)
 {
-    if (executor->state != SERVING || executor->delays_requests)
-        return (struct demand){0};
-    size_t covered = executor->busy + executor->held_count + executor->unanswered.wanted +
-                     executor->parked.wanted;
-    size_t room = executor->burst - executor->unanswered.wanted;
-    struct demand demand = {.free = MIN(executor->slots - MIN(covered, executor->slots), room)};
-    if (executor->may_ask_ahead && !executor->parked.wanted)
+    struct amounts room;
+    return ledger_get_room(&executor->ledger, now, executor_tasks(executor), scope, &room);
+}
+
+/* A parked request shows that the switch has no backlog. */
+static struct demand demand_for_any(struct executor *executor, int64_t now)
+{
+    const struct requests *requests = &executor->requests;
+    bool holds_back = ledger_holds_back(&executor->ledger);
+    size_t slots = holds_back ? executor_tasks(executor) + count_room(executor, now, WIRE_SCOPE_ANY)
+                              : executor_limit(executor);
+    size_t covered = executor_tasks(executor) + requests_wanted(requests, WIRE_SCOPE_ANY);
+    size_t room = executor->burst - requests->unanswered.wanted[WIRE_SCOPE_ANY];
+    struct demand demand = {.free = MIN(slots - MIN(covered, slots), room)};
+    if (executor->may_ask_ahead && !requests->parked.wanted[WIRE_SCOPE_ANY] && !holds_back)
         demand.window = prefetch_window(&executor->prefetch, now);
-    size_t goal = executor->slots + demand.window;
+    size_t goal = slots + demand.window;
     demand.ahead = MIN(goal - MIN(covered, goal), room) - demand.free;
     return demand;
 }
 
+/* Once the room has changed, the parked requests are to be replaced. That waits for the answers to
+ * the others, which may change it again. A task to reserve for is wanted only from the backlog. */
+static struct demand demand_of(struct executor *executor, int64_t now)
+{
+    struct requests *requests = &executor->requests;
+    if (executor->state != SERVING || executor->delays_requests ||
+        (executor->is_room_stale && requests_await_answer(requests)))
+        return (struct demand){0};
+    if (executor->is_room_stale) {
+        executor->must_replace |= !TAILQ_EMPTY(&requests->parked.requests);
+        executor->is_room_stale = false;
+        requests_forget_parked(requests);
+    }
+    if (executor->should_reserve && !executor->ledger.is_reserving &&
+        !requests_wanted(requests, WIRE_SCOPE_SIZED))
+        return (struct demand){.scope = WIRE_SCOPE_SIZED, .ahead = 1};
+    if (ledger_keeps_for_gpus(&executor->ledger) && !requests_wanted(requests, WIRE_SCOPE_GPUS) &&
+        count_room(executor, now, WIRE_SCOPE_GPUS))
+        return (struct demand){.scope = WIRE_SCOPE_GPUS, .free = 1};
+    return demand_for_any(executor, now);
+}
+
+/* Each request states all that is free, so the newest always has room for a task that fits. */
 void executor_add_request(struct executor *executor, int64_t now, struct wire_packet *completion)
 {
     struct demand demand = demand_of(executor, now);
     completion->count = (uint16_t)(demand.free + demand.ahead);
     completion->ahead = (uint16_t)demand.ahead;
     completion->place = executor->place;
-    if (!completion->count)
+    if (!completion->count && !executor->must_replace)
         return;
-    completion->ticket = executor->next_ticket++;
-    struct request *request = mem_new(struct request);
-    *request =
-        (struct request){.ticket = completion->ticket, .wanted = completion->count, .sent_at = now};
-    idmap_put(&executor->by_ticket, request->ticket, request);
-    enlist(request, &executor->unanswered,
-           now + clock_backoff(RESEND_FIRST, executor->timeouts, RESEND_MAX));
-    executor->owed_since = clock_min(executor->owed_since, now);
+    struct amounts room;
+    if (demand.scope == WIRE_SCOPE_SIZED) {
+        ledger_get_capacity(&executor->ledger, now, &room);
+        executor->should_reserve = false;
+        executor->may_reserve_at =
+            now + clock_backoff(RESERVE_RETRY_FIRST, executor->reserve_tries++, RESERVE_RETRY_MAX);
+    } else {
+        ledger_get_room(&executor->ledger, now, executor_tasks(executor), demand.scope, &room);
+    }
+    completion->has_room = true;
+    completion->room = fit_pack_room(&room);
+    completion->scope = demand.scope;
+    completion->replaces = !executor->requests.by_ticket.count;
+    executor->must_replace = false;
+    requests_add(&executor->requests, now, completion);
 }
 
 bool executor_poll(struct executor *executor, int64_t now, struct wire_packet *packet)
@@ -405,14 +472,12 @@ bool executor_poll(struct executor *executor, int64_t now, struct wire_packet *p
         wire_clear(packet, WIRE_LEAVE);
         return true;
     }
-    if (first_deadline(&executor->unanswered) <= now)
-        executor->timeouts++;
-    forget_overdue(executor, &executor->unanswered, now);
-    forget_overdue(executor, &executor->parked, now);
+    requests_forget_overdue(&executor->requests, now);
+    executor->is_room_stale |= ledger_advance(&executor->ledger, now, executor_tasks(executor));
 
     struct demand demand = demand_of(executor, now);
     bool needs_refill = demand.ahead && demand.ahead >= demand.window / 2;
-    if (!demand.free && !needs_refill && !executor->completion_count)
+    if (!demand.free && !needs_refill && !executor->completion_count && !executor->must_replace)
         return false;
     wire_clear(packet, WIRE_REQUEST);
     executor_add_request(executor, now, packet);
@@ -431,15 +496,15 @@ int64_t executor_deadline(const struct executor *executor)
 {
     return clock_min(
         executor->delays_shedding ? NEVER : executor->shed_at,
-        clock_min(first_deadline(&executor->unanswered), first_deadline(&executor->parked)));
+        clock_min(requests_deadline(&executor->requests), ledger_deadline(&executor->ledger)));
 }
 
 bool executor_is_asking(const struct executor *executor)
 {
-    return executor->unanswered.wanted > 0;
+    return requests_await_answer(&executor->requests);
 }
 
 int64_t executor_silence(const struct executor *executor, int64_t now)
 {
-    return executor->owed_since == NEVER ? 0 : now - executor->owed_since;
+    return executor->requests.owed_since == NEVER ? 0 : now - executor->requests.owed_since;
 }

@@ -3,9 +3,12 @@
  * and reads no clock.
  *
  * A task that the switch has assigned is first held here, and then taken by the caller. More tasks
- * may be taken than there are slots. Those beyond, and those that are held, are waiting. */
+ * may be taken than there are slots. Those beyond, and those that are held, are waiting.
+ *
+ * A task that has needs is held only if they fit, and they are then booked in ledger.h. */
 #pragma once
 
+#include "falcon/core/ledger.h"
 #include "falcon/core/prefetch.h"
 #include "falcon/proto/wire.h"
 
@@ -13,6 +16,8 @@ struct executor;
 
 struct executor_assignment {
     struct wire_task task;
+    struct amounts
+        *needs; /* booked, or NULL; whoever takes the task passes them to executor_unbook() */
     bool full;
     struct wire_detail detail; /* only if it is full */
 };
@@ -22,6 +27,9 @@ struct executor *executor_create(uint16_t slots, uint32_t first_ticket);
 void executor_destroy(struct executor *executor);
 
 void executor_set_place(struct executor *executor, struct wire_place place);
+
+/* Without this it has a cpu for each slot, and nothing else. Call it before the first poll. */
+void executor_set_capacity(struct executor *executor, int64_t now, const struct amounts *capacity);
 
 /* Says how many packets can arrive at once without loss. Call it before the first poll. */
 void executor_set_buffer(struct executor *executor, size_t packets);
@@ -41,6 +49,18 @@ bool executor_occupy(struct executor *executor);
 
 /* Frees a slot, and sends no completion. */
 void executor_vacate(struct executor *executor);
+
+/* Frees what is booked for a task, as its slot is freed. `needs` may be NULL. */
+void executor_unbook(struct executor *executor, struct amounts *needs);
+
+/* Gives the task for which the ledger has begun to reserve, once; see executor_reservation.h. */
+bool executor_take_reserved(struct executor *executor, struct wire_task *task);
+
+/* Takes a slot for that task, and returns its needs as they are booked. There must be room. */
+struct amounts *executor_book_reserved(struct executor *executor);
+
+/* Ends the reservation. No other is made before `next_at`. */
+void executor_end_reservation(struct executor *executor, int64_t next_at);
 
 /* These supply the measurements that decide how far to ask ahead. */
 void executor_note_success(struct executor *executor, int64_t now, int64_t ended_at,
@@ -69,6 +89,12 @@ void executor_leave(struct executor *executor);
 
 /* Returns whether it has one slot, and so has to start each job's tasks in order. */
 bool executor_keeps_order(const struct executor *executor);
+
+const struct ledger *executor_ledger(const struct executor *executor);
+
+/* These return how many tasks may run at once now, and how many are taken or held. */
+size_t executor_limit(const struct executor *executor);
+size_t executor_tasks(const struct executor *executor);
 
 uint16_t executor_slots(const struct executor *executor);
 size_t executor_busy_slots(const struct executor *executor);

@@ -6,6 +6,7 @@
 #include "base/mem.h"
 #include "falcon/core/executor_batches.h"
 #include "falcon/proto/diagnostic.h"
+#include "falcon/proto/fit.h"
 
 /* A claim holds its slot for this long without an answer, and less if several submitters are
  * silent. The submitter's tasks are then refused at once until it is heard from. One that turns out
@@ -44,6 +45,7 @@ static struct execution *add(struct executor_sessions *sessions, struct executor
     if (!execution)
         execution = mem_new(struct execution);
     execution->task = *task;
+    execution->needs = NULL;
     execution->session = session;
     execution->is_assigned = true;
     execution->is_command = false;
@@ -63,6 +65,8 @@ static void discard(struct executor_sessions *sessions, struct execution *execut
 static void release(struct executor_sessions *sessions, struct execution *execution,
                     enum wire_status status)
 {
+    executor_unbook(sessions->setup.executor, execution->needs);
+    execution->needs = NULL;
     if (execution->is_assigned)
         executor_release(sessions->setup.executor, &execution->task, status);
     else
@@ -74,8 +78,10 @@ static void release(struct executor_sessions *sessions, struct execution *execut
 
 void claims_free(struct execution_list *list)
 {
-    FOR_EACH_EXECUTION (execution, list)
+    FOR_EACH_EXECUTION (execution, list) {
+        free(execution->needs);
         free(execution);
+    }
     TAILQ_INIT(list);
 }
 
@@ -170,22 +176,39 @@ static bool serve_call(struct executor_sessions *sessions, struct executor_sessi
     return true;
 }
 
-void claims_serve(struct executor_sessions *sessions, struct executor_session *session,
-                  const struct wire_task *task, const struct wire_detail *detail)
+static struct execution *claim(struct executor_sessions *sessions, struct executor_session *session,
+                               const struct wire_task *task, struct amounts *needs)
 {
-    if (detail && call_is_present(detail) && serve_call(sessions, session, task, detail))
-        return;
-    if (session->is_stalled) {
-        executor_release(sessions->setup.executor, task, refusal_by(sessions, session));
-        return;
-    }
     struct execution *execution = add(sessions, session, task, &session->asking);
-    execution->tags = detail ? detail->tags : 0;
+    execution->needs = needs;
     execution->claimed_at = session->state == SESSION_OPEN ? sessions->now : 0;
     if (session->answer_due == NEVER)
         await_answer(sessions, session);
-    send_serial(session, MESSAGE_CLAIM, task->serial);
+    session_send(&session->session, &(struct message){.type = MESSAGE_CLAIM,
+                                                      .serial = task->serial,
+                                                      .digest = fit_digest(needs)});
     session->unanswered++;
+    return execution;
+}
+
+void claims_serve(struct executor_sessions *sessions, struct executor_session *session,
+                  const struct executor_assignment *assigned)
+{
+    const struct wire_detail *detail = assigned->full ? &assigned->detail : NULL;
+    if (detail && call_is_present(detail) && serve_call(sessions, session, &assigned->task, detail))
+        return;
+    if (session->is_stalled) {
+        executor_unbook(sessions->setup.executor, assigned->needs);
+        executor_release(sessions->setup.executor, &assigned->task, refusal_by(sessions, session));
+        return;
+    }
+    claim(sessions, session, &assigned->task, assigned->needs)->tags = detail ? detail->tags : 0;
+}
+
+void claims_claim_reserved(struct executor_sessions *sessions, struct executor_session *session,
+                           const struct wire_task *task, struct amounts *needs)
+{
+    claim(sessions, session, task, needs)->is_assigned = false;
 }
 
 /* Returns the claim that a message answers, unless it was given up. */
@@ -235,11 +258,15 @@ static void on_refusal(struct executor_sessions *sessions, struct executor_sessi
         release(sessions, execution, WIRE_REFUSED);
 }
 
+/* A grant is late if its claim was given up. The needs of a sized task are then no longer booked.
+ */
 static void on_grant(struct executor_sessions *sessions, struct executor_session *session,
                      const struct message *grant)
 {
-    struct execution *execution = take_answered(session, grant->serial);
-    if (!execution && executor_occupy(sessions->setup.executor)) { /* a late grant */
+    struct execution *execution =
+        take_answered(session, grant->first ? grant->first : grant->serial);
+    if (!execution && !(grant->flags & MESSAGE_SIZED) &&
+        executor_occupy(sessions->setup.executor)) {
         execution = add(sessions, session,
                         &(struct wire_task){.job = session->job_id, .serial = grant->serial},
                         &session->running);
@@ -249,6 +276,7 @@ static void on_grant(struct executor_sessions *sessions, struct executor_session
         send_serial(session, MESSAGE_DECLINE, grant->serial);
         return;
     }
+    execution->task.serial = grant->serial;
     if (execution->claimed_at)
         executor_note_claim_trip(sessions->setup.executor, sessions->now,
                                  sessions->now - execution->claimed_at);
@@ -329,6 +357,8 @@ void claims_receive(struct executor_sessions *sessions, struct executor_session 
         batches_take_receipt(session, message->first, message->number);
     else if (message->type == MESSAGE_REST)
         on_rest(sessions, session);
+    else if (message->type == MESSAGE_RESERVED || message->type == MESSAGE_UNRESERVED)
+        reservation_receive(sessions, session, message);
     else
         resume_output(sessions, session);
     await_answer(sessions, session);
@@ -491,6 +521,7 @@ void execution_end(struct executor_sessions *sessions, int64_t now, struct execu
                    struct message *result)
 {
     sessions->now = now;
+    reservation_note_run(&sessions->reservation, (int64_t)result->run_ns);
     if (is_wanted(sessions, execution)) {
         send_result(execution, result);
         if (!result->exit)

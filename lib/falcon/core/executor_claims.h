@@ -10,6 +10,7 @@
 
 #include <sys/queue.h>
 
+#include "falcon/core/executor.h"
 #include "falcon/core/executor_workers.h"
 #include "falcon/proto/amounts.h"
 #include "falcon/proto/call.h"
@@ -60,13 +61,17 @@ void execution_decline(struct executor_sessions *sessions, int64_t now,
 void execution_abandon(struct executor_sessions *sessions, struct execution *execution,
                        struct message *result);
 
-/* Only executor_sessions.c calls the functions below. */
+/* Only the core calls the functions below. */
 
 void claims_start_session(struct executor_session *session);
 
 /* Claims or starts a task that the switch has assigned. */
 void claims_serve(struct executor_sessions *sessions, struct executor_session *session,
-                  const struct wire_task *task, const struct wire_detail *detail);
+                  const struct executor_assignment *assigned);
+
+/* Claims the task of a reservation, whose needs are booked now. */
+void claims_claim_reserved(struct executor_sessions *sessions, struct executor_session *session,
+                           const struct wire_task *task, struct amounts *needs);
 void claims_receive(struct executor_sessions *sessions, struct executor_session *session,
                     const struct message *message);
 

@@ -115,6 +115,8 @@ static void end(struct executor_sessions *sessions, struct executor_session *ses
     close_each(session, session->dials, EXECUTOR_DIALS_MAX);
     claims_cancel(sessions, session, why != ENDING_OUR_CHOICE, status);
     executor_workers_end(sessions, &session->workers);
+    if (sessions->reservation.session == session)
+        reservation_advance(sessions);
     executor_wake_by(sessions, 0);
 }
 
@@ -233,6 +235,24 @@ static bool forget_connection(struct connection **connections, size_t count,
     return false;
 }
 
+static void say_hello(const struct executor_sessions *sessions, struct executor_session *session)
+{
+    struct amounts capacity;
+    AUTO(buf_free) struct buf encoded = {0};
+    ledger_get_capacity(executor_ledger(sessions->setup.executor), sessions->now, &capacity);
+    amounts_encode(&capacity, &encoded);
+    session_send(&session->session,
+                 &(struct message){.type = MESSAGE_HELLO,
+                                   .session = session->id,
+                                   .executor = sessions->setup.id,
+                                   .generation = session->generation++,
+                                   .stamp = (uint64_t)sessions->now,
+                                   .node = sessions->setup.node,
+                                   .tags = sessions->setup.provided,
+                                   .slots = executor_slots(sessions->setup.executor),
+                                   .data = buf_span(&encoded)});
+}
+
 void executor_sessions_connect(struct executor_sessions *sessions, int64_t now,
                                struct connection *connection)
 {
@@ -254,15 +274,7 @@ void executor_sessions_connect(struct executor_sessions *sessions, int64_t now,
         session->replaced[session->replaced_count++] = session->session.connection;
     }
     session_attach(&session->session, connection);
-    session_send(&session->session,
-                 &(struct message){.type = MESSAGE_HELLO,
-                                   .session = session->id,
-                                   .executor = sessions->setup.id,
-                                   .generation = session->generation++,
-                                   .stamp = (uint64_t)now,
-                                   .node = sessions->setup.node,
-                                   .tags = sessions->setup.provided,
-                                   .slots = executor_slots(sessions->setup.executor)});
+    say_hello(sessions, session);
     session->next_dial = now + REDIAL_AFTER_HEARTBEATS * lease_heartbeat(session->lease_ns);
     if (session->state == SESSION_OPENING) /* the submitter has had nothing yet */
         session_resume(&session->session);
@@ -442,7 +454,7 @@ static void advance_open(struct executor_sessions *sessions, struct executor_ses
         !session->session.connection ||
         (session->lease_ns && now - session->confirmed_at >
                                   REDIAL_AFTER_HEARTBEATS * lease_heartbeat(session->lease_ns));
-    if (!is_settled(session))
+    if (!is_settled(session) || sessions->reservation.session == session)
         session->used_at = now;
     else if (is_cut_off || now - session->used_at >= IDLE_TIMEOUT)
         end(sessions, session, ENDING_OUR_CHOICE, WIRE_REFUSED);
@@ -495,7 +507,7 @@ static void take_assigned(struct executor_sessions *sessions)
         if (executor_keeps_order(executor) && would_overtake(sessions, session, next))
             break;
         executor_take(executor);
-        claims_serve(sessions, session, &next->task, next->full ? &next->detail : NULL);
+        claims_serve(sessions, session, next);
     }
 }
 
@@ -506,6 +518,10 @@ int64_t executor_sessions_advance(struct executor_sessions *sessions, int64_t no
     if (now >= sessions->next_due || sessions->is_draining)
         do_what_is_due(sessions);
     take_assigned(sessions);
+    struct wire_task reserved;
+    if (executor_take_reserved(executor, &reserved))
+        reservation_start(sessions, session_for(sessions, &reserved), &reserved);
+    reservation_advance(sessions);
     shedding_advance(sessions);
     while (!LIST_EMPTY(&sessions->with_open_batch))
         batches_flush(sessions, LIST_FIRST(&sessions->with_open_batch));

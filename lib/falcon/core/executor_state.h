@@ -1,6 +1,7 @@
 /* The private state that executor_sessions.c and the modules below it share. */
 #pragma once
 
+#include "falcon/core/executor_reservation.h"
 #include "falcon/core/executor_sessions.h"
 #include "falcon/core/executor_workers.h"
 #include "falcon/core/for_each.h"
@@ -90,6 +91,7 @@ struct executor_sessions {
     struct execution_list spare;
     uint64_t started_job; /* the job that last started a task, and when */
     int64_t started_at;
+    struct reservation reservation;
 
     bool is_draining;
     uint64_t last_warned_job; /* the job that the last warning was about */

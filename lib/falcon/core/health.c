@@ -47,7 +47,7 @@ void health_free(struct health *health)
     membership_free(&health->membership);
 }
 
-struct executor_health *health_of(struct health *health, const struct message *hello)
+struct executor_health *health_of(struct health *health, int64_t now, const struct message *hello)
 {
     struct executor_health *executor = idmap_get(&health->by_id, hello->executor);
     if (executor)
@@ -56,6 +56,10 @@ struct executor_health *health_of(struct health *health, const struct message *h
     executor->node =
         escape_to_name((struct span){hello->node.data, MIN(hello->node.size, PLACEMENT_NAME_MAX)});
     buf_add(&executor->provided, hello->tags);
+    struct span capacity = hello->data;
+    if (!amounts_decode(&capacity, &executor->capacity))
+        executor->capacity = (struct amounts){0};
+    executor->met_at = now;
     idmap_put(&health->by_id, hello->executor, executor);
     LIST_INSERT_HEAD(&health->executors, executor, link);
     return executor;
@@ -188,6 +192,14 @@ static bool is_present(const struct executor_health *executor)
     return executor->sessions && !executor->is_draining;
 }
 
+static bool is_large_enough(const struct executor_health *executor, int64_t now,
+                            const struct amounts *needs)
+{
+    struct amounts capacity = executor->capacity;
+    capacity.time_ns = MAX(capacity.time_ns - (now - executor->met_at), 0);
+    return !needs || amounts_fit(needs, &capacity);
+}
+
 /* A healthy executor is rested too if it gets several tasks in a row that nobody can start. So a
  * task that would otherwise fail still tries a few rested executors, and any that has started
  * others. */
@@ -195,7 +207,7 @@ static bool is_worth_trying(const struct health *health, int64_t now,
                             const struct task_record *task, const struct executor_health *executor,
                             bool is_last_resort)
 {
-    if (failed_to_start(task, executor) ||
+    if (failed_to_start(task, executor) || !is_large_enough(executor, now, task->needs) ||
         !placement_is_met(buf_span(&task->required), buf_span(&executor->provided)))
         return false;
     return !is_rested(health, executor, now) ||
@@ -205,8 +217,8 @@ static bool is_worth_trying(const struct health *health, int64_t now,
 static const struct membership_list *list_executors(struct health *health, int64_t now,
                                                     const struct task_record *task)
 {
-    return membership_look_up(&health->membership, now,
-                              task->placement.tags & ~PLACEMENT_FUNCTIONS);
+    return membership_look_up(&health->membership, now, task->placement.tags & ~PLACEMENT_FUNCTIONS,
+                              task->needs);
 }
 
 /* Returns whether an executor other than `asking` might run the task, or true if that is

@@ -15,7 +15,9 @@
 /* The record of one executor, which lasts as long as the job. */
 struct executor_health {
     char *node;
-    struct buf provided; /* words: its tags */
+    struct buf provided;     /* words: its tags */
+    struct amounts capacity; /* with the time that it had left at `met_at` */
+    int64_t met_at;
     unsigned sessions;
     bool is_draining;
     bool was_lost;
@@ -56,7 +58,7 @@ struct health {
 void health_free(struct health *health);
 
 /* Returns the record of the executor that has sent this HELLO, and makes one if it is new. */
-struct executor_health *health_of(struct health *health, const struct message *hello);
+struct executor_health *health_of(struct health *health, int64_t now, const struct message *hello);
 
 static inline void health_note_start(struct health *health, struct executor_health *executor)
 {

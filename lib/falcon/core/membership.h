@@ -1,9 +1,18 @@
-/* A cache of the switch's list of the executors that have a set of tags, which a CENSUS datagram
- * asks for. A submitter needs it only after a task has failed, to learn whether it could run
- * elsewhere. */
+/* A cache of the switch's list of the executors that could run a kind of task, which a CENSUS
+ * datagram asks for. A submitter needs it only after a task has failed, to learn whether it could
+ * run elsewhere. */
 #pragma once
 
 #include "falcon/proto/wire.h"
+
+/* A switch that has started again knows an executor only once that has announced itself. */
+#define MEMBERSHIP_LEARNING (WIRE_ANNOUNCE_PERIOD + SECOND)
+
+/* Makes a CENSUS for tasks with these tags and needs. `needs` may be NULL. */
+void membership_ask(struct wire_packet *packet, uint64_t tags, const struct amounts *needs);
+
+/* Returns whether a packet answers that. `digest` is that of the needs. */
+bool membership_answers(const struct wire_packet *packet, uint64_t tags, uint64_t digest);
 
 /* Start from {0}. */
 struct membership {
@@ -24,7 +33,7 @@ struct membership_list {
 
 /* Returns NULL if there is no recent list. The switch is then asked, and the caller tries later. */
 const struct membership_list *membership_look_up(struct membership *membership, int64_t now,
-                                                 uint64_t tags);
+                                                 uint64_t tags, const struct amounts *needs);
 
 /* Takes any packet from the switch. */
 void membership_receive(struct membership *membership, int64_t now,

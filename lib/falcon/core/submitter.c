@@ -4,10 +4,9 @@
 #include <sys/param.h>
 
 #include "base/bytes.h"
-#include "base/idmap.h"
 #include "base/mem.h"
-#include "falcon/core/switch_view.h"
-#include "falcon/core/task_class.h"
+#include "falcon/core/membership.h"
+#include "falcon/core/submitter_state.h"
 #include "falcon/proto/call.h"
 
 /* An answer or a claim takes well under a millisecond, but a busy host can be this late. A
@@ -18,58 +17,25 @@
 #define FULL_QUEUE_FIRST MILLISECOND
 #define FULL_QUEUE_MAX (100 * MILLISECOND)
 
-/* The pace is the number of starts in the current period and the one before. */
-#define PACE_PERIOD (125 * MILLISECOND)
-
-/* The window grows with the tasks that run, to fill a large cluster quickly. Its limit keeps a
- * burst of assignments within the default buffer of an executor's socket. Calls get a wider one, as
- * they take less time than a round trip. */
-enum { WINDOW_MIN = WIRE_LIST_MAX, WINDOW_MAX = 256, CALL_WINDOW_MAX = 1024, PACE_MIN = 2 };
-
-/* A stalled class keeps few tasks in the switch, since every request has to skip them. Once there
- * are CLASSES_MAX classes, no more tasks are added. */
-enum { STALLED_WINDOW = 4, CLASSES_MAX = 64 };
-
-struct submitter {
-    struct wire_task identity; /* the job and the claim port */
-    submitter_sender *send;
-    void *context;
-    struct idmap entries;
-    LIST_HEAD(class_list, task_class) classes;
-    struct task_class_list spare; /* entries to use again */
-    size_t running;
-    bool wants_fence;
-    bool closed;
-    uint32_t lists_sent;
-    uint32_t head_ticket; /* of the last list of returned tasks, or 0 once it is answered */
-    int64_t now;          /* the time of the last event */
-    int64_t next_resend;  /* no entry's deadline is earlier */
-
-    bool ever_started;
-    int64_t period;
-    size_t starts[2]; /* in that period, and in the one before */
-
-    unsigned refusals; /* in a row, by a full queue */
-    int64_t held_until;
-
-    struct switch_view view;
-};
-
 struct submitter *submitter_create(uint64_t job, uint16_t claim_port)
 {
     struct submitter *submitter = mem_new(struct submitter);
     submitter->identity = (struct wire_task){.job = job, .claim_port = claim_port};
     submitter->next_resend = NEVER;
     submitter->view.owed_since = NEVER;
+    submitter->sized = (struct sized_classes){.takes_census = true, .next_census = NEVER};
+    TAILQ_INIT(&submitter->sized.aside);
     TAILQ_INIT(&submitter->spare);
     return submitter;
 }
 
 static void drop_classes(struct submitter *submitter, bool only_empty)
 {
-    FOR_EACH (LIST, cls, &submitter->classes, link) {
-        if (only_empty && cls->total)
+    FOR_EACH_CLASS (cls) {
+        if (only_empty && (cls->total || (cls->sized && cls->sized->reservations)))
             continue;
+        if (cls->sized)
+            sized_remove_class(submitter, cls);
         LIST_REMOVE(cls, link);
         task_class_destroy(cls);
     }
@@ -79,7 +45,9 @@ void submitter_destroy(struct submitter *submitter)
 {
     if (!submitter)
         return;
+    sized_restore_all(submitter);
     drop_classes(submitter, false);
+    idmap_free(&submitter->sized.by_key);
     FOR_EACH (TAILQ, entry, &submitter->spare, link)
         free(entry);
     idmap_free(&submitter->entries);
@@ -102,82 +70,60 @@ size_t submitter_running(const struct submitter *submitter)
     return submitter->running;
 }
 
-static void set_time(struct submitter *submitter, int64_t now)
+size_t submitter_running_cpus(const struct submitter *submitter)
 {
-    int64_t period = now / PACE_PERIOD;
-    if (period != submitter->period) {
-        submitter->starts[1] = period == submitter->period + 1 ? submitter->starts[0] : 0;
-        submitter->starts[0] = 0;
-        submitter->period = period;
+    return submitter->running_cpus;
+}
+
+/* An oversized class comes first, and then the one that has not moved for longest. */
+void *submitter_most_stuck(const struct submitter *submitter)
+{
+    const struct task_class *worst = NULL;
+    FOR_EACH_CLASS (cls) {
+        if (!task_class_waiting(cls))
+            continue;
+        int order = worst ? task_class_is_oversized(cls) - task_class_is_oversized(worst) : 1;
+        worst = order > 0 || (order == 0 && cls->moved_at <= worst->moved_at) ? cls : worst;
     }
-    submitter->now = now;
+    return worst ? task_class_oldest(worst)->task : NULL;
 }
 
-static size_t pace(const struct submitter *submitter)
+static struct task_class *find_class(const struct submitter *submitter,
+                                     const struct placement *placement, const struct amounts *needs)
 {
-    return PACE_MIN + submitter->starts[0] + submitter->starts[1];
-}
-
-/* Many slots may come free at once, and those that find a queue empty go to a lower priority. So a
- * class above the lowest priority keeps tasks queued in proportion to those that it has running. */
-static size_t class_window(const struct submitter *submitter, const struct task_class *cls)
-{
-    size_t running = cls->counts[TASK_CLASS_HANDED_OUT] + cls->counts[TASK_CLASS_RUNNING];
-    return MIN(MAX(pace(submitter), cls->priority ? 2 * (WINDOW_MIN + running) : 0),
-               task_class_has_calls(cls) ? CALL_WINDOW_MAX : WINDOW_MAX);
-}
-
-static size_t room_within(const struct submitter *submitter, size_t limit)
-{
-    size_t window = MIN(WINDOW_MIN + submitter->running / 2, WINDOW_MAX);
-    size_t backlog = 0;
-    size_t classes = 0;
-    FOR_EACH (LIST, cls, &submitter->classes, link) {
-        backlog += task_class_backlog(cls, submitter->now);
-        classes += cls->total > cls->counts[TASK_CLASS_RUNNING];
-        if (task_class_has_calls(cls) || cls->priority)
-            window = MAX(window, class_window(submitter, cls));
-        limit = MAX(limit, class_window(submitter, cls));
-    }
-    if (backlog > window / 2 || classes >= CLASSES_MAX) /* refill by halves, for long lists */
-        return 0;
-    return MIN(window, MAX(limit, backlog)) - backlog;
-}
-
-size_t submitter_room(const struct submitter *submitter)
-{
-    return room_within(submitter, SIZE_MAX);
-}
-
-size_t submitter_fair_room(struct submitter *submitter, int64_t now)
-{
-    set_time(submitter, now);
-    bool has_no_pace =
-        !submitter->ever_started && submitter_standstill(submitter) > 2 * PACE_PERIOD;
-    return room_within(submitter, has_no_pace ? SIZE_MAX : pace(submitter));
-}
-
-static struct task_class *class_for(struct submitter *submitter, const struct placement *placement)
-{
-    FOR_EACH (LIST, cls, &submitter->classes, link)
-        if (cls->tags == placement->tags && cls->priority == placement->priority)
+    if (needs)
+        return sized_find_class(submitter, placement, needs);
+    FOR_EACH_CLASS (cls)
+        if (cls->tags == placement->tags && cls->priority == placement->priority && !cls->sized)
             return cls;
+    return NULL;
+}
+
+static struct task_class *class_for(struct submitter *submitter, const struct placement *placement,
+                                    const struct amounts *needs)
+{
+    struct task_class *cls = find_class(submitter, placement, needs);
+    if (cls)
+        return cls;
     drop_classes(submitter, true);
-    struct task_class *cls = task_class_create(placement);
+    cls = task_class_create(placement, needs);
     LIST_INSERT_HEAD(&submitter->classes, cls, link);
+    if (needs)
+        sized_add_class(submitter, cls);
     return cls;
 }
 
 void submitter_add_placed(struct submitter *submitter, int64_t now, uint64_t serial, void *task,
-                          const struct placement *placement)
+                          const struct placement *placement, const struct amounts *needs)
 {
+    submitter->now = MAX(submitter->now, now);
     struct task_class_entry *entry = TAILQ_FIRST(&submitter->spare);
     if (entry)
         TAILQ_REMOVE(&submitter->spare, entry, link);
     else
         entry = mem_new(struct task_class_entry);
-    struct task_class *cls = class_for(submitter, placement);
-    if (cls->total == cls->counts[TASK_CLASS_RUNNING])
+    struct task_class *cls = class_for(submitter, placement, needs);
+    if (!task_class_waiting(cls))
         cls->moved_at = now;
     *entry = (struct task_class_entry){.serial = serial, .task = task, .cls = cls};
     memcpy(entry->nodes, placement->nodes, sizeof entry->nodes);
@@ -187,15 +133,10 @@ void submitter_add_placed(struct submitter *submitter, int64_t now, uint64_t ser
 
 static void count_start(struct submitter *submitter, struct task_class_entry *entry)
 {
-    submitter->starts[0] += !entry->is_paced;
+    if (!entry->is_paced)
+        pace_count_start(&submitter->pace, submitter->now);
     submitter->ever_started = true;
     entry->is_paced = true;
-}
-
-static struct task_class_entry *find_waiting(const struct submitter *submitter, uint64_t serial)
-{
-    struct task_class_entry *entry = idmap_get(&submitter->entries, serial);
-    return entry && entry->state != TASK_CLASS_RUNNING ? entry : NULL;
 }
 
 static void *start(struct submitter *submitter, struct task_class_entry *entry)
@@ -207,12 +148,15 @@ static void *start(struct submitter *submitter, struct task_class_entry *entry)
     entry->cls->held_until = 0;
     switch_view_note_start(&submitter->view, submitter->now, entry->cls->priority);
     submitter->running++;
+    submitter->running_cpus += entry->cls->cpus;
+    if (entry->cls->sized)
+        sized_note_start(submitter, entry->cls);
     return entry->task;
 }
 
 void *submitter_claim(struct submitter *submitter, uint64_t serial)
 {
-    struct task_class_entry *entry = find_waiting(submitter, serial);
+    struct task_class_entry *entry = submitter_waiting_entry(submitter, serial);
     return entry ? start(submitter, entry) : NULL;
 }
 
@@ -220,30 +164,30 @@ void *submitter_claim(struct submitter *submitter, uint64_t serial)
  * that. Probe now, to learn the new retrieve pointer and refill the window. */
 void *submitter_adopt(struct submitter *submitter, uint64_t serial)
 {
-    struct task_class_entry *entry = find_waiting(submitter, serial);
+    struct task_class_entry *entry = submitter_waiting_entry(submitter, serial);
     if (!entry || !entry->is_unclaimed)
         return NULL;
     const struct task_class *cls = entry->cls;
     if (entry->state == TASK_CLASS_HANDED_OUT && !cls->counts[TASK_CLASS_SENT] &&
-        cls->counts[TASK_CLASS_QUEUED] > class_window(submitter, cls) / 2)
+        cls->counts[TASK_CLASS_QUEUED] > window_of_class(submitter, cls) / 2)
         submitter->view.queues[cls->priority].next_probe = 0;
     return start(submitter, entry);
 }
 
 void *submitter_find_waiting(const struct submitter *submitter, uint64_t serial)
 {
-    const struct task_class_entry *entry = find_waiting(submitter, serial);
+    const struct task_class_entry *entry = submitter_waiting_entry(submitter, serial);
     return entry ? entry->task : NULL;
 }
 
 bool submitter_has_call_out(const struct submitter *submitter, uint64_t serial)
 {
-    return find_waiting(submitter, serial)->is_unclaimed;
+    return submitter_waiting_entry(submitter, serial)->is_unclaimed;
 }
 
 bool submitter_is_stalled(const struct submitter *submitter, uint64_t serial)
 {
-    return task_class_is_stalled(find_waiting(submitter, serial)->cls, submitter->now);
+    return task_class_is_stalled(submitter_waiting_entry(submitter, serial)->cls, submitter->now);
 }
 
 void *submitter_find_running(const struct submitter *submitter, uint64_t serial)
@@ -260,11 +204,13 @@ static void forget(struct submitter *submitter, struct task_class_entry *entry)
 
 void submitter_requeue(struct submitter *submitter, uint64_t serial)
 {
+    struct task_class_entry *entry = idmap_get(&submitter->entries, serial);
+    submitter->running--;
+    submitter->running_cpus -= entry->cls->cpus;
     if (submitter->closed)
         forget(submitter, idmap_remove(&submitter->entries, serial));
     else
-        task_class_move(idmap_get(&submitter->entries, serial), TASK_CLASS_UNSENT);
-    submitter->running--;
+        task_class_move(entry, TASK_CLASS_UNSENT);
 }
 
 /* The freed slot suits the other tasks of the class, so they are no longer held back. */
@@ -272,15 +218,17 @@ void submitter_finish(struct submitter *submitter, uint64_t serial)
 {
     struct task_class_entry *entry = idmap_remove(&submitter->entries, serial);
     entry->cls->held_until = 0;
-    forget(submitter, entry);
     submitter->running--;
+    submitter->running_cpus -= entry->cls->cpus;
+    forget(submitter, entry);
 }
 
 void submitter_close(struct submitter *submitter)
 {
-    submitter->closed = true;
+    submitter->closed = submitter->sized.has_overreserved = true;
+    sized_restore_all(submitter);
     submitter->view.owed_since = NEVER;
-    FOR_EACH (LIST, cls, &submitter->classes, link)
+    FOR_EACH_CLASS (cls)
         for (enum task_class_state state = TASK_CLASS_UNSENT; state < TASK_CLASS_RUNNING; state++)
             TASK_CLASS_FOR_EACH (entry, cls, state)
                 forget(submitter, idmap_remove(&submitter->entries, entry->serial));
@@ -311,7 +259,7 @@ static void send_again(struct submitter *submitter, struct task_class_entry *ent
 /* The switch takes a call only once, so the executor that claimed it had the only copy. */
 void submitter_resend(struct submitter *submitter, uint64_t serial)
 {
-    struct task_class_entry *entry = find_waiting(submitter, serial);
+    struct task_class_entry *entry = submitter_waiting_entry(submitter, serial);
     entry->is_unclaimed = false;
     memset(entry->nodes, 0, sizeof entry->nodes);
     send_again(submitter, entry);
@@ -319,7 +267,7 @@ void submitter_resend(struct submitter *submitter, uint64_t serial)
 
 void submitter_take_back(struct submitter *submitter, uint64_t serial)
 {
-    struct task_class_entry *entry = find_waiting(submitter, serial);
+    struct task_class_entry *entry = submitter_waiting_entry(submitter, serial);
     if (!entry) /* the submitter is closed */
         return;
     entry->is_unclaimed = false;
@@ -328,7 +276,7 @@ void submitter_take_back(struct submitter *submitter, uint64_t serial)
 
 bool submitter_is_returning(const struct submitter *submitter)
 {
-    FOR_EACH (LIST, cls, &submitter->classes, link)
+    FOR_EACH_CLASS (cls)
         if (cls->counts[TASK_CLASS_RETURNED])
             return true;
     return submitter->head_ticket;
@@ -339,7 +287,7 @@ bool submitter_start_fence(struct submitter *submitter, uint32_t number, struct 
     if (!submitter->wants_fence)
         return false;
     submitter->wants_fence = false;
-    FOR_EACH (LIST, cls, &submitter->classes, link) {
+    FOR_EACH_CLASS (cls) {
         TASK_CLASS_FOR_EACH (entry, cls, TASK_CLASS_UNFENCED) {
             bytes_put(buf_reserve(serials, sizeof entry->serial), sizeof entry->serial,
                       entry->serial);
@@ -354,7 +302,7 @@ bool submitter_start_fence(struct submitter *submitter, uint32_t number, struct 
 void submitter_end_fence(struct submitter *submitter, uint32_t number,
                          void (*missing)(void *context, void *task), void *context)
 {
-    FOR_EACH (LIST, cls, &submitter->classes, link) {
+    FOR_EACH_CLASS (cls) {
         TASK_CLASS_FOR_EACH (entry, cls, TASK_CLASS_FENCING) {
             if ((int32_t)(entry->ticket - number) > 0)
                 break;
@@ -368,7 +316,8 @@ void submitter_end_fence(struct submitter *submitter, uint32_t number,
 static struct task_class_entry *entry_of(const struct submitter *submitter,
                                          const struct wire_task *task)
 {
-    return task->job == submitter->identity.job ? find_waiting(submitter, task->serial) : NULL;
+    return task->job == submitter->identity.job ? submitter_waiting_entry(submitter, task->serial)
+                                                : NULL;
 }
 
 static void take_back_refused(struct submitter *submitter, const struct wire_packet *ack)
@@ -407,29 +356,40 @@ static void follow_ack(struct submitter *submitter, struct task_class *cls,
 
 static void receive_ack(struct submitter *submitter, const struct wire_packet *ack)
 {
+    if (submitter->view.epoch && ack->epoch != submitter->view.epoch)
+        submitter->sized.trusted_from = submitter->now + MEMBERSHIP_LEARNING;
     if (ack->epoch != submitter->view.epoch) /* the switch has started again, empty */
-        FOR_EACH (LIST, cls, &submitter->classes, link)
+        FOR_EACH_CLASS (cls)
             TASK_CLASS_FOR_EACH (entry, cls, TASK_CLASS_QUEUED)
                 send_again(submitter, entry);
     switch_view_note_ack(&submitter->view, submitter->now, ack->ticket % WIRE_PRIORITIES, ack);
     if ((int32_t)(ack->ticket - submitter->head_ticket) >= 0)
         submitter->head_ticket = 0;
     take_back_refused(submitter, ack);
-    FOR_EACH (LIST, cls, &submitter->classes, link)
+    FOR_EACH_CLASS (cls)
         if (cls->priority == ack->ticket % WIRE_PRIORITIES)
             follow_ack(submitter, cls, ack);
 }
 
 void submitter_receive(struct submitter *submitter, int64_t now, const struct wire_packet *packet)
 {
-    set_time(submitter, now);
+    submitter->now = now;
     if (packet->op == WIRE_ACK)
         receive_ack(submitter, packet);
+    else if (packet->op == WIRE_COUNTED)
+        sized_receive_count(submitter, packet);
     bool returned = packet->op == WIRE_COMPLETED && !packet->full &&
-                    (packet->status == WIRE_NO_SLOT || packet->status == WIRE_UNSUITED);
+                    (packet->status == WIRE_NO_SLOT || packet->status == WIRE_UNSUITED ||
+                     packet->status == WIRE_NO_ROOM);
     struct task_class_entry *entry = returned ? entry_of(submitter, &packet->tasks[0]) : NULL;
     if (!entry || entry->state == TASK_CLASS_FENCING)
         return;
+    if (packet->status == WIRE_UNSUITED)
+        entry->skips = packet->tasks[0].skips;
+    if (entry->cls->sized && packet->status != WIRE_NO_SLOT) {
+        sized_take_back(submitter, entry, packet->status);
+        return;
+    }
     /* A task in the switch slows the requests of other jobs, so it does most of its waiting
      * here. */
     if (packet->status == WIRE_UNSUITED)
@@ -453,21 +413,9 @@ static void resend_overdue(struct submitter *submitter, struct task_class *cls,
     }
 }
 
-/* Returns how many of a class's tasks may be sent now. Those without tags were limited when
- * added. */
-static size_t sendable(const struct submitter *submitter, const struct task_class *cls)
-{
-    if (cls->counts[TASK_CLASS_RETURNED])
-        return cls->counts[TASK_CLASS_RETURNED];
-    size_t window = !cls->tags                                   ? SIZE_MAX
-                    : task_class_is_stalled(cls, submitter->now) ? STALLED_WINDOW
-                                                                 : class_window(submitter, cls);
-    return MIN(cls->counts[TASK_CLASS_UNSENT], window - MIN(window, task_class_in_switch(cls)));
-}
-
 static int64_t next_list(const struct submitter *submitter, const struct task_class *cls)
 {
-    return sendable(submitter, cls) ? MAX(submitter->held_until, cls->held_until) : NEVER;
+    return window_sendable(submitter, cls) ? MAX(submitter->held_until, cls->held_until) : NEVER;
 }
 
 /* A probe is an empty list. Its answer tells a task that waits its turn from one that is lost. */
@@ -495,7 +443,12 @@ static void write_task(const struct submitter *submitter, struct task_class_entr
     packet->count++;
     *task = submitter->identity;
     task->serial = entry->serial;
+    task->skips = entry->skips;
     memcpy(task->nodes, entry->nodes, sizeof task->nodes);
+    if (entry->cls->sized) { /* its needs take the place of a call */
+        packet->details[packet->count - 1] = entry->cls->sized->detail;
+        detail = NULL;
+    }
     if (detail)
         detail->tags = entry->cls->tags;
     bool has_call = !entry->was_sent && submitter->send &&
@@ -515,8 +468,9 @@ static void fill_list(struct submitter *submitter, struct task_class *cls,
                       struct wire_packet *packet)
 {
     start_list(submitter, cls->priority, packet);
-    packet->full = cls->tags != 0;
-    size_t count = MIN(sendable(submitter, cls), packet->full ? WIRE_FULL_LIST_MAX : WIRE_LIST_MAX);
+    packet->full = cls->tags || cls->sized;
+    size_t count =
+        MIN(window_sendable(submitter, cls), packet->full ? WIRE_FULL_LIST_MAX : WIRE_LIST_MAX);
     if (cls->counts[TASK_CLASS_RETURNED]) {
         packet->status = (enum wire_status)WIRE_AT_HEAD;
         submitter->head_ticket = packet->ticket;
@@ -536,16 +490,21 @@ static void fill_list(struct submitter *submitter, struct task_class *cls,
     }
 }
 
-/* Returns the class of the highest priority that has a list to send, or else one that must
+/* Tasks for GPUs are sent first within a priority, or others could take the cpus that they need. */
+static int rank_of(const struct task_class *cls)
+{
+    return 2 * cls->priority + (cls->sized && cls->sized->needs.gpus);
+}
+
+/* Returns the class of the highest rank that has a list to send, or else one that must
  * probe. */
 static struct task_class *due_class(const struct submitter *submitter)
 {
     struct task_class *best = NULL;
-    FOR_EACH (LIST, cls, &submitter->classes, link)
-        if (next_list(submitter, cls) <= submitter->now &&
-            (!best || cls->priority >= best->priority))
+    FOR_EACH_CLASS (cls)
+        if (next_list(submitter, cls) <= submitter->now && (!best || rank_of(cls) >= rank_of(best)))
             best = cls;
-    FOR_EACH (LIST, cls, &submitter->classes, link)
+    FOR_EACH_CLASS (cls)
         if (!best && next_probe(submitter, cls) <= submitter->now)
             best = cls;
     return best;
@@ -553,17 +512,17 @@ static struct task_class *due_class(const struct submitter *submitter)
 
 bool submitter_poll(struct submitter *submitter, int64_t now, struct wire_packet *packet)
 {
-    set_time(submitter, now);
+    submitter->now = now;
     if (submitter->next_resend <= now) {
         submitter->next_resend = NEVER;
-        FOR_EACH (LIST, cls, &submitter->classes, link) {
+        FOR_EACH_CLASS (cls) {
             resend_overdue(submitter, cls, TASK_CLASS_SENT);
             resend_overdue(submitter, cls, TASK_CLASS_HANDED_OUT);
         }
     }
     struct task_class *cls = due_class(submitter);
     if (!cls)
-        return false;
+        return sized_poll(submitter, packet);
     if (next_list(submitter, cls) <= now)
         fill_list(submitter, cls, packet);
     else
@@ -574,8 +533,8 @@ bool submitter_poll(struct submitter *submitter, int64_t now, struct wire_packet
 
 int64_t submitter_deadline(const struct submitter *submitter)
 {
-    int64_t deadline = submitter->next_resend;
-    FOR_EACH (LIST, cls, &submitter->classes, link)
+    int64_t deadline = clock_min(submitter->next_resend, submitter->sized.next_census);
+    FOR_EACH_CLASS (cls)
         deadline =
             clock_min(deadline, clock_min(next_list(submitter, cls), next_probe(submitter, cls)));
     return deadline;

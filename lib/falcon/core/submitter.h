@@ -7,7 +7,8 @@
  * call. */
 #pragma once
 
-#include "falcon/proto/placement.h"
+#include "falcon/core/submitter_sized.h"
+#include "falcon/core/submitter_window.h"
 
 struct submitter;
 
@@ -19,20 +20,17 @@ void submitter_destroy(struct submitter *submitter);
 typedef bool submitter_sender(void *context, void *task, int64_t now, struct wire_detail *detail);
 void submitter_set_sender(struct submitter *submitter, submitter_sender *send, void *context);
 
-/* Returns how many tasks to add now. Few wait at a time, which lets a small job pass a huge one. */
-size_t submitter_room(const struct submitter *submitter);
-/* Does the same for a shared switch. No more tasks wait than have started in the last moments (the
- * job's pace), so another job waits only briefly behind them, however long they run. A job that
- * finds the queue standing still has no pace yet, and fills its window for the executors to
- * come. */
-size_t submitter_fair_room(struct submitter *submitter, int64_t now);
-
 size_t submitter_waiting(const struct submitter *submitter);
 size_t submitter_running(const struct submitter *submitter);
+size_t submitter_running_cpus(const struct submitter *submitter);
 
-/* Adds a task. `serial` must be new to the job, and `task` is the caller's own record. */
+/* Returns the waiting task that tells best why the job waits, or NULL. */
+void *submitter_most_stuck(const struct submitter *submitter);
+
+/* Adds a task. `serial` must be new to the job, and `task` is the caller's own record. `needs` may
+ * be NULL. */
 void submitter_add_placed(struct submitter *submitter, int64_t now, uint64_t serial, void *task,
-                          const struct placement *placement);
+                          const struct placement *placement, const struct amounts *needs);
 
 /* Marks a task as running and returns it, or returns NULL if it was not waiting. */
 void *submitter_claim(struct submitter *submitter, uint64_t serial);

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "falcon/proto/fit.h"
+
 /* For how long a refused executor leaves the slot unused, so that the task goes to another. */
 #define PREFERENCE_HOLD (5 * MILLISECOND)
 #define AVOIDANCE_HOLD (100 * MILLISECOND)
@@ -55,7 +57,8 @@ static void take_back(struct task_record *task)
     task->session = NULL;
 }
 
-static void send_grant(struct submitter_session *session, const struct task_record *task)
+static void send_grant(const struct submitter_sessions *sessions, struct submitter_session *session,
+                       const struct task_record *task, uint64_t claimed)
 {
     const struct context *context = task->context;
     if (context && context_must_send(&session->contexts, context))
@@ -64,13 +67,16 @@ static void send_grant(struct submitter_session *session, const struct task_reco
                                                           .data = {context->data, context->size}});
     struct message grant = {.type = task->is_function ? MESSAGE_CALL : MESSAGE_GRANT,
                             .serial = task->seq,
+                            .first = claimed == task->seq ? 0 : claimed,
+                            .flags = (task->needs ? MESSAGE_SIZED : 0) |
+                                     (sessions->has_needs ? MESSAGE_JOB_SIZED : 0),
                             .attempt = task->attempts,
                             .duration_ns = (uint64_t)task->timeout_ns,
                             .argv = buf_span(&task->argv),
                             .cwd = buf_span(&task->cwd),
                             .env = buf_span(&task->env)};
     if (task->is_function) {
-        grant.flags = task->losses ? MESSAGE_ISOLATED : 0; /* it may have killed its executor */
+        grant.flags |= task->losses ? MESSAGE_ISOLATED : 0; /* it may have killed its executor */
         grant.name = task_function_name(task);
         grant.data = task_function_argument(task);
         grant.number = context_number(task);
@@ -101,39 +107,146 @@ static bool may_have_started(const struct submitter_sessions *sessions,
            submitter_has_call_out(sessions->submitter, task->seq);
 }
 
+void grants_end_reservation(struct submitter_session *session)
+{
+    if (session->reserved)
+        submitter_unreserve(session->reserved);
+    session->reserved = NULL;
+}
+
+void grants_revoke_reservations(struct submitter_sessions *sessions)
+{
+    if (!submitter_take_overreserved(sessions->submitter))
+        return;
+    FOR_EACH_SESSION (session) {
+        if (!session->reserved || !submitter_is_overreserved(session->reserved))
+            continue;
+        grants_end_reservation(session);
+        session_send(&session->session, &(struct message){.type = MESSAGE_UNRESERVED,
+                                                          .serial = session->reserved_serial});
+    }
+}
+
+/* The switch compares only hashes of the tags, and anyone with its token can alter the needs. */
+static bool suits(const struct submitter_session *session, const struct task_record *task,
+                  uint64_t digest)
+{
+    return fit_digest(task->needs) == digest &&
+           placement_is_met(buf_span(&task->required), buf_span(&session->executor->provided));
+}
+
+static void on_reserve(const struct submitter_sessions *sessions, struct submitter_session *session,
+                       const struct message *message)
+{
+    grants_end_reservation(session);
+    if (!message->serial)
+        return;
+    const struct task_record *task = submitter_find_waiting(sessions->submitter, message->serial);
+    int64_t waited = 0;
+    if (task && task->needs && suits(session, task, message->digest))
+        session->reserved = submitter_reserve(sessions->submitter, task->seq, &waited);
+    session->reserved_serial = message->serial;
+    session_send(
+        &session->session,
+        &(struct message){.type = session->reserved ? MESSAGE_RESERVED : MESSAGE_UNRESERVED,
+                          .serial = message->serial,
+                          .duration_ns = (uint64_t)waited,
+                          .flags = task ? MESSAGE_UNNEEDED : 0});
+}
+
+static bool claims_reserved(const struct submitter_session *session, struct grants_claim claim)
+{
+    return session->reserved && claim.serial == session->reserved_serial;
+}
+
+/* Reserved room goes to the oldest task of its class, as the first may have started elsewhere. */
+static struct task_record *task_of(const struct submitter_sessions *sessions,
+                                   const struct submitter_session *session,
+                                   struct grants_claim claim)
+{
+    if (!claims_reserved(session, claim))
+        return submitter_find_waiting(sessions->submitter, claim.serial);
+    const struct task_class_entry *oldest = task_class_oldest(session->reserved);
+    return oldest ? oldest->task : NULL;
+}
+
+static bool is_out_of_time(const struct submitter_sessions *sessions,
+                           const struct task_record *task)
+{
+    return task->needs && task->needs->time_ns && sessions->ends_at &&
+           sessions->ends_at - sessions->attempts->now < task->needs->time_ns;
+}
+
+/* Takes a task out of the queue without an attempt. */
+static void withdraw(struct submitter *submitter, uint64_t serial)
+{
+    submitter_claim(submitter, serial);
+    submitter_finish(submitter, serial);
+}
+
 static void on_claim(struct submitter_sessions *sessions, struct submitter_session *session,
-                     uint64_t serial)
+                     struct grants_claim claim)
 {
     struct attempts *attempts = sessions->attempts;
-    struct task_record *task = submitter_find_waiting(sessions->submitter, serial);
-    /* The switch compares only hashes of the tags. */
-    bool suits =
-        task && placement_is_met(buf_span(&task->required), buf_span(&session->executor->provided));
-    if (task && !suits)
+    struct submitter *submitter = sessions->submitter;
+    struct task_record *task = task_of(sessions, session, claim);
+    if (claims_reserved(session, claim))
+        grants_end_reservation(session);
+    bool is_suited = task && suits(session, task, claim.digest);
+    if (task && !is_suited && task->required.size)
         attempts_explain_wait(attempts, task);
-    if (!suits || may_have_started(sessions, session, task)) {
-        refuse(session, serial, 0);
+    if (!is_suited || may_have_started(sessions, session, task)) {
+        refuse(session, claim.serial, 0);
         return;
     }
     enum health_verdict verdict =
         health_check_claim(&attempts->health, attempts->now, task, session->executor);
+    bool is_over_limit =
+        sessions->running_max && submitter_running(submitter) >= sessions->running_max;
     if (verdict == HEALTH_GIVE_UP) {
-        refuse(session, serial, 0);
-        attempts_give_up(attempts, submitter_claim(sessions->submitter, serial));
-    } else if (verdict != HEALTH_GRANT) {
-        refuse(session, serial, verdict == HEALTH_AVOID ? AVOIDANCE_HOLD : PREFERENCE_HOLD);
-        submitter_resend(sessions->submitter, serial);
+        refuse(session, claim.serial, 0);
+        attempts_give_up(attempts, submitter_claim(submitter, task->seq));
+    } else if (verdict != HEALTH_GRANT || is_over_limit) {
+        refuse(session, claim.serial,
+               verdict == HEALTH_PREFER_ANOTHER ? PREFERENCE_HOLD : AVOIDANCE_HOLD);
+        submitter_resend(submitter, task->seq);
+    } else if (is_out_of_time(sessions, task)) {
+        refuse(session, claim.serial, 0);
+        withdraw(submitter, task->seq);
+        attempts_refuse(attempts, task, session->executor->node, "falcon-exec",
+                        "the allocation ends sooner than the task's time request");
     } else if (attempts->observer.may_start && !task->is_function &&
                !attempts->observer.may_start(attempts->observer.context, task)) {
-        refuse(session, serial, 0);
-        submitter_claim(sessions->submitter, serial);
-        submitter_finish(sessions->submitter, serial);
+        refuse(session, claim.serial, 0);
+        withdraw(submitter, task->seq);
     } else {
-        give(session, submitter_claim(sessions->submitter, serial));
+        give(session, submitter_claim(submitter, task->seq));
         attempts_start(attempts, task, session->executor);
         if (!attempts->failed)
-            send_grant(session, task);
+            send_grant(sessions, session, task, claim.serial);
     }
+}
+
+static struct grants_claim first_claim(const struct submitter_session *session)
+{
+    struct grants_claim claim;
+    memcpy(&claim, session->claims.data, sizeof claim);
+    return claim;
+}
+
+static size_t cpus_of_first_claim(const struct submitter_sessions *sessions,
+                                  const struct submitter_session *session)
+{
+    const struct task_record *task = task_of(sessions, session, first_claim(session));
+    return amounts_cpus_taken(task ? task->needs : NULL);
+}
+
+size_t grants_cpus_claimed(const struct submitter_sessions *sessions)
+{
+    FOR_EACH_SESSION (session)
+        if (session->claims.size)
+            return cpus_of_first_claim(sessions, session);
+    return 0;
 }
 
 void grants_answer_waiting(struct submitter_sessions *sessions)
@@ -142,13 +255,24 @@ void grants_answer_waiting(struct submitter_sessions *sessions)
         return;
     FOR_EACH_SESSION (session) {
         while (session->claims.size && session->session.connection &&
-               submitter_running(sessions->submitter) < sessions->limit) {
-            uint64_t serial = 0;
-            memcpy(&serial, session->claims.data, sizeof serial);
-            buf_drop(&session->claims, sizeof serial);
-            on_claim(sessions, session, serial);
+               submitter_running_cpus(sessions->submitter) +
+                       cpus_of_first_claim(sessions, session) <=
+                   sessions->limit) {
+            struct grants_claim claim = first_claim(session);
+            buf_drop(&session->claims, sizeof claim);
+            on_claim(sessions, session, claim);
         }
     }
+}
+
+static void receive_claim(struct submitter_sessions *sessions, struct submitter_session *session,
+                          const struct message *message)
+{
+    struct grants_claim claim = {message->serial, message->digest};
+    if (sessions->has_limit)
+        buf_add(&session->claims, (struct span){(const char *)&claim, sizeof claim});
+    else
+        on_claim(sessions, session, claim);
 }
 
 static void on_hold(const struct submitter_sessions *sessions, struct submitter_session *session,
@@ -315,11 +439,10 @@ void grants_receive(struct submitter_sessions *sessions, struct submitter_sessio
 {
     switch (message->type) {
     case MESSAGE_CLAIM:
-        if (sessions->has_limit)
-            buf_add(&session->claims,
-                    (struct span){(const char *)&message->serial, sizeof message->serial});
-        else
-            on_claim(sessions, session, message->serial);
+        receive_claim(sessions, session, message);
+        break;
+    case MESSAGE_RESERVE:
+        on_reserve(sessions, session, message);
         break;
     case MESSAGE_HOLD:
         on_hold(sessions, session, message->serial);

@@ -5,6 +5,12 @@
 #include "falcon/core/for_each.h"
 #include "falcon/core/submitter_sessions.h"
 
+/* What a CLAIM says. */
+struct grants_claim {
+    uint64_t serial;
+    uint64_t digest;
+};
+
 struct submitter_session {
     struct session session;
     struct executor_health *executor;
@@ -14,7 +20,9 @@ struct submitter_session {
     size_t slots;
     struct context_cache contexts;
     bool is_finishing; /* it has yet to say that its workers have exited */
-    struct buf claims; /* the serials of the claims that wait for the limit, oldest first */
+    struct buf claims; /* the `struct grants_claim`s that wait for the limit, oldest first */
+    struct task_class *reserved; /* what the executor reserves room for, or NULL */
+    uint64_t reserved_serial;    /* by which it knows that */
 
     uint64_t unanswered_stamp; /* of a PING whose PONG is put off, or 0 */
     int64_t heard_at;
@@ -42,6 +50,13 @@ void grants_receive_batch(const struct submitter_sessions *sessions,
 
 /* Answers the claims that have waited for fewer tasks to run. */
 void grants_answer_waiting(struct submitter_sessions *sessions);
+
+/* Returns the cpus of the task that the first of those claims is for, or 0. */
+size_t grants_cpus_claimed(const struct submitter_sessions *sessions);
+
+/* These forget what an executor reserves for, and tell those whose room is no longer needed. */
+void grants_end_reservation(struct submitter_session *session);
+void grants_revoke_reservations(struct submitter_sessions *sessions);
 
 /* Takes back a session's tasks. They count as lost for `reason`, or with NULL as never started. */
 void grants_revoke(const struct submitter_sessions *sessions, struct submitter_session *session,

@@ -30,6 +30,7 @@ static void forget(struct submitter_sessions *sessions, struct submitter_session
     close_connection(session);
     if (session->liveness)
         sessions->transport->close(session->liveness);
+    grants_end_reservation(session);
     session->executor->sessions--;
     sessions->fences_changed = true;
     idmap_remove(&sessions->by_id, session->key.session);
@@ -77,12 +78,13 @@ static struct submitter_session *open_session(struct submitter_sessions *session
                                               const struct message *hello)
 {
     struct submitter_session *session = mem_new(struct submitter_session);
-    *session = (struct submitter_session){.session.transport = sessions->transport,
-                                          .executor = health_of(&sessions->attempts->health, hello),
-                                          .key = call_batch_key(&sessions->keys, hello->session),
-                                          .slots = hello->slots,
-                                          .first_batch = 1,
-                                          .fenced = sessions->fence};
+    *session = (struct submitter_session){
+        .session.transport = sessions->transport,
+        .executor = health_of(&sessions->attempts->health, sessions->attempts->now, hello),
+        .key = call_batch_key(&sessions->keys, hello->session),
+        .slots = hello->slots,
+        .first_batch = 1,
+        .fenced = sessions->fence};
     session->executor->sessions++;
     idmap_put(&sessions->by_id, hello->session, session);
     LIST_INSERT_HEAD(&sessions->all, session, link);
@@ -244,12 +246,15 @@ void submitter_sessions_receive_packet(struct submitter_sessions *sessions, int6
         grants_receive_batch(sessions, packet);
         return;
     }
+    const struct task_record *oversized = submitter_take_oversized(sessions->submitter);
+    if (oversized)
+        attempts_explain_misfit(attempts, oversized);
     membership_receive(&attempts->health.membership, now, packet);
     struct task_record *task =
         packet->op == WIRE_COMPLETED && packet->tasks[0].job == sessions->job_id
             ? submitter_find_waiting(sessions->submitter, packet->tasks[0].serial)
             : NULL;
-    if (task && packet->status == WIRE_UNSUITED &&
+    if (task && !task->needs && packet->status == WIRE_UNSUITED &&
         submitter_is_stalled(sessions->submitter, task->seq))
         attempts_explain_wait(attempts, task);
     if (task && packet->status == WIRE_UNREACHABLE && task->failures)
@@ -297,6 +302,7 @@ bool submitter_sessions_poll(struct submitter_sessions *sessions, int64_t now,
         lose_silent(sessions, now);
     send_owed_pongs(sessions);
     grants_answer_waiting(sessions);
+    grants_revoke_reservations(sessions);
     attempts_warn_of_rested(sessions->attempts);
     if (submitter_poll(sessions->submitter, now, packet))
         return true;

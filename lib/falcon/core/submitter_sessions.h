@@ -14,16 +14,19 @@ struct submitter_sessions {
     uint64_t job_id;
     struct message job; /* the data that it points to must outlive the sessions */
     struct call_keys keys;
-    int64_t lease_ns;  /* 0 for none */
-    bool claims_calls; /* no call is to start unclaimed */
+    int64_t lease_ns;   /* 0 for none */
+    bool claims_calls;  /* no call is to start unclaimed */
+    size_t running_max; /* 0 for none; tasks that were oversized when added must keep to it too */
 
     /* The caller may change these at any time. */
     bool paused; /* it is not reading the connections, so no executor is lost for its silence */
-    /* With `has_limit`, claims wait until fewer than `limit` tasks run, and a poll answers them.
+    /* With `has_limit`, a claim waits until its cpus and those of the running tasks are within
+     * `limit`, and a poll answers it.
      * Only a private executor waits that long for an answer. */
     bool has_limit;
     size_t limit;
     bool has_needs;      /* some task of the job asks for resources */
+    int64_t ends_at;     /* when the allocation of a private executor does, or 0 */
     bool is_below_slots; /* the executor has more slots than that, so no call starts unclaimed */
 
     struct submitter *submitter;

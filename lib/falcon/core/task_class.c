@@ -1,16 +1,24 @@
 #include "falcon/core/task_class.h"
 
 #include "base/mem.h"
+#include "falcon/proto/fit.h"
 
 #define STALLED_AFTER (250 * MILLISECOND)
 
-struct task_class *task_class_create(const struct placement *placement)
+struct task_class *task_class_create(const struct placement *placement, const struct amounts *needs)
 {
     struct task_class *cls = mem_new(struct task_class);
-    cls->tags = placement->tags;
+    cls->tags = placement->tags | fit_tags(needs);
+    cls->cpus = amounts_cpus_taken(needs);
     cls->priority = placement->priority;
     for (size_t i = 0; i < TASK_CLASS_STATES; i++)
         TAILQ_INIT(&cls->lists[i]);
+    if (!needs)
+        return cls;
+    cls->sized = mem_new(struct task_class_sized);
+    *cls->sized = (struct task_class_sized){
+        .needs = *needs, .detail.tags = cls->tags, .digest = fit_digest(needs)};
+    fit_write_needs(needs, &cls->sized->detail);
     return cls;
 }
 
@@ -19,7 +27,18 @@ void task_class_destroy(struct task_class *cls)
     for (size_t i = 0; i < TASK_CLASS_STATES; i++)
         TASK_CLASS_FOR_EACH (entry, cls, i)
             free(entry);
+    free(cls->sized);
     free(cls);
+}
+
+struct task_class_entry *task_class_oldest(const struct task_class *cls)
+{
+    struct task_class_entry *oldest = TAILQ_FIRST(&cls->lists[TASK_CLASS_UNSENT]);
+    for (size_t state = TASK_CLASS_RETURNED;
+         state < TASK_CLASS_RUNNING && !(oldest && state == TASK_CLASS_HANDED_OUT); state++)
+        TASK_CLASS_FOR_EACH (entry, cls, state)
+            oldest = !oldest || entry->serial < oldest->serial ? entry : oldest;
+    return oldest;
 }
 
 bool task_class_is_stalled(const struct task_class *cls, int64_t now)
@@ -30,7 +49,7 @@ bool task_class_is_stalled(const struct task_class *cls, int64_t now)
 /* A call that has been handed out is most likely running. */
 size_t task_class_backlog(const struct task_class *cls, int64_t now)
 {
-    if (task_class_is_stalled(cls, now))
+    if (task_class_is_stalled(cls, now) || task_class_is_oversized(cls))
         return 0;
     return cls->counts[TASK_CLASS_UNSENT] + cls->counts[TASK_CLASS_RETURNED] +
            task_class_in_switch(cls) +

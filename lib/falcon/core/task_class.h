@@ -1,9 +1,10 @@
-/* The queues of a submitter's unfinished tasks. Tasks with the same priority and tags form a class,
- * so that tasks which no executor can take do not hold up the others (head-of-line blocking). A
- * class has one list for each state that a task can be in. */
+/* The queues of a submitter's unfinished tasks. Tasks with the same priority, tags and needs form a
+ * class, so that tasks which no executor can take do not hold up the others (head-of-line
+ * blocking). A class has one list for each state that a task can be in. */
 #pragma once
 
 #include "falcon/core/for_each.h"
+#include "falcon/core/pace.h"
 #include "falcon/proto/placement.h"
 
 enum task_class_state {
@@ -29,6 +30,7 @@ struct task_class_entry {
     uint32_t position;
     unsigned resends;
     uint16_t nodes[WIRE_NODES_MAX];
+    uint16_t skips; /* that it had when the switch last returned it */
     bool was_sent;
     bool is_paced;     /* it has been counted towards the job's pace */
     bool is_unclaimed; /* it was sent with its call, which may be running */
@@ -36,20 +38,38 @@ struct task_class_entry {
 
 TAILQ_HEAD(task_class_list, task_class_entry);
 
+/* What only a class of tasks with needs has. See submitter_sized.h. */
+struct task_class_sized {
+    struct amounts needs;
+    struct wire_detail detail; /* its tasks', which has the needs */
+    uint64_t digest;
+    struct pace pace;
+    size_t reservations;
+    int64_t next_census;
+    bool awaits_verdict;
+    bool is_oversized;
+    bool is_aside;
+};
+
 struct task_class {
     uint64_t tags;
     uint8_t priority;
-    int64_t moved_at;   /* when a task last started, or the first began to wait */
-    int64_t held_until; /* after the switch has returned a task as unsuited */
+    uint16_t cpus;                  /* that each task takes */
+    struct task_class_sized *sized; /* NULL if its tasks have no needs */
+    int64_t moved_at;               /* when a task last started, or the first began to wait */
+    int64_t held_until;             /* after the switch has returned a task as unsuited */
     struct task_class_list lists[TASK_CLASS_STATES];
     size_t counts[TASK_CLASS_STATES];
     size_t total;
     LIST_ENTRY(task_class) link;
+    TAILQ_ENTRY(task_class) aside_link;
 };
 
 #define TASK_CLASS_FOR_EACH(name, cls, state) FOR_EACH (TAILQ, name, &(cls)->lists[state], link)
 
-struct task_class *task_class_create(const struct placement *placement);
+/* `needs` may be NULL. */
+struct task_class *task_class_create(const struct placement *placement,
+                                     const struct amounts *needs);
 
 /* Frees the class and its entries. */
 void task_class_destroy(struct task_class *cls);
@@ -88,12 +108,23 @@ static inline void task_class_move(struct task_class_entry *entry, enum task_cla
 
 static inline bool task_class_has_calls(const struct task_class *cls)
 {
-    return cls->tags & PLACEMENT_FUNCTIONS;
+    return cls->tags & PLACEMENT_FUNCTIONS && !cls->sized;
 }
 
+/* Returns whether executors may pass over its tasks. */
 static inline bool task_class_requires(const struct task_class *cls)
 {
-    return cls->tags & ~PLACEMENT_FUNCTIONS;
+    return cls->tags & ~PLACEMENT_FUNCTIONS || cls->sized;
+}
+
+static inline bool task_class_is_oversized(const struct task_class *cls)
+{
+    return cls->sized && cls->sized->is_oversized;
+}
+
+static inline size_t task_class_waiting(const struct task_class *cls)
+{
+    return cls->total - cls->counts[TASK_CLASS_RUNNING];
 }
 
 static inline size_t task_class_in_switch(const struct task_class *cls)
@@ -101,7 +132,11 @@ static inline size_t task_class_in_switch(const struct task_class *cls)
     return cls->counts[TASK_CLASS_SENT] + cls->counts[TASK_CLASS_QUEUED];
 }
 
-/* Returns whether the class requires tags, and its tasks have stopped starting. */
+/* Returns the waiting task with the lowest serial, or NULL. One that another executor is likely to
+ * claim is returned only if there is no other. */
+struct task_class_entry *task_class_oldest(const struct task_class *cls);
+
+/* Returns whether the class requires tags or room, and its tasks have stopped starting. */
 bool task_class_is_stalled(const struct task_class *cls, int64_t now);
 
 /* Returns how many of its tasks count against the job's window. */

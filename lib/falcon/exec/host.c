@@ -12,6 +12,7 @@
 #include "falcon/exec/run.h"
 #include "falcon/exec/worker_task.h"
 #include "falcon/exec/workers.h"
+#include "falcon/proto/fit.h"
 #include "falcon/proto/placement.h"
 #include "net/cpu.h"
 
@@ -39,6 +40,7 @@ struct host {
     bool switch_missed;
     int64_t announced_at;
     struct wire_announcement announced;
+    uint64_t announced_bookings;
     int64_t idle_since; /* NEVER while a slot is busy */
 };
 
@@ -187,20 +189,25 @@ static void on_packet(void *context, const struct wire_packet *packet)
     executor_receive(host->executor, host->now, packet);
 }
 
+static bool start_waiting(const struct host *host)
+{
+    pool_set_limit(host->runner.pool, executor_limit(host->executor));
+    return pool_advance(host->runner.pool);
+}
+
 /* A task that starts from the loop may end at once, and so make room for another. Before any task
  * is judged to have waited too long, the threads' results are taken in. */
 static int64_t advance(struct host *host, int64_t now)
 {
-    struct pool *pool = host->runner.pool;
     if (now >= host->due) {
-        pool_collect(pool);
+        pool_collect(host->runner.pool);
         now = clock_now();
     }
     for (;; now = clock_now()) {
-        if (pool_advance(pool))
+        if (start_waiting(host))
             now = clock_now();
         host->due = executor_sessions_advance(host->runner.sessions, now);
-        if (!pool_advance(pool))
+        if (!start_waiting(host))
             return host->due;
     }
 }
@@ -226,19 +233,25 @@ static int64_t send_what_is_due(struct host *host, int64_t now)
 static int64_t announce(struct host *host, int64_t now)
 {
     const struct host_options *options = host->options;
-    struct wire_announcement news = {options->slots,
-                                     (uint32_t)executor_busy_slots(host->executor),
-                                     host->state != SERVING,
-                                     span_of(options->node),
-                                     host->tags,
-                                     host->id};
+    struct wire_announcement *news = &host->announced;
+    const struct ledger *ledger = executor_ledger(host->executor);
     if (options->private)
         return NEVER;
-    bool changed = news.busy != host->announced.busy || news.draining != host->announced.draining;
-    if (!host->announced.slots ||
+    bool changed = executor_busy_slots(host->executor) != news->busy ||
+                   ledger->bookings != host->announced_bookings ||
+                   (host->state != SERVING) != news->draining;
+    if (!news->slots ||
         now - host->announced_at >= (changed ? SECOND : WIRE_SWEEP_PERIOD * 3 / 2)) {
-        link_announce(host->link, &news);
-        host->announced = news;
+        *news = (struct wire_announcement){.slots = options->slots,
+                                           .busy = (uint32_t)executor_busy_slots(host->executor),
+                                           .draining = host->state != SERVING,
+                                           .node = span_of(options->node),
+                                           .tags = host->tags,
+                                           .id = host->id};
+        ledger_get_capacity(ledger, now, &news->capacity);
+        ledger_get_used(ledger, executor_tasks(host->executor), &news->used);
+        link_announce(host->link, news);
+        host->announced_bookings = ledger->bookings;
         host->announced_at = now;
         changed = false;
     }
@@ -295,6 +308,17 @@ static int64_t watch_idleness(struct host *host, int64_t now)
     return limit > now || host->state != SERVING ? limit : NEVER;
 }
 
+/* Applies --time-limit. Returns when it should be called again. */
+static int64_t watch_time(struct host *host, int64_t now)
+{
+    if (!host->options->stops_in_time || host->state != SERVING)
+        return NEVER;
+    int64_t limit = executor_ledger(host->executor)->ends_at;
+    if (now >= limit)
+        drain(host);
+    return limit;
+}
+
 /* A switch that has answered once is waited for, with a warning when it goes and when it
  * returns. */
 static bool watch_switch(struct host *host, int64_t now, struct error *error)
@@ -332,6 +356,7 @@ static bool serve(struct host *host, int *signal_number, struct error *error)
             workers_retire_idle(&host->runner);
             deadline = clock_min(deadline, now + DRAIN_POLL_PERIOD);
         }
+        deadline = clock_min(deadline, watch_time(host, now));
         deadline = clock_min(deadline, clock_min(watch_idleness(host, now), announce(host, now)));
         host->now = 0;
         if (!watch_switch(host, now, error) || !loop_step(host->loop, deadline, error))
@@ -380,7 +405,9 @@ static bool start(struct host *host, struct error *error)
         loop_watch(host->loop, &host->watchdog, watchdog_fd(), EPOLLIN, on_watchdog_gone, host);
     host->executor = executor_create(options->slots, (uint32_t)key_random());
     host->id = key_random();
-    host->tags = PLACEMENT_FUNCTIONS | placement_tags(buf_span(&options->provided));
+    host->tags = PLACEMENT_FUNCTIONS | placement_tags(buf_span(&options->provided)) |
+                 fit_tags(&options->inventory.capacity);
+    executor_set_capacity(host->executor, clock_now(), &options->inventory.capacity);
     executor_set_place(host->executor,
                        (struct wire_place){placement_id(span_of(options->node)),
                                            options->rack ? placement_id(span_of(options->rack)) : 0,

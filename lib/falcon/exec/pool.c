@@ -18,6 +18,7 @@ TAILQ_HEAD(pool_tasks, pool_task);
 struct pool {
     struct loop *loop;
     size_t slots;
+    size_t limit;
     size_t unfinished; /* the tasks that wait, or may have a slot */
     struct pool_tasks added;
     size_t added_count;
@@ -228,7 +229,18 @@ void pool_release(struct pool *pool, struct pool_task *task)
 
 bool pool_has_free_slot(const struct pool *pool)
 {
-    return pool->unfinished < pool->slots;
+    return pool->unfinished < pool->limit;
+}
+
+void pool_set_limit(struct pool *pool, size_t limit)
+{
+    pool->may_start |= limit > pool->limit;
+    pool->limit = limit;
+}
+
+static bool can_start(const struct pool *pool)
+{
+    return pool->waiting_count && pool->slots - pool->free_count < pool->limit;
 }
 
 bool pool_advance(struct pool *pool)
@@ -236,10 +248,9 @@ bool pool_advance(struct pool *pool)
     bool has_called = false;
     while (pool->may_start) {
         lock_and_publish(pool);
-        struct pool_task *task = pool->free_count && pool->waiting_count
-                                     ? take_waiting(pool, pool->free_slots[--pool->free_count])
-                                     : NULL;
-        pool->may_start = pool->free_count && pool->waiting_count;
+        struct pool_task *task =
+            can_start(pool) ? take_waiting(pool, pool->free_slots[--pool->free_count]) : NULL;
+        pool->may_start = can_start(pool);
         pthread_mutex_unlock(&pool->lock);
         has_called |= task && task->start;
         if (task && task->start)
@@ -260,6 +271,7 @@ struct pool *pool_create(struct loop *loop, uint16_t slots, struct error *error)
     struct pool *pool = mem_check(aligned_alloc(_Alignof(struct pool), sizeof *pool));
     *pool = (struct pool){.loop = loop,
                           .slots = slots,
+                          .limit = slots,
                           .wake_fd = wake_fd,
                           .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                           .free_slots = mem_array(uint16_t, slots),

@@ -32,6 +32,9 @@ struct pool *pool_create(struct loop *loop, uint16_t slots, struct error *error)
 /* If a task has not returned, its thread and the pool's memory last until the program ends. */
 void pool_destroy(struct pool *pool);
 
+/* Lets only so many tasks have a slot at once. No more than that may have one now. */
+void pool_set_limit(struct pool *pool, size_t limit);
+
 /* Queues a task. Nothing starts before pool_advance(). */
 void pool_add(struct pool *pool, struct pool_task *task);
 

@@ -16,7 +16,8 @@ enum { AT_SESSION = 0, AT_NUMBER = 8, AT_TAG = 16, AT_RESULTS = AT_TAG + TAG_SIZ
 _Static_assert(AT_ARGUMENT + FALCON_ARGUMENT_MAX == AT_SEAL, "the argument fills its room");
 _Static_assert(AT_SEAL + SEAL_SIZE == WIRE_CALL_SIZE, "a call fills its room");
 _Static_assert(FALCON_ARGUMENT_MAX == 64, "an argument takes one block of ChaCha20");
-_Static_assert(AT_RESULTS + CALL_BATCH_MAX == WIRE_RESULTS_MAX, "a batch fills its room");
+_Static_assert(WIRE_ROOM_SIZE + AT_RESULTS + CALL_BATCH_MAX == WIRE_RESULTS_MAX,
+               "a batch and a request fill a datagram");
 
 uint64_t call_function_id(struct span name)
 {

@@ -10,7 +10,7 @@
 #define CALL_HOLD_AFTER (100 * MILLISECOND)
 
 /* The room for results in one datagram, after a session's id, a number and a tag. */
-enum { CALL_BATCH_MAX = WIRE_RESULTS_MAX - 32, CALL_KEY_SIZE = 32 };
+enum { CALL_BATCH_MAX = WIRE_RESULTS_MAX - WIRE_ROOM_SIZE - 32, CALL_KEY_SIZE = 32 };
 
 /* A longer result goes over the connection. */
 enum { CALL_RESULT_MAX = 1024 };

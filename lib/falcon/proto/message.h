@@ -13,11 +13,12 @@ enum message_type {
     MESSAGE_ACK = 0x01, /* received */
 
     /* From the executor. */
-    MESSAGE_HELLO = 0x02,    /* session, executor, generation, received, stamp, node, tags, slots */
-    MESSAGE_PING = 0x03,     /* received, stamp */
-    MESSAGE_BYE = 0x04,      /* ends a session; a grant without a result was not started */
+    MESSAGE_HELLO = 0x02, /* session, executor, generation, received, stamp, node, tags, slots, and
+                             its capacity as data */
+    MESSAGE_PING = 0x03,  /* received, stamp */
+    MESSAGE_BYE = 0x04,   /* ends a session; a grant without a result was not started */
     MESSAGE_LIVENESS = 0x05, /* session: an idle connection, which ends with the executor */
-    MESSAGE_CLAIM = 0x41,    /* serial */
+    MESSAGE_CLAIM = 0x41,    /* serial, digest */
     MESSAGE_OUTPUT = 0x42,   /* serial, fd, data; serial 0 is a worker without a task */
     MESSAGE_RESULT = 0x43,   /* serial, cause, flags, exit, signal, time_ns, run_ns, data, usage */
     MESSAGE_DECLINE = 0x44,  /* serial: a grant or a call that will not be started here */
@@ -28,20 +29,25 @@ enum message_type {
     MESSAGE_FINISHED = 0x49, /* the job's workers have exited */
     MESSAGE_FAULT = 0x4a,    /* data: how a worker has broken its protocol, which fails the job */
     MESSAGE_SURPLUS = 0x4b,  /* data: a FAULT that puts the worker's earlier answers in doubt */
+    MESSAGE_RESERVE = 0x4c,  /* serial, digest: room is collected for it; serial 0 ends that */
 
     /* From the submitter. */
-    MESSAGE_WELCOME = 0x81, /* received, stamp, time_ns, duration_ns of the lease */
-    MESSAGE_PONG = 0x82,    /* received, stamp, time_ns */
-    MESSAGE_EXPIRED = 0x83, /* the session is over, and its tasks may be running elsewhere */
-    MESSAGE_JOB = 0xc1,     /* umask, cwd, env, flags, argv of the worker, data for its stdin */
-    MESSAGE_GRANT = 0xc2,   /* serial, attempt, duration_ns of the timeout, argv, cwd, env */
-    MESSAGE_CALL = 0xc3,    /* serial, duration_ns of the timeout, flags, name, data, number */
-    MESSAGE_REFUSE = 0xc4,  /* serial, duration_ns for which the slot is to stay unused */
-    MESSAGE_FENCE = 0xc5,   /* number, data: serials that must not start unclaimed any more */
-    MESSAGE_RECEIPT = 0xc6, /* first, number: the batches that came through the switch */
-    MESSAGE_REST = 0xc7,    /* every call must be claimed, until one is granted */
-    MESSAGE_CONTEXT = 0xc8, /* number, data: see core/context.h */
-    MESSAGE_FINISH = 0xc9,  /* every task has its result, so the workers may exit */
+    MESSAGE_WELCOME = 0x81,  /* received, stamp, time_ns, duration_ns of the lease */
+    MESSAGE_PONG = 0x82,     /* received, stamp, time_ns */
+    MESSAGE_EXPIRED = 0x83,  /* the session is over, and its tasks may be running elsewhere */
+    MESSAGE_JOB = 0xc1,      /* umask, cwd, env, flags, argv of the worker, data for its stdin */
+    MESSAGE_GRANT = 0xc2,    /* serial, attempt, duration_ns of the timeout, argv, cwd, env, flags,
+                               and as `first` the serial that was claimed if that is another */
+    MESSAGE_CALL = 0xc3,     /* serial, duration_ns of the timeout, flags, name, data, number,
+  first as in a GRANT */
+    MESSAGE_REFUSE = 0xc4,   /* serial, duration_ns for which the slot is to stay unused */
+    MESSAGE_FENCE = 0xc5,    /* number, data: serials that must not start unclaimed any more */
+    MESSAGE_RECEIPT = 0xc6,  /* first, number: the batches that came through the switch */
+    MESSAGE_REST = 0xc7,     /* every call must be claimed, until one is granted */
+    MESSAGE_CONTEXT = 0xc8,  /* number, data: see core/context.h */
+    MESSAGE_FINISH = 0xc9,   /* every task has its result, so the workers may exit */
+    MESSAGE_RESERVED = 0xca, /* serial, duration_ns for which its kind of task has waited */
+    MESSAGE_UNRESERVED = 0xcb, /* serial, flags: the room is not needed */
 };
 
 /* How a task ended. */
@@ -66,6 +72,7 @@ enum message_flag {
     MESSAGE_LOGGED = 64,      /* JOB: fetch commands ahead only over a slow network */
     MESSAGE_SIZED = 128,      /* GRANT, CALL: the task has needs */
     MESSAGE_JOB_SIZED = 256,  /* GRANT, CALL: some task of its job has */
+    MESSAGE_UNNEEDED = 512,   /* UNRESERVED: enough other executors collect room for it */
 };
 
 /* A message uses the fields that its type lists. `argv`, `env` and `tags` are lists of words. A
@@ -80,6 +87,7 @@ struct message {
     uint64_t time_ns;     /* the submitter's clock, or the date at which a function started */
     uint64_t duration_ns; /* 0 for none */
     uint64_t serial;
+    uint64_t digest; /* of the needs that the executor has booked, or 0; see fit.h */
     uint64_t attempt;
     uint64_t first;
     uint64_t number;

@@ -3,8 +3,9 @@
 #include <sys/param.h>
 
 #include "base/bytes.h"
+#include "base/mem.h"
 
-enum { MAGIC = 0x4661, KIND_BRIEF = 0, KIND_FULL = 1 };
+enum { MAGIC = 0x4661, KIND_BRIEF = 0, KIND_FULL = 1, KIND_ROOM = 2 };
 
 /* The offsets in the header and in a task. The header's last fields depend on the opcode. */
 enum {
@@ -24,6 +25,7 @@ enum {
 };
 enum { AT_PRIORITY = 20, AT_EXPECTED_EPOCH = 24, AT_SEQUENCE = 28 };
 enum { AT_ID = 20, AT_AHEAD = 22, AT_NODE = 26, AT_RACK = 30, AT_PROVIDED = 32 };
+enum { AT_SIZES = 40, AT_COUNTS = 48, AT_SCOPE = 56, AT_REPLACES = 57 };
 enum {
     AT_JOB = 0,
     AT_SERIAL = 8,
@@ -48,6 +50,8 @@ size_t wire_task_count(const struct wire_packet *packet)
 {
     if (packet->op == WIRE_SUBMIT || packet->op == WIRE_ACK)
         return packet->count;
+    if (packet->op == WIRE_CENSUS)
+        return packet->full;
     return packet->op == WIRE_ASSIGN || packet->op == WIRE_COMPLETE || packet->op == WIRE_COMPLETED;
 }
 
@@ -93,7 +97,12 @@ CODEC void code_task(enum direction direction, struct wire_packet *packet, size_
 static bool has_place(const struct wire_packet *packet)
 {
     return packet->op == WIRE_REQUEST || packet->op == WIRE_COMPLETE ||
-           packet->op == WIRE_ANNOUNCE || packet->op == WIRE_CENSUS || packet->op == WIRE_COUNTED;
+           packet->op == WIRE_ANNOUNCE || packet->op == WIRE_CENSUS;
+}
+
+static size_t header_size(const struct wire_packet *packet)
+{
+    return WIRE_HEADER_SIZE + (packet->has_room ? WIRE_ROOM_SIZE : 0);
 }
 
 CODEC void code_header(enum direction direction, struct wire_packet *packet, char *at)
@@ -110,23 +119,36 @@ CODEC void code_header(enum direction direction, struct wire_packet *packet, cha
         FIELD(AT_PRIORITY, packet->priority);
         FIELD(AT_EXPECTED_EPOCH, packet->epoch);
         FIELD(AT_SEQUENCE, packet->sequence);
+    } else if (packet->op == WIRE_COUNTED) {
+        FIELD(AT_EPOCH, packet->epoch);
+        FIELD(AT_PROVIDED, packet->place.tags);
     } else if (has_place(packet)) {
         FIELD(AT_AHEAD, packet->ahead);
         FIELD(AT_NODE, packet->place.node);
         FIELD(AT_RACK, packet->place.rack);
         FIELD(AT_PROVIDED, packet->place.tags);
     }
+    if (!packet->has_room)
+        return;
+    uint8_t scope = (uint8_t)packet->scope;
+    FIELD(AT_SIZES, packet->room.sizes);
+    FIELD(AT_COUNTS, packet->room.counts);
+    FIELD(AT_SCOPE, scope);
+    FIELD(AT_REPLACES, packet->replaces);
+    if (direction == DECODE)
+        packet->scope = scope;
 }
 
 struct span wire_encode(const struct wire_packet *packet, uint64_t token, char room[WIRE_SIZE_MAX])
 {
     memset(room, 0, WIRE_HEADER_SIZE);
     bytes_put(room + AT_MAGIC, 4, (uint64_t)MAGIC << 16 | WIRE_VERSION << 8 | packet->op);
-    bytes_put(room + AT_KIND, 1, packet->full ? KIND_FULL : KIND_BRIEF);
+    bytes_put(room + AT_KIND, 1,
+              (packet->full ? KIND_FULL : KIND_BRIEF) | (packet->has_room ? KIND_ROOM : 0));
     bytes_put(room + AT_STATUS, 1, packet->status);
     bytes_put(room + AT_TOKEN, 8, token);
     code_header(ENCODE, (struct wire_packet *)packet, room);
-    size_t size = WIRE_HEADER_SIZE;
+    size_t size = header_size(packet);
     for (size_t i = 0; i < wire_task_count(packet); i++, size += task_size(packet))
         code_task(ENCODE, (struct wire_packet *)packet, i, room + size);
     if (wire_has_results(packet)) {
@@ -160,18 +182,23 @@ bool wire_is_for_control_plane(struct span datagram)
 bool wire_decode(struct span datagram, uint64_t token, struct wire_packet *packet)
 {
     const char *at = datagram.data;
-    if (wire_version(datagram, token) != WIRE_VERSION || bytes_get(at + AT_KIND, 1) > KIND_FULL)
+    if (wire_version(datagram, token) != WIRE_VERSION ||
+        bytes_get(at + AT_KIND, 1) > KIND_FULL + KIND_ROOM)
         return false;
     wire_clear(packet, (enum wire_op)bytes_get(at + AT_OP, 1));
-    packet->full = at[AT_KIND] == KIND_FULL;
+    packet->full = at[AT_KIND] & KIND_FULL;
+    packet->has_room = at[AT_KIND] & KIND_ROOM;
+    if (packet->has_room && ((packet->op != WIRE_REQUEST && packet->op != WIRE_COMPLETE) ||
+                             datagram.size < header_size(packet)))
+        return false;
     packet->status = (enum wire_status)bytes_get(at + AT_STATUS, 1);
     code_header(DECODE, packet, (char *)at);
     size_t tasks = wire_task_count(packet);
-    size_t size = WIRE_HEADER_SIZE + tasks * task_size(packet);
+    size_t size = header_size(packet) + tasks * task_size(packet);
     if (tasks > (packet->full ? WIRE_FULL_LIST_MAX : WIRE_LIST_MAX) || datagram.size < size)
         return false;
     for (size_t i = 0; i < tasks; i++)
-        code_task(DECODE, packet, i, (char *)at + WIRE_HEADER_SIZE + i * task_size(packet));
+        code_task(DECODE, packet, i, (char *)at + header_size(packet) + i * task_size(packet));
     if (wire_has_results(packet)) {
         packet->results_size = MIN(datagram.size - size, sizeof packet->results);
         memcpy(packet->results, at + size, packet->results_size);
@@ -194,9 +221,15 @@ struct span wire_encode_announcement(const struct wire_announcement *announcemen
                 token, room);
     bytes_put(room + AT_ID, 8, announcement->id);
     bytes_put(room + AT_STATUS, 1, announcement->draining);
-    bytes_put(room + WIRE_HEADER_SIZE, 1, announcement->node.size);
-    memcpy(room + WIRE_HEADER_SIZE + 1, announcement->node.data, announcement->node.size);
-    return (struct span){room, WIRE_HEADER_SIZE + 1 + announcement->node.size};
+    AUTO(buf_free) struct buf rest = {0};
+    buf_add_byte(&rest, (char)announcement->node.size);
+    buf_add(&rest, announcement->node);
+    if (announcement->capacity.cpus) {
+        amounts_encode(&announcement->capacity, &rest);
+        amounts_encode(&announcement->used, &rest);
+    }
+    memcpy(room + WIRE_HEADER_SIZE, rest.data, rest.size);
+    return (struct span){room, WIRE_HEADER_SIZE + rest.size};
 }
 
 bool wire_decode_announcement(struct span datagram, uint64_t token,
@@ -208,8 +241,14 @@ bool wire_decode_announcement(struct span datagram, uint64_t token,
         return false;
     struct span node = {datagram.data + WIRE_HEADER_SIZE + 1,
                         bytes_get(datagram.data + WIRE_HEADER_SIZE, 1)};
-    *announcement = (struct wire_announcement){
-        packet.count, packet.ticket,     packet.status & 1,
-        node,         packet.place.tags, bytes_get(datagram.data + AT_ID, 8)};
-    return datagram.size > WIRE_HEADER_SIZE + node.size;
+    *announcement = (struct wire_announcement){.slots = packet.count,
+                                               .busy = packet.ticket,
+                                               .draining = packet.status & 1,
+                                               .node = node,
+                                               .tags = packet.place.tags,
+                                               .id = bytes_get(datagram.data + AT_ID, 8)};
+    struct span rest = span_skip(datagram, WIRE_HEADER_SIZE + 1 + node.size);
+    return datagram.size > WIRE_HEADER_SIZE + node.size &&
+           (!rest.size || (amounts_decode(&rest, &announcement->capacity) &&
+                           amounts_decode(&rest, &announcement->used)));
 }

@@ -1,15 +1,17 @@
 /* Encodes the UDP datagrams that pass through the switch. A brief task only names its job and its
- * serial number. A full task also has tags and room for a function call. See falcon-protocol(7) and
- * p4/headers.p4. */
+ * serial number. A full task also has tags, and a function call or its needs. See
+ * falcon-protocol(7) and p4/headers.p4. */
 #pragma once
 
 #include "base/buf.h"
 #include "base/clock.h"
+#include "falcon/proto/amounts.h"
 #include "net/address.h"
 
 enum {
     WIRE_VERSION = 2,
     WIRE_HEADER_SIZE = 40,
+    WIRE_ROOM_SIZE = 18,
     WIRE_TASK_SIZE = 32,
     WIRE_LIST_MAX = 32,
     WIRE_CALL_SIZE = 88,
@@ -51,7 +53,25 @@ enum wire_status {
     WIRE_REFUSED = 1,     /* its submitter did not grant it, or is gone */
     WIRE_NO_SLOT = 2,     /* it should be submitted again at once */
     WIRE_UNREACHABLE = 3, /* its submitter could not be called */
-    WIRE_UNSUITED = 4,    /* executors that lack its tags have passed it over */
+    WIRE_UNSUITED = 4,    /* executors that lack its tags, or room for it, have passed it over */
+    WIRE_NO_ROOM = 5,     /* its needs match the executor's room, but do not fit it */
+};
+
+/* The status of an ASSIGN whose request has passed over a task for lack of room. */
+enum { WIRE_PASSED_SIZED = 1 };
+
+/* The tasks that a request is for. */
+enum wire_scope {
+    WIRE_SCOPE_ANY,
+    WIRE_SCOPE_SIZED, /* only those that have needs */
+    WIRE_SCOPE_GPUS,  /* only those that need a GPU */
+    WIRE_SCOPES,
+};
+
+/* Amounts of resources as the switch compares them; see falcon/proto/fit.h. */
+struct wire_amounts {
+    uint64_t sizes;
+    uint64_t counts;
 };
 
 /* The statuses of a SUBMIT. */
@@ -75,7 +95,7 @@ struct wire_task {
 /* The fields that only a full task has. */
 struct wire_detail {
     uint64_t tags;
-    char call[WIRE_CALL_SIZE]; /* see falcon/proto/call.h */
+    char call[WIRE_CALL_SIZE]; /* see falcon/proto/call.h and fit.h */
 };
 
 /* An executor's location and tags, which it sends with each request. */
@@ -91,7 +111,8 @@ struct wire_packet {
     enum wire_status status;
     uint16_t count; /* tasks in a SUBMIT or an ACK, executors in a COUNTED, or tasks wanted */
     uint32_t ticket;
-    uint32_t epoch; /* the switch's, in an ACK and in a SUBMIT with calls */
+    uint32_t
+        epoch; /* the switch's, in an ACK and a SUBMIT with calls; the roster's, in a COUNTED */
     uint32_t add_ptr;
     uint32_t retrieve_ptr;
     struct wire_task tasks[WIRE_LIST_MAX];
@@ -102,6 +123,10 @@ struct wire_packet {
     uint16_t ahead;          /* of the tasks wanted, those that have no free slot yet */
     struct wire_place place; /* in a REQUEST or a COMPLETE; other packets use only its tags */
     bool full;               /* tasks have details, and a completion has results */
+    bool has_room;           /* a REQUEST or a COMPLETE has the next three */
+    bool replaces;           /* the sender's parked requests */
+    enum wire_scope scope;
+    struct wire_amounts room;
     size_t results_size;
     union {
         struct wire_detail details[WIRE_FULL_LIST_MAX];
@@ -140,6 +165,8 @@ struct wire_announcement {
     struct span node; /* at most 255 bytes */
     uint64_t tags;
     uint64_t id;
+    struct amounts capacity; /* without cpus if it states none */
+    struct amounts used;
 };
 
 struct span wire_encode_announcement(const struct wire_announcement *announcement, uint64_t token,

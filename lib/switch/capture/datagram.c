@@ -6,7 +6,9 @@
 
 #include "base/bytes.h"
 #include "base/mem.h"
+#include "falcon/proto/amounts_json.h"
 #include "falcon/proto/call.h"
+#include "falcon/proto/fit.h"
 #include "io/escape.h"
 
 enum { AT_TOKEN = 8, REPLY_BIT = 0x80 };
@@ -27,8 +29,11 @@ static const char *const op_names[] = {
 static const char *const status_names[] = {
     [WIRE_RAN] = "ran",           [WIRE_REFUSED] = "refused",
     [WIRE_NO_SLOT] = "no-slot",   [WIRE_UNREACHABLE] = "unreachable",
-    [WIRE_UNSUITED] = "unsuited",
+    [WIRE_UNSUITED] = "unsuited", [WIRE_NO_ROOM] = "no-room",
 };
+
+static const char *const scope_names[] = {
+    [WIRE_SCOPE_ANY] = "any", [WIRE_SCOPE_SIZED] = "sized", [WIRE_SCOPE_GPUS] = "gpus"};
 
 struct span datagram_convert(struct span payload, unsigned version, char room[WIRE_SIZE_MAX])
 {
@@ -87,6 +92,26 @@ static json_t *describe_callee(const struct call *call)
     return json_pack("{sb sI}", "worker", true, "context", (json_int_t)call_context(call));
 }
 
+/* A datagram has only the ids of named resources. */
+static json_t *describe_needs(const struct wire_detail *detail)
+{
+    struct amounts needs;
+    fit_read_needs(detail, &needs);
+    for (size_t i = 0; i < needs.named_count; i++)
+        snprintf(needs.named[i].name, sizeof needs.named[i].name, "%06" PRIx32, needs.named[i].id);
+    json_t *fields = amounts_to_json(&needs);
+    json_object_set_new(fields, "time_request_s", json_real(clock_seconds(needs.time_ns)));
+    return fields;
+}
+
+static json_t *describe_room(const struct wire_packet *packet)
+{
+    return json_pack("{so so so sb}", "sizes", wide(packet->room.sizes), "counts",
+                     wide(packet->room.counts), "scope",
+                     name_of(packet->scope, scope_names, ARRAY_LENGTH(scope_names)), "replaces",
+                     packet->replaces);
+}
+
 static json_t *describe_task(const struct wire_task *task, const struct wire_detail *detail,
                              unsigned version)
 {
@@ -99,6 +124,8 @@ static json_t *describe_task(const struct wire_task *task, const struct wire_det
                                          task->nodes[2], "skips", task->skips));
     if (detail)
         json_object_set_new(fields, "tags", wide(detail->tags));
+    if (detail && fit_is_sized(detail))
+        json_object_set_new(fields, "needs", describe_needs(detail));
     struct call call;
     if (detail && call_is_present(detail) && call_peek(detail, &call)) {
         json_object_update_new(fields, describe_callee(&call));
@@ -161,6 +188,8 @@ static json_t *describe_packet(const struct wire_packet *packet, unsigned versio
                   "count", packet->count, "ticket", (json_int_t)packet->ticket);
     json_object_update_new(fields, describe_own_fields(packet));
     json_object_set_new(fields, "tasks", tasks);
+    if (packet->has_room)
+        json_object_set_new(fields, "room", describe_room(packet));
     if (packet->op == WIRE_COMPLETE || packet->op == WIRE_COMPLETED)
         json_object_set_new(fields, "status",
                             name_of(packet->status, status_names, ARRAY_LENGTH(status_names)));

@@ -9,8 +9,8 @@ TEST(the_table_shows_any_count_of_busy_slots)
     char room[FRAME_SIZE_MAX];
     struct executor_table executor_table = {0};
     struct span payload = wire_encode_announcement(
-        &(struct wire_announcement){UINT16_MAX, UINT32_MAX, false, span_of("n"), 0, 0}, 1,
-        datagram);
+        &(struct wire_announcement){.slots = UINT16_MAX, .busy = UINT32_MAX, .node = span_of("n")},
+        1, datagram);
     assert_true(executor_table_take(&executor_table,
                                     frame_wrap(rig_host(1), rig_host(2), payload, room), 1, 0,
                                     (struct frame_sink){0}));

@@ -8,7 +8,7 @@ static int marker;
 
 static void add(struct submitter *submitter, uint64_t serial)
 {
-    submitter_add_placed(submitter, start, serial, &marker, &(struct placement){0});
+    submitter_add_placed(submitter, start, serial, &marker, &(struct placement){0}, NULL);
 }
 
 static struct submitter *with_tasks(uint64_t count, struct wire_packet *sent)
@@ -155,14 +155,14 @@ TEST(the_window_grows_with_the_tasks_that_run_up_to_a_limit)
 TEST(on_a_shared_switch_no_more_wait_than_were_just_claimed)
 {
     struct submitter *submitter = submitter_create(1, 1);
-    assert_int_equal(submitter_fair_room(submitter, SECOND), 2);
+    assert_int_equal(submitter_fair_room(submitter, start), 2);
     for (uint64_t serial = 0; serial < 10; serial++) {
         add(submitter, serial);
         assert_non_null(submitter_claim(submitter, serial));
     }
-    assert_int_equal(submitter_fair_room(submitter, SECOND + 130 * MILLISECOND), 12);
+    assert_int_equal(submitter_fair_room(submitter, start + 130 * MILLISECOND), 12);
     add(submitter, 10);
-    assert_int_equal(submitter_fair_room(submitter, SECOND + 260 * MILLISECOND), 1);
+    assert_int_equal(submitter_fair_room(submitter, start + 260 * MILLISECOND), 1);
     submitter_destroy(submitter);
 }
 
@@ -178,7 +178,8 @@ static struct submitter *with_placed(uint64_t count, uint64_t tags, struct wire_
     struct submitter *submitter = submitter_create(JOB, 4000);
     submitter_set_sender(submitter, send_call, NULL);
     for (uint64_t serial = 1; serial <= count; serial++)
-        submitter_add_placed(submitter, start, serial, &marker, &(struct placement){.tags = tags});
+        submitter_add_placed(submitter, start, serial, &marker, &(struct placement){.tags = tags},
+                             NULL);
     assert_true(submitter_poll(submitter, start, sent) && sent->full);
     return submitter;
 }
@@ -207,7 +208,7 @@ static struct submitter *with_calls(struct wire_packet *sent)
     assert_non_null(submitter_claim(submitter, 1));
     for (uint64_t serial = 2; serial <= 3; serial++)
         submitter_add_placed(submitter, start, serial, &marker,
-                             &(struct placement){.tags = PLACEMENT_FUNCTIONS});
+                             &(struct placement){.tags = PLACEMENT_FUNCTIONS}, NULL);
     assert_true(submitter_poll(submitter, start, sent) && sent->details[1].call[0] == 1);
     assert_true(sent->status && sent->epoch == EPOCH && sent->sequence == 41);
     answer_placing(submitter, start, sent->ticket, 2, 2);

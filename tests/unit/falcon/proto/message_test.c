@@ -50,6 +50,9 @@ static void check_type(enum message_type type, struct span bytes)
                                    .exit = 137,
                                    .signal = 9,
                                    .run_ns = 12,
+                                   .digest = 14,
+                                   .cpu_ns = 15,
+                                   .max_rss_bytes = 16,
                                    .node = span_of("n"),
                                    .data = span_of("hi"),
                                    .argv = BYTES("ls\0"),
@@ -65,14 +68,15 @@ TEST(the_executors_messages_have_their_documented_layouts)
     check_type(MESSAGE_ACK, BYTES("\1" U64("\4")));
     check_type(MESSAGE_HELLO, BYTES("\2" U64("\1") U64("\2") "\0\0\0\3" U64("\4") U64("\5")
                                         SHORT("\1") "n" SHORT("\4") "gpu\0"
-                                                                    "\0\x0d"));
+                                                                    "\0\x0d" SHORT("\2") "hi"));
     check_type(MESSAGE_PING, BYTES("\3" U64("\4") U64("\5")));
     check_type(MESSAGE_BYE, BYTES("\4"));
     check_type(MESSAGE_LIVENESS, BYTES("\5" U64("\1")));
-    check_type(MESSAGE_CLAIM, BYTES("\x41" U64("\x08")));
+    check_type(MESSAGE_CLAIM, BYTES("\x41" U64("\x08") U64("\x0e")));
+    check_type(MESSAGE_RESERVE, BYTES("\x4c" U64("\x08") U64("\x0e")));
     check_type(MESSAGE_OUTPUT, BYTES("\x42" U64("\x08") "\2" SHORT("\2") "hi"));
-    check_type(MESSAGE_RESULT,
-               BYTES("\x43" U64("\x08") "\1\4\x89\x09" U64("\6") U64("\x0c") SHORT("\2") "hi"));
+    check_type(MESSAGE_RESULT, BYTES("\x43" U64("\x08") "\1\4\x89\x09" U64("\6") U64("\x0c")
+                                         SHORT("\2") "hi" U64("\x0f") U64("\x10")));
     check_type(MESSAGE_DECLINE, BYTES("\x44" U64("\x08")));
     check_type(MESSAGE_HOLD, BYTES("\x45" U64("\x08")));
     check_type(MESSAGE_BATCH, BYTES("\x46" SHORT("\2") "hi"));
@@ -91,16 +95,19 @@ TEST(the_submitters_messages_have_their_documented_layouts)
     check_type(MESSAGE_JOB, BYTES("\xc1\0\x12" SHORT("\1") "/" SHORT(
                                 "\4") "A=b\0"
                                       "\4" SHORT("\3") "ls\0" SHORT("\2") "hi"));
-    check_type(MESSAGE_GRANT, BYTES("\xc2" U64("\x08") "\0\0\0\x09" U64("\7")
-                                        SHORT("\3") "ls\0" SHORT("\1") "/" SHORT("\4") "A=b\0"));
-    check_type(MESSAGE_CALL, BYTES("\xc3" U64("\x08") U64("\7") "\4" SHORT("\2") "go" SHORT(
-                                 "\2") "hi" U64("\x0b")));
+    check_type(MESSAGE_GRANT, BYTES("\xc2" U64("\x08") "\0\0\0\x09" U64("\7") SHORT(
+                                  "\3") "ls\0" SHORT("\1") "/" SHORT("\4") "A=b\0"
+                                                                           "\0\4" U64("\x0a")));
+    check_type(MESSAGE_CALL, BYTES("\xc3" U64("\x08") U64("\7") "\0\4" SHORT("\2") "go" SHORT(
+                                 "\2") "hi" U64("\x0b") U64("\x0a")));
     check_type(MESSAGE_REFUSE, BYTES("\xc4" U64("\x08") U64("\7")));
     check_type(MESSAGE_FENCE, BYTES("\xc5" U64("\x0b") SHORT("\2") "hi"));
     check_type(MESSAGE_RECEIPT, BYTES("\xc6" U64("\x0a") U64("\x0b")));
     check_type(MESSAGE_REST, BYTES("\xc7"));
     check_type(MESSAGE_CONTEXT, BYTES("\xc8" U64("\x0b") SHORT("\2") "hi"));
     check_type(MESSAGE_FINISH, BYTES("\xc9"));
+    check_type(MESSAGE_RESERVED, BYTES("\xca" U64("\x08") U64("\7")));
+    check_type(MESSAGE_UNRESERVED, BYTES("\xcb" U64("\x08") "\0\4"));
 }
 
 TEST(senseless_messages_are_refused_and_unknown_ones_pass)
@@ -111,7 +118,7 @@ TEST(senseless_messages_are_refused_and_unknown_ones_pass)
         {.type = MESSAGE_GRANT, .argv = BYTES("unended")},
         {.type = MESSAGE_JOB, .env = BYTES("A=unended")},
         {.type = MESSAGE_OUTPUT, .fd = 3},
-        {.type = MESSAGE_RESULT, .cause = CAUSE_TIMED_OUT + 1},
+        {.type = MESSAGE_RESULT, .cause = CAUSE_OUT_OF_MEMORY + 1},
         {.type = MESSAGE_WELCOME, .duration_ns = INT64_MAX},
         {.type = MESSAGE_CALL, .data = {large, FALCON_DATA_MAX + 1}},
     };

@@ -9,7 +9,9 @@ TEST(an_announcement_keeps_its_bytes)
     char room[WIRE_SIZE_MAX];
     struct wire_announcement heard;
     struct span bytes = wire_encode_announcement(
-        &(struct wire_announcement){3, 2, true, span_of("n1"), 5, 6}, 9, room);
+        &(struct wire_announcement){
+            .slots = 3, .busy = 2, .draining = true, .node = span_of("n1"), .tags = 5, .id = 6},
+        9, room);
     assert_span_equal(bytes, BYTES("Fa\2\6\0\1\0\3"
                                    "\0\0\0\0\0\0\0\11"
                                    "\0\0\0\2\0\0\0\0"

@@ -3,6 +3,10 @@
 #include "support/rig.h"
 #include "support/test.h"
 
+#include <sys/param.h>
+
+#include "falcon/proto/fit.h"
+
 enum { PACKETS = 60000, HOSTS = 6, NODES = 7 };
 
 /* What follows a datagram is left over from the pipeline's own headers, and no port sends it. */
@@ -19,6 +23,26 @@ static uint64_t random_tags(uint64_t *seed)
     return (uint64_t)test_random(seed, 4) << 62 | test_random(seed, 4);
 }
 
+static struct amounts random_amounts(uint64_t *seed, uint32_t most)
+{
+    return (struct amounts){.memory_bytes = (uint64_t)test_random(seed, most) << 40,
+                            .time_ns = (int64_t)test_random(seed, most) * 100000 * SECOND,
+                            .cpus = (uint16_t)test_random(seed, most),
+                            .gpus = (uint16_t)test_random(seed, most),
+                            .named_count = (uint8_t)test_random(seed, 2),
+                            .named = {{test_random(seed, 3), test_random(seed, most), ""}}};
+}
+
+static void add_room(uint64_t *seed, struct wire_packet *packet)
+{
+    struct amounts room = random_amounts(seed, 6);
+    packet->has_room = true;
+    packet->room = fit_pack_room(&room);
+    packet->scope = test_random(seed, 2) * test_random(seed, WIRE_SCOPES);
+    packet->replaces = !test_random(seed, 4);
+    packet->results_size = MIN(packet->results_size, WIRE_RESULTS_MAX - WIRE_ROOM_SIZE);
+}
+
 static void fill_tasks(uint64_t *seed, struct wire_packet *packet)
 {
     for (size_t i = 0; i < sizeof packet->results; i++)
@@ -30,11 +54,14 @@ static void fill_tasks(uint64_t *seed, struct wire_packet *packet)
                                    rig_host((uint8_t)test_random(seed, HOSTS)),
                                    (uint16_t)test_random(seed, 65536),
                                    {0},
-                                   (uint16_t)test_random(seed, 65536)};
+                                   (uint16_t)test_random(seed, test_random(seed, 8) ? 1 : 65536)};
         for (size_t n = test_random(seed, 2) * WIRE_NODES_MAX; n > 0; n--)
             task->nodes[n - 1] = (uint16_t)(1 + test_random(seed, NODES) * 9001);
         if (packet->full)
             packet->details[i].tags = random_tags(seed);
+        struct amounts needs = random_amounts(seed, 2);
+        if (packet->full && !test_random(seed, 8))
+            fit_write_needs(&needs, &packet->details[i]);
     }
 }
 
@@ -60,6 +87,8 @@ static struct span random_frame(uint64_t *seed, bool flood, char room[FRAME_SIZE
     packet.place.node = (uint16_t)(1 + test_random(seed, NODES) * 9001);
     packet.place.rack = (uint16_t)test_random(seed, 3);
     packet.place.tags = random_tags(seed);
+    if ((packet.op == WIRE_REQUEST || packet.op == WIRE_COMPLETE) && test_random(seed, 4))
+        add_room(seed, &packet);
     fill_tasks(seed, &packet);
     struct span frame = rig_frame(rig_host((uint8_t)test_random(seed, HOSTS)), &packet, room);
     if (test_random(seed, 20) == 0) { /* a fault, in anything but the UDP length */

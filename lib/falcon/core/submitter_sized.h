@@ -1,0 +1,72 @@
+/* What a submitter does for the tasks that have needs.
+ *
+ * It asks the switch's control plane whether any executor could ever run a class that waits. If
+ * none could, the class is oversized. A few such classes keep one task in the switch, and ask again
+ * and again. The others are set aside, where they cost nothing, until an executor joins.
+ *
+ * It also counts the executors that reserve room for a class; see executor_reservation.h. */
+#pragma once
+
+#include "base/idmap.h"
+#include "falcon/core/task_class.h"
+
+struct submitter;
+
+/* Makes it take no census, as its one executor is known. */
+void submitter_trust_sizes(struct submitter *submitter);
+
+/* Returns a task whose class has just turned out to be oversized, once; or NULL. */
+void *submitter_take_oversized(struct submitter *submitter);
+
+/* Returns whether no executor could run a waiting task. */
+bool submitter_is_oversized(const struct submitter *submitter, uint64_t serial);
+
+/* Returns how many tasks run or wait, less those that are oversized. */
+size_t submitter_runnable(const struct submitter *submitter);
+
+/* Takes back a waiting task for which an executor has begun to reserve. Returns its class, and
+ * gives the time for which that has waited. Returns NULL if enough executors reserve for it. */
+struct task_class *submitter_reserve(struct submitter *submitter, uint64_t serial,
+                                     int64_t *waited_ns);
+void submitter_unreserve(struct task_class *cls);
+
+/* These return whether more executors reserve for a class than its tasks need, and whether that has
+ * become true of any class since the last call. */
+bool submitter_is_overreserved(const struct task_class *cls);
+bool submitter_take_overreserved(struct submitter *submitter);
+
+/* The rest is for submitter.c. */
+
+struct sized_classes {
+    struct idmap by_key;
+    TAILQ_HEAD(sized_aside, task_class) aside;
+    size_t aside_count;
+    size_t to_restore; /* the first of those, which are to be asked about again */
+    size_t oversized;  /* the classes that are, and are not set aside */
+    bool takes_census;
+    int64_t next_census;
+    int64_t trusted_from; /* when a switch that has started again knows all executors */
+    uint32_t roster;      /* changes whenever an executor joins */
+    void *newly_oversized;
+    bool has_overreserved;
+};
+
+/* Returns the class of a task with these needs, or NULL if it has to be made. */
+struct task_class *sized_find_class(const struct submitter *submitter,
+                                    const struct placement *placement, const struct amounts *needs);
+void sized_add_class(struct submitter *submitter, struct task_class *cls);
+void sized_remove_class(struct submitter *submitter, const struct task_class *cls);
+
+/* Puts the classes that were set aside among the others again. */
+void sized_restore_all(struct submitter *submitter);
+
+void sized_note_start(struct submitter *submitter, struct task_class *cls);
+
+/* Queues a task again that has come back with WIRE_UNSUITED or WIRE_NO_ROOM. */
+void sized_take_back(const struct submitter *submitter, struct task_class_entry *entry,
+                     enum wire_status status);
+
+void sized_receive_count(struct submitter *submitter, const struct wire_packet *counted);
+
+/* Gives a CENSUS, if one is due. */
+bool sized_poll(struct submitter *submitter, struct wire_packet *packet);
