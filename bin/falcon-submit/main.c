@@ -5,6 +5,7 @@
 #include "base/mem.h"
 #include "cli/program.h"
 #include "detach.h"
+#include "falcon/submit/input/feed.h"
 #include "io/escape.h"
 #include "io/file.h"
 #include "manage.h"
@@ -25,17 +26,24 @@ static void print_command(const struct task_record *task, bool as_json)
     printf("%s%s\n", buf_text(&line), as_json ? "}" : "");
 }
 
+/* Each task counts as having succeeded once it is printed, so the order is one that could be run.
+ */
 static enum status dry_run(const struct settings *settings, struct task_source *tasks)
 {
     struct error error;
+    AUTO(feed_free) struct feed feed = {.tasks = tasks};
     enum input_status status = INPUT_ITEM;
     while (status != INPUT_END && status != INPUT_ERROR && !ferror(stdout)) {
-        struct task_record *task = NULL;
-        status = task_source_next(tasks, &task, program_warner, NULL, &error);
-        if (status == INPUT_ITEM)
+        status = feed_read(&feed, program_warner, NULL, &error);
+        struct task_record *task = status == INPUT_ITEM ? feed_take(&feed, &error) : NULL;
+        if (task) {
             print_command(task, settings->json);
-        else if (fflush(stdout) == 0 && status == INPUT_WAIT)
+            feed_finish(&feed, task);
+        } else if (status == INPUT_ITEM) {
+            status = INPUT_ERROR;
+        } else if (fflush(stdout) == 0 && status == INPUT_WAIT && !feed.is_busy) {
             file_wait(task_source_fd(tasks), POLLIN, NEVER);
+        }
         task_destroy(task);
     }
     return status == INPUT_ERROR ? program_report(&error) : STATUS_DONE;

@@ -187,10 +187,7 @@ static struct message describe_job(const struct run *run, struct buf *environmen
     AUTO(buf_free) struct buf changes = {0};
     words_add_all(&own, environ);
     environment_of_job(&passed, buf_span(&own));
-    if (run->job)
-        buf_printf(&changes, "FALCON_JOB=%" PRIu64 "%c", run->job->id, 0);
-    else
-        buf_printf(&changes, "FALCON_JOB=%016" PRIx64 "%c", key_random(), 0);
+    buf_printf(&changes, "FALCON_JOB=%s%c", settings->job.output.job, 0);
     buf_add(&changes, buf_span(&settings->env_changes));
     words_merge_environment(environment, buf_span(&passed), buf_span(&changes));
     return (struct message){.type = MESSAGE_JOB,
@@ -208,17 +205,20 @@ static void print_summary(const struct job_outcome *outcome, bool as_json)
     double p50 = clock_seconds(outcome->wait_p50_ns);
     double p99 = clock_seconds(outcome->wait_p99_ns);
     if (!as_json) {
-        program_warn("%" PRIu64 " task%s, %" PRIu64 " failed, in %.3f s (%.1f a second); "
+        AUTO(buf_free) struct buf not_run = {0};
+        if (outcome->not_run)
+            buf_printf(&not_run, " (%" PRIu64 " of them not run)", outcome->not_run);
+        program_warn("%" PRIu64 " task%s, %" PRIu64 " failed%s, in %.3f s (%.1f a second); "
                      "wait %.3f ms at p50, %.3f ms at p99",
-                     outcome->tasks, outcome->tasks == 1 ? "" : "s", outcome->failed, elapsed, rate,
-                     p50 * 1000, p99 * 1000);
+                     outcome->tasks, outcome->tasks == 1 ? "" : "s", outcome->failed,
+                     buf_text(&not_run), elapsed, rate, p50 * 1000, p99 * 1000);
         return;
     }
     json_auto_t *summary =
-        json_pack("{ss sI sI sI sf sf s{sf sf}}", "format", "falcon-summary/1", "tasks",
-                  (json_int_t)outcome->tasks, "failed", (json_int_t)outcome->failed, "skipped",
-                  (json_int_t)outcome->skipped, "elapsed_s", elapsed, "tasks_per_s", rate, "wait_s",
-                  "p50", p50, "p99", p99);
+        json_pack("{ss sI sI sI sI sf sf s{sf sf}}", "format", "falcon-summary/1", "tasks",
+                  (json_int_t)outcome->tasks, "failed", (json_int_t)outcome->failed, "not_run",
+                  (json_int_t)outcome->not_run, "skipped", (json_int_t)outcome->skipped,
+                  "elapsed_s", elapsed, "tasks_per_s", rate, "wait_s", "p50", p50, "p99", p99);
     json_document_print(summary, true);
 }
 
@@ -229,6 +229,9 @@ enum status run_tasks(struct run *run)
     struct error error;
     bool done = await_jobs(run, &error) && take_input(run, &error);
     AUTO(buf_free) struct buf environment = {0};
+    AUTO_FREE char *name =
+        run->job ? mem_printf("%" PRIu64, run->job->id) : mem_printf("%016" PRIx64, key_random());
+    settings->job.output.job = name;
     settings->job.dispatch.job = describe_job(run, &environment);
     if (settings->job.records.log_path || settings->job.records.journal_path)
         settings->job.dispatch.job.flags |= MESSAGE_LOGGED;
@@ -236,6 +239,9 @@ enum status run_tasks(struct run *run)
 
     if (outcome->signal_number)
         fatal_die_by(outcome->signal_number);
+    if (outcome->not_run)
+        program_warn("%" PRIu64 " task%s skipped because a predecessor failed", outcome->not_run,
+                     outcome->not_run == 1 ? " was" : "s were");
     if (settings->summary && (done || outcome->tasks))
         print_summary(outcome, settings->json);
     if (outcome->cancelled)

@@ -8,10 +8,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/heap.h"
 #include "base/histogram.h"
 #include "base/mem.h"
-#include "falcon/submit/input/resume_filter.h"
+#include "falcon/submit/intake.h"
 #include "falcon/submit/output/commit.h"
 #include "falcon/submit/output/results.h"
 #include "falcon/submit/progress.h"
@@ -32,11 +31,11 @@
 
 /* With the collector's share these stay well within 64 MB, unless commands run to megabytes. */
 enum { OUTPUT_MEMORY = 8 << 20, PRINTER_BACKLOG_MAX = 4 << 20 };
-enum { LONG_VALUES_MEMORY = 16 << 20, WAITING_MIN = 2 };
 
 struct job {
     const struct job_options *options;
-    struct resume_filter filter;
+    struct feed feed;
+    struct intake intake;
     struct records records;
     struct loop *loop;
     struct spool_pool *pool;
@@ -44,10 +43,10 @@ struct job {
     struct collector *collector;
     struct commit *commit;
     struct dispatch *dispatch;
-    struct cores *cores;   /* NULL unless the job shares the host's cores */
-    struct heap postponed; /* tasks that wait for room for their output, by seq */
-    uint64_t finished;     /* with those of a continued job's earlier runs */
+    struct cores *cores; /* NULL unless the job shares the host's cores */
+    uint64_t finished;   /* with those of a continued job's earlier runs */
     uint64_t failed;
+    uint64_t not_run; /* those of the failed that were skipped */
     struct histogram *wait_ns;
     char *nodes[8];
     int64_t started_at;
@@ -59,31 +58,8 @@ struct job {
     struct loop_timer cancel_timer;
     int64_t active_at;       /* when a task was last seen to run */
     uint64_t tasks_expected; /* the last estimate */
-
-    enum input_status input; /* what the task source returned last */
-    struct error input_error;
-    struct loop_watch input_watch;
-    struct loop_timer input_timer;
     struct loop_timer progress_timer;
 };
-
-static void resume_input(void *context)
-{
-    struct job *job = context;
-    loop_unwatch(job->loop, &job->input_watch);
-    if (job->input == INPUT_WAIT)
-        job->input = INPUT_ITEM;
-}
-
-/* Returns the number of tasks, or 0 if it is too early to say. */
-static uint64_t estimate_tasks(struct job *job)
-{
-    if (job->input != INPUT_ITEM && job->input != INPUT_WAIT)
-        return job->filter.read - job->filter.skipped;
-    uint64_t total = resume_filter_estimate(&job->filter);
-    resume_input(job); /* that may have read what the loop was waiting for */
-    return total;
-}
 
 static void draw_progress(void *context)
 {
@@ -92,7 +68,7 @@ static void draw_progress(void *context)
         .finished = job->finished,
         .failed = job->failed,
         .running = dispatch_running(job->dispatch),
-        .total = estimate_tasks(job),
+        .total = intake_estimate(&job->intake),
         .elapsed_ns = clock_now() - job->started_at,
     };
 
@@ -111,66 +87,16 @@ static void share_cores(struct job *job, int64_t *deadline)
 {
     if (!job->cores)
         return;
-    bool has_more = !job->halted && (job->input == INPUT_ITEM || job->input == INPUT_WAIT);
+    bool has_more = intake_has_more(&job->intake);
     struct cores_demand demand = {.running = dispatch_running(job->dispatch),
                                   .unfinished =
                                       has_more ? SIZE_MAX : dispatch_unfinished(job->dispatch)};
     dispatch_limit_running(job->dispatch, cores_adjust(job->cores, demand, deadline));
 }
 
-/* Tasks are queued before the size of any output is known, so each is checked as it would start. */
-static bool start_or_postpone(void *context, struct task_record *task)
+static bool may_start(void *context, struct task_record *task)
 {
-    struct job *job = context;
-    if (collector_has_room_for(job->collector, task))
-        return true;
-    heap_push(&job->postponed, (int64_t)task->seq, task);
-    return false;
-}
-
-static bool may_resume(const struct job *job)
-{
-    return job->postponed.count &&
-           collector_has_room_for(job->collector, job->postponed.entries[0].item);
-}
-
-/* However long the values and answers are, a few tasks are kept waiting, so that every slot can get
- * one. */
-static bool has_room_for_data(const struct job *job)
-{
-    size_t waiting = dispatch_unfinished(job->dispatch) - dispatch_running(job->dispatch);
-    if (waiting < WAITING_MIN)
-        return collector_has_room_for_calls(job->collector, 0);
-    return collector_long_values(job->collector) <= LONG_VALUES_MEMORY &&
-           collector_has_room_for_calls(job->collector, waiting);
-}
-
-static bool wants_input(const struct job *job)
-{
-    return job->input == INPUT_ITEM && !job->halted && !job->postponed.count &&
-           !collector_is_full(job->collector) && has_room_for_data(job);
-}
-
-static void admit_tasks(struct job *job)
-{
-    /* No new task was admitted in place of a postponed one, so adding it again keeps within -j. */
-    while (may_resume(job))
-        dispatch_add(job->dispatch, heap_pop(&job->postponed), clock_now());
-    int64_t now = clock_now();
-    for (size_t room = dispatch_room(job->dispatch); room && wants_input(job); room--) {
-        struct task_record *task = NULL;
-        job->input =
-            resume_filter_next(&job->filter, &task, printer_warn, job->printer, &job->input_error);
-        if (job->input == INPUT_WAIT && job->filter.is_busy)
-            loop_set_timer(job->loop, &job->input_timer, clock_now() + 1, resume_input, job);
-        else if (job->input == INPUT_WAIT)
-            loop_watch(job->loop, &job->input_watch, task_source_fd(job->filter.tasks), EPOLLIN,
-                       resume_input, job);
-        if (job->input == INPUT_ITEM) {
-            collector_enter(job->collector, task);
-            dispatch_add(job->dispatch, task, now);
-        }
-    }
+    return intake_start_or_postpone(&((struct job *)context)->intake, task);
 }
 
 static bool on_started(void *context, const struct task_record *task, struct error *error)
@@ -212,12 +138,14 @@ static void consider_halting(struct job *job)
 {
     enum { ESTIMATE_EVERY = 100 };
     const struct halt *halt = &job->options->halt;
-    uint64_t failed = job->failed;
+    uint64_t failed = job->failed - job->not_run;
+    uint64_t finished = job->finished - job->not_run;
     if (halt->is_percent &&
-        (halt_is_due(halt, failed, job->finished, job->tasks_expected) ||
+        (halt_is_due(halt, failed, finished, job->tasks_expected) ||
          (!job->tasks_expected && (failed < ESTIMATE_EVERY || failed % ESTIMATE_EVERY == 0))))
-        job->tasks_expected = estimate_tasks(job);
-    job->halted = halt_is_due(halt, failed, job->finished, job->tasks_expected);
+        job->tasks_expected = intake_estimate(&job->intake);
+    job->halted = halt_is_due(halt, failed, finished, job->tasks_expected);
+    job->intake.is_closed = job->halted;
     if (job->halted)
         dispatch_close(job->dispatch);
 }
@@ -242,15 +170,23 @@ static bool on_finished(void *context, struct task_record *task, const char *nod
     struct job *job = context;
     name_node(job, task, node);
     const char *results = job->options->records.results_directory;
-    if (results && !results_finish(results, task, error))
+    if (results && !results_finish(results, job->options->output.job, task, error))
         return false;
     job->finished++;
     job->failed += task_failed(task);
-    histogram_add(job->wait_ns, (uint64_t)task->wait_ns);
-    if (task_failed(task) && !job->halted)
+    if (task->attempts)
+        histogram_add(job->wait_ns, (uint64_t)task->wait_ns);
+    if (task_failed(task) && !task_was_skipped(task) && !job->halted)
         consider_halting(job);
-    collector_finish(job->collector, task);
+    intake_finish(&job->intake, task);
     return commit_check(job->commit, error);
+}
+
+static bool on_skipped(void *context, struct task_record *task, struct error *error)
+{
+    struct job *job = context;
+    job->not_run++;
+    return on_started(job, task, error) && on_finished(job, task, "", error);
 }
 
 /* A job whose tasks only wait polls less and less often, as there may be thousands of such jobs. */
@@ -272,8 +208,8 @@ static bool is_over(const struct job *job)
         return true;
     if (job->halted)
         return job->options->halt.when == HALT_NOW || !dispatch_running(job->dispatch);
-    return (job->input == INPUT_END || job->input == INPUT_ERROR) &&
-           !dispatch_unfinished(job->dispatch) && !job->postponed.count;
+    return !intake_has_more(&job->intake) && !dispatch_unfinished(job->dispatch) &&
+           !job->intake.postponed.count;
 }
 
 static bool is_lagging(const struct job *job)
@@ -313,8 +249,8 @@ static bool run_tasks(struct job *job, struct error *error)
     for (;;) {
         bool lagging = is_lagging(job);
         dispatch_pause(job->dispatch, lagging && job->options->output.line_buffer);
-        if (!lagging && !job->halted)
-            admit_tasks(job);
+        if (!lagging && !intake_admit(&job->intake, error))
+            return false;
         int64_t deadline = NEVER;
         if (!dispatch_check(job->dispatch, error) || !commit_check(job->commit, error))
             return false;
@@ -325,14 +261,13 @@ static bool run_tasks(struct job *job, struct error *error)
         if (!dispatch_advance(job->dispatch, &deadline, error))
             return false;
         /* Tasks that were refused leave room, and no event follows from them. */
-        bool may_admit = !lagging && !job->halted &&
-                         (may_resume(job) || (dispatch_room(job->dispatch) && wants_input(job)));
+        bool may_admit = !lagging && intake_is_due(&job->intake);
         if (!step(job, may_admit ? 0 : clock_min(deadline, next_poll), error))
             return false;
     }
-    if (job->input == INPUT_ERROR)
-        *error = job->input_error;
-    return job->input != INPUT_ERROR;
+    if (job->intake.input == INPUT_ERROR)
+        *error = job->intake.input_error;
+    return job->intake.input != INPUT_ERROR;
 }
 
 /* A worker may take a while to exit, so the last output does not wait for it. */
@@ -349,14 +284,12 @@ static void report_halt(const struct job *job, size_t ended)
     AUTO_FREE char *text =
         mem_printf("halted, with %" PRIu64 " of %" PRIu64
                    " finished tasks failed and %zu ended unfinished; no more were started",
-                   job->failed, job->finished, ended);
+                   job->failed - job->not_run, job->finished - job->not_run, ended);
     printer_warn(job->printer, text);
 }
 
 static void stop_tasks(struct job *job)
 {
-    loop_unwatch(job->loop, &job->input_watch);
-    loop_stop_timer(&job->input_timer);
     loop_stop_timer(&job->cancel_timer);
     loop_stop_timer(&job->progress_timer);
     if (job->options->show_progress)
@@ -366,7 +299,7 @@ static void stop_tasks(struct job *job)
     bool lingers = job->options->outlasts_tasks && job->options->dispatch.target.origin &&
                    dispatch_running(job->dispatch);
     dispatch_destroy(job->dispatch);
-    heap_free(&job->postponed);
+    intake_stop(&job->intake);
     cores_leave(job->cores);
     job->cores = NULL;
     job->tasks_gone_at = lingers ? clock_now() + TASKS_GONE_AFTER : 0;
@@ -430,11 +363,20 @@ static enum sink_mode sink_mode_of(const struct records *records)
 static bool run(struct job *job, struct error *error)
 {
     struct attempts_observer observer = {
-        on_started,          on_output,         on_finished,      on_warning, job,
-        task_output_discard, start_or_postpone, on_worker_output, false};
+        on_started,          on_output, on_finished,      on_warning, job,
+        task_output_discard, may_start, on_worker_output, false};
     job->dispatch = dispatch_create(&job->options->dispatch, job->loop, observer, error);
     if (!job->dispatch)
         return false;
+    job->intake = (struct intake){.feed = &job->feed,
+                                  .loop = job->loop,
+                                  .printer = job->printer,
+                                  .collector = job->collector,
+                                  .dispatch = job->dispatch,
+                                  .on_skipped = on_skipped,
+                                  .context = job};
+    if (task_source_expects_needs(job->feed.tasks))
+        dispatch_expect_needs(job->dispatch);
     file_raise_limit(); /* only now, or private tasks would inherit it */
     if (job->options->show_progress)
         loop_set_timer(job->loop, &job->progress_timer, clock_now() + PROGRESS_DELAY, draw_progress,
@@ -472,11 +414,11 @@ bool job_run(const struct job_options *options, struct task_source *tasks,
     AUTO_FREE struct histogram *wait_ns = mem_new(struct histogram);
     struct job job = {.options = options,
                       .wait_ns = wait_ns,
-                      .filter.tasks = tasks,
+                      .feed.tasks = tasks,
                       .records.options = &options->records,
                       .started_at = clock_now(),
                       .loop = loop_create(error)};
-    if (job.loop && records_open(&job.records, &job.filter.journaled, &job.filter.logged, error) &&
+    if (job.loop && records_open(&job.records, &job.feed.journaled, &job.feed.logged, error) &&
         await_core(&job, error) && loop_catch_signals(job.loop, error))
         job.printer = printer_create(job.loop, sink_mode_of(&job.records), error);
     job.pool = spool_pool_create(OUTPUT_MEMORY);
@@ -484,8 +426,9 @@ bool job_run(const struct job_options *options, struct task_source *tasks,
     job.collector = collector_create(&options->output, job.printer, job.pool, job.commit);
     if (!options->records.log_path && !options->records.journal_path)
         collector_use_spares(job.collector, task_source_spares(tasks));
-    job.finished = job.filter.journaled.count;
-    job.failed = history_count_failures(&job.filter.journaled);
+    job.finished = job.feed.journaled.count;
+    job.failed = history_count_failures(&job.feed.journaled);
+    job.not_run = history_count_skips(&job.feed.journaled);
     bool done = job.printer && run(&job, error);
     cores_leave(job.cores);
     commit_destroy(job.commit);
@@ -493,15 +436,16 @@ bool job_run(const struct job_options *options, struct task_source *tasks,
         done = records_retract(&job.records, error) && done;
     struct error ignored;
     done = records_close(&job.records, done ? error : &ignored) && done;
-    resume_filter_free(&job.filter);
+    feed_free(&job.feed);
 
     *outcome = (struct job_outcome){
         .signal_number = job.signal_number,
         .cancelled = job.cancelled,
         .tasks = job.finished,
         .failed = job.failed,
-        .skipped = job.filter.skipped,
-        .skipped_failures = job.filter.skipped_failures,
+        .not_run = job.not_run,
+        .skipped = feed_omitted(&job.feed),
+        .skipped_failures = feed_omitted_failures(&job.feed),
         .elapsed_ns = clock_now() - job.started_at,
         .wait_p50_ns = (int64_t)histogram_percentile(wait_ns, 50),
         .wait_p99_ns = (int64_t)histogram_percentile(wait_ns, 99),

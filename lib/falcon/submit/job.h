@@ -26,6 +26,7 @@ struct job_outcome {
     bool cancelled;
     uint64_t tasks;
     uint64_t failed;
+    uint64_t not_run; /* those of the failed that were skipped because of a predecessor */
     uint64_t skipped; /* the tasks that the log had already */
     uint64_t skipped_failures;
     int64_t elapsed_ns;

@@ -5,10 +5,9 @@
 
 #include "base/mem.h"
 #include "falcon/falcon.h"
+#include "falcon/submit/input/task_file.h"
 #include "falcon/submit/input/taskline.h"
 #include "falcon/submit/input/values.h"
-#include "io/json_lines.h"
-#include "io/lines.h"
 
 enum { KEPT_LINES_MEMORY = 1 << 20 };
 
@@ -19,10 +18,9 @@ struct task_source {
     size_t file_count;
     struct task_spares spares;
 
-    struct lines *task_lines;
-    struct buf task_line;
-    struct json_lines task_objects;
-    size_t gathered; /* the bytes of the lines since the last task */
+    struct task_file *file;
+    struct task_file_survey survey;
+    struct graph *graph;
 
     /* Without a task file, the tasks are the combinations of values. The last source changes
      * fastest. */
@@ -105,14 +103,68 @@ static bool open_sources(struct task_source *tasks, struct error *error)
     return tasks->template != NULL;
 }
 
+static struct task_record *start_task(struct task_source *tasks, uint64_t seq)
+{
+    struct task_record *task = task_spares_take(&tasks->spares, seq);
+    task->placement = tasks->options.placement;
+    buf_add(&task->required, buf_span(&tasks->options.required));
+    task_set_needs(task, &tasks->options.needs);
+    return task;
+}
+
+static void complete_task(const struct task_source *tasks, struct task_record *task)
+{
+    task->is_function |= tasks->options.is_function;
+    task->placement.tags =
+        placement_tags(buf_span(&task->required)) | (task->is_function ? PLACEMENT_FUNCTIONS : 0);
+    if (tasks->source_count == 0 && !tasks->options.omits_tags)
+        buf_add_number(&task->tag, task->seq);
+}
+
+/* From the first task that has links on, each goes into the graph. */
+static enum input_status read_task_line(struct task_source *tasks, struct task_record *task,
+                                        struct error *error)
+{
+    struct task_file *file = tasks->file;
+    struct span text;
+    enum input_status status = task_file_next(file, &text, error);
+    if (status == INPUT_END && tasks->graph && !graph_close(tasks->graph, error))
+        return INPUT_ERROR;
+    if (status != INPUT_ITEM)
+        return status;
+    if (!taskline_parse(text, tasks->options.directory, task, error)) {
+        lines_error_at(file->lines, error);
+        return INPUT_ERROR;
+    }
+    if (task->links && !tasks->graph)
+        tasks->graph = graph_create(file->lines->input->name, task->seq);
+    bool is_valid =
+        !tasks->graph || (task_file_keep(file, text, error) &&
+                          graph_add(tasks->graph, task->links, file->first_line, error));
+    return is_valid ? INPUT_ITEM : INPUT_ERROR;
+}
+
+static bool read_whole_graph(struct task_source *tasks, struct error *error)
+{
+    tasks->graph = graph_create(tasks->file->lines->input->name, 1);
+    enum input_status status = INPUT_ITEM;
+    while (status == INPUT_ITEM || status == INPUT_WAIT) {
+        struct task_record *task = start_task(tasks, tasks->count + 1);
+        status = read_task_line(tasks, task, error);
+        tasks->count += status == INPUT_ITEM;
+        task_destroy(task);
+    }
+    return status == INPUT_END;
+}
+
 static bool open_tasks(struct task_source *tasks, struct error *error)
 {
     struct input *input = open_file(tasks, tasks->options.tasks_path, error);
     if (!input)
         return false;
-    input->is_text = true;
-    tasks->task_lines = lines_from(input, '\n');
-    return true;
+    tasks->file = task_file_create(input);
+    return task_file_survey(tasks->file, &tasks->survey, error) &&
+           (!tasks->survey.has_links || read_whole_graph(tasks, error));
 }
 
 struct task_source *task_source_create(const struct task_source_options *options,
@@ -120,7 +172,6 @@ struct task_source *task_source_create(const struct task_source_options *options
 {
     struct task_source *tasks = mem_new(struct task_source);
     tasks->options = *options;
-    tasks->task_objects.limit = LINES_LENGTH_MAX;
     if (options->tasks_path ? open_tasks(tasks, error) : open_sources(tasks, error))
         return tasks;
     task_source_destroy(tasks);
@@ -147,11 +198,10 @@ void task_source_destroy(struct task_source *tasks)
 {
     if (!tasks)
         return;
-    lines_close(tasks->task_lines);
-    buf_free(&tasks->task_line);
+    graph_destroy(tasks->graph);
+    task_file_destroy(tasks->file);
     buf_free(&tasks->joined);
     task_spares_free(&tasks->spares);
-    json_lines_free(&tasks->task_objects);
     template_destroy(tasks->template);
     for (size_t i = 0; i < tasks->source_count; i++) {
         values_free(&tasks->sources[i]);
@@ -161,39 +211,6 @@ void task_source_destroy(struct task_source *tasks)
     free(tasks->sources);
     free(tasks->values);
     free(tasks);
-}
-
-static enum input_status refuse_task_line(const struct task_source *tasks, struct error *error)
-{
-    lines_error_at(tasks->task_lines, error);
-    return INPUT_ERROR;
-}
-
-static enum input_status read_task_line(struct task_source *tasks, struct task_record *task,
-                                        struct error *error)
-{
-    struct span object = {0};
-    while (!json_lines_next(&tasks->task_objects, &object) && tasks->gathered <= LINES_LENGTH_MAX) {
-        struct span line;
-        enum input_status status = lines_next(tasks->task_lines, &line, error);
-        if (status == INPUT_END && !json_lines_finish(&tasks->task_objects, error))
-            return refuse_task_line(tasks, error);
-        if (status != INPUT_ITEM)
-            return status;
-        /* The line must outlive a read ahead, as it may hold several tasks. */
-        tasks->task_line.size = 0;
-        buf_add(&tasks->task_line, line);
-        json_lines_feed(&tasks->task_objects, buf_span(&tasks->task_line));
-        tasks->gathered += line.size + 1;
-    }
-    tasks->gathered = 0;
-    if (!object.size || object.size > LINES_LENGTH_MAX) {
-        error_input(error, "no task ends within the limit of %d MiB", LINES_LENGTH_MAX >> 20);
-        return refuse_task_line(tasks, error);
-    }
-    return taskline_parse(object, tasks->options.directory, task, error)
-               ? INPUT_ITEM
-               : refuse_task_line(tasks, error);
 }
 
 /* At INPUT_END before the first task, `current` is the source that is empty. */
@@ -276,33 +293,51 @@ static enum input_status combine_values(struct task_source *tasks, struct task_r
 enum input_status task_source_next(struct task_source *tasks, struct task_record **task,
                                    error_warner *warn, void *context, struct error *error)
 {
+    if (tasks->survey.has_links) /* all have been read */
+        return INPUT_END;
     AUTO(buf_free) struct buf warning = {0};
-    struct task_record *made = task_spares_take(&tasks->spares, tasks->count + 1);
-    made->placement = tasks->options.placement;
-    buf_add(&made->required, buf_span(&tasks->options.required));
-    task_set_needs(made, &tasks->options.needs);
-    enum input_status status = tasks->task_lines ? read_task_line(tasks, made, error)
-                                                 : combine_values(tasks, made, &warning, error);
+    struct task_record *made = start_task(tasks, tasks->count + 1);
+    enum input_status status = tasks->file ? read_task_line(tasks, made, error)
+                                           : combine_values(tasks, made, &warning, error);
     if (status == INPUT_END && tasks->count == 0)
         buf_printf(&warning, "%s is empty, so there are no tasks",
-                   tasks->task_lines ? tasks->task_lines->input->name
-                                     : tasks->sources[tasks->current].name);
+                   tasks->file ? tasks->file->lines->input->name
+                               : tasks->sources[tasks->current].name);
     if (warning.size && !tasks->warned) {
         warn(context, buf_text(&warning));
         tasks->warned = true;
     }
-    if (status != INPUT_ITEM) {
+    tasks->count += status == INPUT_ITEM;
+    if (status != INPUT_ITEM || tasks->graph) {
         task_destroy(made);
         return status;
     }
-    made->is_function |= tasks->options.is_function;
-    made->placement.tags =
-        placement_tags(buf_span(&made->required)) | (made->is_function ? PLACEMENT_FUNCTIONS : 0);
-    if (tasks->source_count == 0 && !tasks->options.omits_tags)
-        buf_add_number(&made->tag, made->seq);
-    tasks->count++;
+    complete_task(tasks, made);
     *task = made;
     return INPUT_ITEM;
+}
+
+struct graph *task_source_graph(const struct task_source *tasks)
+{
+    return tasks->graph;
+}
+
+struct task_record *task_source_fetch(struct task_source *tasks, uint64_t seq, struct error *error)
+{
+    struct task_record *task = start_task(tasks, seq);
+    struct span text;
+    if (!task_file_fetch(tasks->file, seq - graph_first_seq(tasks->graph), &text, error) ||
+        !taskline_parse(text, tasks->options.directory, task, error)) {
+        task_destroy(task);
+        return NULL;
+    }
+    complete_task(tasks, task);
+    return task;
+}
+
+bool task_source_expects_needs(const struct task_source *tasks)
+{
+    return tasks->survey.has_needs;
 }
 
 struct task_spares *task_source_spares(struct task_source *tasks)
@@ -312,14 +347,13 @@ struct task_spares *task_source_spares(struct task_source *tasks)
 
 int task_source_fd(const struct task_source *tasks)
 {
-    return (tasks->task_lines ? tasks->task_lines : tasks->sources[tasks->current].lines)
-        ->input->fd;
+    return (tasks->file ? tasks->file->lines : tasks->sources[tasks->current].lines)->input->fd;
 }
 
 uint64_t task_source_estimate(struct task_source *tasks)
 {
-    if (tasks->task_lines) /* if a task has spanned lines, lines do not count tasks */
-        return tasks->task_objects.object.capacity ? 0 : lines_estimate(tasks->task_lines);
+    if (tasks->file)
+        return tasks->survey.tasks ? tasks->survey.tasks : task_file_estimate(tasks->file);
     uint64_t total = MAX(tasks->options.repeats, 1);
     for (size_t i = 0; i < tasks->source_count; i++)
         if (__builtin_mul_overflow(total, values_estimate(&tasks->sources[i]), &total))

@@ -2,6 +2,7 @@
  * a command's template with each combination of values. */
 #pragma once
 
+#include "falcon/submit/input/graph.h"
 #include "falcon/submit/input/template.h"
 #include "io/input.h"
 
@@ -49,13 +50,24 @@ const char *task_source_path(const struct task_source_options *options, size_t i
 /* Checks the options as task_source_create() would, but opens no input file. */
 bool task_source_check(const struct task_source_options *options, struct error *error);
 
+/* A regular task file with dependencies is read whole, and any fault in it is reported here. */
 struct task_source *task_source_create(const struct task_source_options *options,
                                        struct error *error);
 void task_source_destroy(struct task_source *tasks);
 
-/* Gives the next task, which the caller owns. `warn` is told of odd or empty input. */
+/* Gives the next task, which the caller owns. Once there is a graph it adds the task to that, and
+ * leaves `*task` alone. `warn` is told of odd or empty input. */
 enum input_status task_source_next(struct task_source *tasks, struct task_record **task,
                                    error_warner *warn, void *context, struct error *error);
+
+/* Returns the dependency graph, or NULL while no task has had an id or a predecessor. */
+struct graph *task_source_graph(const struct task_source *tasks);
+
+/* Makes a task that is in the graph, which the caller owns. Returns NULL on failure. */
+struct task_record *task_source_fetch(struct task_source *tasks, uint64_t seq, struct error *error);
+
+/* Returns whether some line of a regular task file has a key for a resource. */
+bool task_source_expects_needs(const struct task_source *tasks);
 
 /* Returns where to put the tasks that are done with. */
 struct task_spares *task_source_spares(struct task_source *tasks);

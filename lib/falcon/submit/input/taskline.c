@@ -10,7 +10,7 @@
 #include "io/json_document.h"
 #include "io/json_fields.h"
 
-enum { PRIORITY_MAX = WIRE_PRIORITIES - 1, TIMEOUT_MAX_S = 1000000000 };
+enum { PRIORITY_MAX = WIRE_PRIORITIES - 1, TIMEOUT_MAX_S = 1000000000, ID_SIZE_MAX = 4096 };
 
 struct parser {
     const char *directory;
@@ -187,34 +187,92 @@ static bool read_function(struct parser *parser, json_t *value)
     return true;
 }
 
+/* A column of numbers with gaps has 1.0 for 1, and so may an id. */
+static bool add_id(struct buf *ids, const json_t *value, struct error *error)
+{
+    const double exact_max = 0x1p53;
+    double real = json_real_value(value);
+    size_t size = json_string_length(value);
+    if (size && size <= ID_SIZE_MAX)
+        buf_printf(ids, "%c%s%c", TASK_ID_STRING, json_string_value(value), '\0');
+    else if (json_is_string(value))
+        return error_input(error, "an id has 1 to %d bytes; for none, write null", ID_SIZE_MAX);
+    else if (json_is_integer(value))
+        buf_printf(ids, "%c%lld%c", TASK_ID_NUMBER, json_integer_value(value), '\0');
+    else if (json_is_real(value) && real > -exact_max && real < exact_max &&
+             real == (double)(int64_t)real)
+        buf_printf(ids, "%c%" PRId64 "%c", TASK_ID_NUMBER, (int64_t)real, '\0');
+    else
+        return error_input(error, "an id is a string or a whole number");
+    return true;
+}
+
+static bool read_id(struct parser *parser, json_t *value)
+{
+    return add_id(&task_links(parser->task)->id, value, parser->error);
+}
+
+static bool read_after(struct parser *parser, json_t *value)
+{
+    if (!json_is_array(value))
+        return add_id(&task_links(parser->task)->after, value, parser->error);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        if (!add_id(&task_links(parser->task)->after, json_array_get(value, i), parser->error))
+            return error_context(parser->error, "item %zu", i + 1);
+    return true;
+}
+
+#define KEY(text)                                                                                  \
+    {                                                                                              \
+        text, sizeof(text) - 1                                                                     \
+    }
+
+static const struct member {
+    struct span key;
+    bool (*read)(struct parser *parser, json_t *value);
+    enum taskline_role role;
+} members[] = {
+    {KEY("argv"), read_argv, TASKLINE_OTHER},
+    {KEY("shell"), read_shell, TASKLINE_OTHER},
+    {KEY("function"), read_function, TASKLINE_OTHER},
+    {KEY("id"), read_id, TASKLINE_LINK},
+    {KEY("after"), read_after, TASKLINE_LINK},
+    {KEY("env"), read_env, TASKLINE_OTHER},
+    {KEY("cwd"), read_cwd, TASKLINE_OTHER},
+    {KEY("timeout_s"), read_timeout, TASKLINE_OTHER},
+    {KEY("priority"), read_priority, TASKLINE_OTHER},
+    {KEY("prefer"), read_prefer, TASKLINE_OTHER},
+    {KEY("require"), read_require, TASKLINE_OTHER},
+    {KEY("cpus"), read_cpus, TASKLINE_NEED},
+    {KEY("memory_bytes"), read_memory, TASKLINE_NEED},
+    {KEY("gpus"), read_gpus, TASKLINE_NEED},
+    {KEY("resources"), read_named, TASKLINE_NEED},
+    {KEY("time_request_s"), read_time_request, TASKLINE_NEED},
+};
+
+static const struct member *find_member(struct span key)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(members); i++)
+        if (key.size == members[i].key.size && span_equal(key, members[i].key))
+            return &members[i];
+    return NULL;
+}
+
+enum taskline_role taskline_role_of(struct span key)
+{
+    const struct member *member = find_member(key);
+    return member ? member->role : TASKLINE_OTHER;
+}
+
 static bool read_member(struct parser *parser, const char *key, json_t *value)
 {
-    static const struct {
-        const char *key;
-        bool (*read)(struct parser *parser, json_t *value);
-    } members[] = {
-        {"argv", read_argv},
-        {"shell", read_shell},
-        {"function", read_function},
-        {"env", read_env},
-        {"cwd", read_cwd},
-        {"timeout_s", read_timeout},
-        {"priority", read_priority},
-        {"prefer", read_prefer},
-        {"require", read_require},
-        {"cpus", read_cpus},
-        {"memory_bytes", read_memory},
-        {"gpus", read_gpus},
-        {"resources", read_named},
-        {"time_request_s", read_time_request},
-    };
-    for (size_t i = 0; i < ARRAY_LENGTH(members); i++)
-        if (strcmp(key, members[i].key) == 0)
-            return json_is_null(value) || members[i].read(parser, value) ||
-                   error_context(parser->error, "\"%s\"", key);
+    const struct member *member = find_member(span_of(key));
+    if (member)
+        return json_is_null(value) || member->read(parser, value) ||
+               error_context(parser->error, "\"%s\"", key);
     return error_input(
         parser->error,
-        "unknown key \"%s\"; a task has argv, shell or function, and may have env, cwd, "
+        "unknown key \"%s\"; a task has argv, shell or function, and may have id, after, env, cwd, "
         "timeout_s, priority, prefer, require, cpus, memory_bytes, gpus, resources and "
         "time_request_s",
         key);

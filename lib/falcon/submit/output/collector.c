@@ -3,6 +3,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "base/heap.h"
 #include "base/mem.h"
 #include "falcon/core/for_each.h"
 #include "falcon/submit/output/spill.h"
@@ -21,11 +22,17 @@ enum { ALLOWANCE_MIN = 256 << 10 };
 /* A call's output is expected to be as long as the longest of late, and at first this long. */
 enum { FIRST_EXPECTED_OUTPUT = 1 << 20, EXPECTATION_DECAY = 64 };
 
+/* One failure can skip any number of tasks, so only the first few are named on stderr. */
+enum { NAMED_SKIPS_MAX = 10 };
+
 struct collector {
     struct collector_options options;
     struct printer *printer;
     struct spool_pool *pool;
-    TAILQ_HEAD(task_queue, task_record) tasks;
+    TAILQ_HEAD(task_queue, task_record) unfinished; /* with -k, in order of seq */
+    struct heap finished;                           /* tasks that wait for their turn, by seq */
+    struct collector_gap gap;
+    uint64_t skips;
     size_t held_bytes;
     size_t long_values;   /* a part of those */
     uint64_t held_output; /* the output of the finished tasks among them */
@@ -59,15 +66,18 @@ struct collector *collector_create(const struct collector_options *options, stru
     collector->pool = pool;
     collector->commit = commit;
     collector->expected_output = FIRST_EXPECTED_OUTPUT;
-    TAILQ_INIT(&collector->tasks);
+    TAILQ_INIT(&collector->unfinished);
     measure_allowance(collector);
     return collector;
 }
 
 void collector_destroy(struct collector *collector)
 {
-    FOR_EACH (TAILQ, task, &collector->tasks, order_link)
+    FOR_EACH (TAILQ, task, &collector->unfinished, order_link)
         task_output_destroy_task(task);
+    for (size_t i = 0; i < collector->finished.count; i++)
+        task_output_destroy_task(collector->finished.entries[i].item);
+    heap_free(&collector->finished);
     spill_free(&collector->spill);
     free(collector);
 }
@@ -89,19 +99,55 @@ size_t collector_long_values(const struct collector *collector)
     return collector->long_values;
 }
 
+/* The list holds only the tasks that have been dispatched, so it is short. */
+static void insert_in_order(struct task_queue *queue, struct task_record *task)
+{
+    struct task_record *before = TAILQ_LAST(queue, task_queue);
+    if (!before || task->seq < TAILQ_FIRST(queue)->seq) {
+        TAILQ_INSERT_HEAD(queue, task, order_link);
+        return;
+    }
+    while (before->seq > task->seq)
+        before = TAILQ_PREV(before, task_queue, order_link);
+    TAILQ_INSERT_AFTER(queue, before, task, order_link);
+}
+
 void collector_enter(struct collector *collector, struct task_record *task)
 {
-    TAILQ_INSERT_TAIL(&collector->tasks, task, order_link);
+    if (collector->options.keep_order)
+        insert_in_order(&collector->unfinished, task);
+    else
+        TAILQ_INSERT_TAIL(&collector->unfinished, task, order_link);
     collector->held_bytes += task_footprint(task);
     collector->long_values += long_value_of(task);
     collector->orders_calls |= task->is_function && collector->options.keep_order;
 }
 
+/* Returns whether no task with a lower seq has yet to be printed. */
+static bool is_next(const struct collector *collector, uint64_t seq)
+{
+    const struct task_record *unfinished = TAILQ_FIRST(&collector->unfinished);
+    return (!unfinished || seq <= unfinished->seq) &&
+           (!collector->finished.count || seq <= (uint64_t)collector->finished.entries[0].key) &&
+           (!collector->spill.first || seq <= collector->spill.first) &&
+           (!collector->gap.seq || seq <= collector->gap.seq);
+}
+
 bool collector_is_behind(const struct collector *collector)
 {
-    const struct task_record *first = TAILQ_FIRST(&collector->tasks);
-    uint64_t spilled = collector->spill.first;
-    return spilled && (!first || spilled < first->seq);
+    return collector->spill.first && is_next(collector, collector->spill.first);
+}
+
+static bool is_at_gap(const struct collector *collector)
+{
+    return collector->gap.seq && collector->options.keep_order &&
+           is_next(collector, collector->gap.seq);
+}
+
+bool collector_needs_task(const struct collector *collector)
+{
+    return is_at_gap(collector) &&
+           (!collector->gap.is_blocked || TAILQ_EMPTY(&collector->unfinished));
 }
 
 bool collector_is_full(const struct collector *collector)
@@ -131,6 +177,7 @@ static void print_json(const struct collector *collector, struct task_record *ta
     AUTO(buf_free) struct buf head = {0};
     render_json_command(&head, task);
     render_json_result(&head, task);
+    render_json_job(&head, collector->options.job);
     printer_add(collector->printer, STDOUT_FILENO, RENDER_PLAIN, buf_span(&head), NULL);
     for (size_t i = 0; i < ARRAY_LENGTH(task->outputs); i++) {
         printer_add(collector->printer, STDOUT_FILENO, RENDER_JSON,
@@ -140,7 +187,7 @@ static void print_json(const struct collector *collector, struct task_record *ta
     printer_add(collector->printer, STDOUT_FILENO, RENDER_PLAIN, span_of("}\n"), NULL);
 }
 
-static void print_task(const struct collector *collector, struct task_record *task)
+static void print_task(struct collector *collector, struct task_record *task)
 {
     if (collector->options.form == COLLECT_NOTHING) /* a task from a journal comes with its own */
         task_output_discard(task);
@@ -149,7 +196,7 @@ static void print_task(const struct collector *collector, struct task_record *ta
     print_ready(collector, task);
     print_spool(collector, task, STDOUT_FILENO, &task->outputs[0].open_line);
     print_spool(collector, task, STDERR_FILENO, &task->outputs[1].open_line);
-    if (task_failed(task)) {
+    if (task_failed(task) && (!task_was_skipped(task) || collector->skips++ < NAMED_SKIPS_MAX)) {
         AUTO(buf_free) struct buf failure = {0};
         render_failure(&failure, task);
         printer_warn(collector->printer, buf_text(&failure));
@@ -164,7 +211,7 @@ static bool prints_anything(const struct collector *collector, const struct task
            (collector->options.form == COLLECT_TEXT && task->output_bytes);
 }
 
-static void print_and_pass_on(const struct collector *collector, struct task_record *task)
+static void print_and_pass_on(struct collector *collector, struct task_record *task)
 {
     bool prints = prints_anything(collector, task);
     if (prints)
@@ -184,9 +231,8 @@ static uint64_t kept_output(const struct collector *collector, const struct task
     return collector->options.form == COLLECT_NOTHING ? 0 : task->output_bytes;
 }
 
-static struct task_record *unlink_task(struct collector *collector, struct task_record *task)
+static struct task_record *uncount(struct collector *collector, struct task_record *task)
 {
-    TAILQ_REMOVE(&collector->tasks, task, order_link);
     collector->held_bytes -= task_footprint(task);
     collector->held_output -= task->finished ? kept_output(collector, task) : 0;
     return task;
@@ -194,8 +240,14 @@ static struct task_record *unlink_task(struct collector *collector, struct task_
 
 static bool has_turn(const struct collector *collector, const struct task_record *task)
 {
-    return !collector->options.keep_order ||
-           (task == TAILQ_FIRST(&collector->tasks) && !collector_is_behind(collector));
+    return !collector->options.keep_order || is_next(collector, task->seq);
+}
+
+/* A task with predecessors is not logged ahead of them, even if it has nothing to print. */
+static bool needs_turn(const struct collector *collector, const struct task_record *task)
+{
+    return prints_anything(collector, task) ||
+           (!collector->spares && task->links && task->links->after.size);
 }
 
 static void note_output(struct collector *collector, uint64_t bytes)
@@ -210,7 +262,9 @@ static void note_output(struct collector *collector, uint64_t bytes)
 
 bool collector_has_room_for(const struct collector *collector, const struct task_record *task)
 {
-    uint64_t ahead = has_turn(collector, task) ? 0 : waiting_output(collector);
+    bool stands_in = collector->gap.is_blocked && is_at_gap(collector) &&
+                     task == TAILQ_FIRST(&collector->unfinished);
+    uint64_t ahead = stands_in || has_turn(collector, task) ? 0 : waiting_output(collector);
     return ahead <= collector->allowance &&
            !printer_is_behind(collector->printer, collector->allowance - ahead);
 }
@@ -224,16 +278,21 @@ bool collector_has_room_for_calls(const struct collector *collector, size_t coun
 /* Prints the tasks in memory whose turn has come. */
 static void print_due(struct collector *collector)
 {
-    struct task_record *task = TAILQ_FIRST(&collector->tasks);
     if (!collector->options.keep_order)
         return;
-    for (struct task_record *next = NULL; task && task->finished && has_turn(collector, task);
-         task = next) {
-        next = TAILQ_NEXT(task, order_link);
-        print_and_pass_on(collector, unlink_task(collector, task));
+    while (collector->finished.count && has_turn(collector, collector->finished.entries[0].item)) {
+        struct task_record *task = heap_pop(&collector->finished);
+        print_and_pass_on(collector, uncount(collector, task));
     }
-    if (task && collector->options.line_buffer && has_turn(collector, task))
-        print_ready(collector, task);
+    struct task_record *first = TAILQ_FIRST(&collector->unfinished);
+    if (first && collector->options.line_buffer && has_turn(collector, first))
+        print_ready(collector, first);
+}
+
+void collector_set_gap(struct collector *collector, struct collector_gap gap)
+{
+    collector->gap = gap;
+    print_due(collector);
 }
 
 static bool append(const struct collector *collector, struct spool **spool, struct span data,
@@ -287,11 +346,14 @@ void collector_finish(struct collector *collector, struct task_record *task)
     task->finished = true;
     collector->long_values -= long_value_of(task);
     note_output(collector, kept_output(collector, task));
-    if (has_turn(collector, task) || !prints_anything(collector, task)) {
-        print_and_pass_on(collector, unlink_task(collector, task));
+    TAILQ_REMOVE(&collector->unfinished, task, order_link);
+    if (has_turn(collector, task) || !needs_turn(collector, task)) {
+        print_and_pass_on(collector, uncount(collector, task));
         print_due(collector);
     } else if (collector->held_bytes > HELD_BYTES_TO_SPILL && spill_add(&collector->spill, task)) {
-        task_output_destroy_task(unlink_task(collector, task));
+        task_output_destroy_task(uncount(collector, task));
+    } else {
+        heap_push(&collector->finished, (int64_t)task->seq, task);
     }
 }
 
@@ -310,14 +372,14 @@ bool collector_advance(struct collector *collector, struct error *error)
 
 void collector_drop_unfinished(struct collector *collector)
 {
-    FOR_EACH (TAILQ, task, &collector->tasks, order_link) {
-        if (!task->finished && task->is_for_worker) {
+    FOR_EACH (TAILQ, task, &collector->unfinished, order_link) {
+        if (task->is_for_worker) {
             print_spool(collector, task, STDERR_FILENO, &task->outputs[1].ready);
             print_spool(collector, task, STDERR_FILENO, &task->outputs[1].open_line);
         }
-        if (!task->finished)
-            task_output_destroy_task(unlink_task(collector, task));
+        task_output_destroy_task(uncount(collector, task));
     }
+    TAILQ_INIT(&collector->unfinished);
     collector->long_values = 0;
-    print_due(collector);
+    collector_set_gap(collector, (struct collector_gap){0});
 }

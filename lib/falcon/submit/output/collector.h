@@ -14,6 +14,7 @@ struct collector_options {
     bool keep_order;
     bool line_buffer;
     bool tag;
+    const char *job; /* its FALCON_JOB, for results in JSON; or NULL */
 };
 
 struct collector;
@@ -26,8 +27,21 @@ void collector_destroy(struct collector *collector);
 /* For a job without a log or a journal: printed tasks go to `spares`, and not to `commit`. */
 void collector_use_spares(struct collector *collector, struct task_spares *spares);
 
-/* Takes over a task. Tasks are entered in order of seq. */
+/* Takes over a task. Tasks are entered in order of seq, unless a gap is set. */
 void collector_enter(struct collector *collector, struct task_record *task);
+
+/* The first task that will be entered out of order. No later task has its turn before it. */
+struct collector_gap {
+    uint64_t seq;    /* 0 for none */
+    bool is_blocked; /* other tasks must finish before it can be entered */
+};
+
+/* Call it whenever the gap has changed, and before a task beyond it can finish. */
+void collector_set_gap(struct collector *collector, struct collector_gap gap);
+
+/* Returns whether nothing can be printed until another task is entered. The first that is ready
+ * must then be entered whatever the functions below say. */
+bool collector_needs_task(const struct collector *collector);
 
 /* Returns whether so many tasks are held, or are due to be printed, that no more should be
  * entered. */
@@ -39,7 +53,8 @@ size_t collector_long_values(const struct collector *collector);
 
 /* Returns whether there is room for the output of a task that has been entered. Output that waits,
  * for its turn or for the reader, may take half of the free space in $TMPDIR. Beyond that only the
- * task whose turn it is may start, and only while the reader keeps up. */
+ * task whose turn it is may start, and only while the reader keeps up. If that task is blocked,
+ * the first unfinished one stands in for it. */
 bool collector_has_room_for(const struct collector *collector, const struct task_record *task);
 
 /* Returns whether the likely output of so many more tasks of functions or workers could wait for

@@ -6,7 +6,9 @@
 #include "base/mem.h"
 #include "base/scan.h"
 
-enum column { SEQ, EXITVAL = 6, SIGNAL, COMMAND };
+#define DIGEST_MASK (UINT64_MAX >> 2)
+
+enum column { SEQ, HOST, STARTTIME, EXITVAL = 6, SIGNAL, COMMAND };
 
 /* Hashes a command without its quoting, and with a NUL between its words. */
 static uint64_t digest_of(struct span command)
@@ -27,7 +29,7 @@ static uint64_t digest_of(struct span command)
         else /* a log has NUL for a newline */
             plain[size++] = byte ? byte : (char)'\n';
     }
-    return placement_hash((struct span){plain, size}) >> 1;
+    return placement_hash((struct span){plain, size}) & DIGEST_MASK;
 }
 
 static bool read_number(struct span field, bool may_be_negative, uint32_t *value)
@@ -35,6 +37,17 @@ static bool read_number(struct span field, bool may_be_negative, uint32_t *value
     if (may_be_negative)
         scan_text(&field, "-");
     return scan_number(&field, UINT32_MAX, value) && !field.size;
+}
+
+/* Returns 0 for a field that is no time, as the time is seldom needed. */
+static int64_t read_milliseconds(struct span field)
+{
+    uint32_t seconds = 0;
+    uint32_t thousandths = 0;
+    field = scan_trim(field);
+    if (scan_number(&field, UINT32_MAX, &seconds) && scan_text(&field, ".") && field.size == 3)
+        scan_number(&field, 999, &thousandths);
+    return (int64_t)seconds * 1000 + thousandths;
 }
 
 bool history_add_line(struct history *history, struct span line, uint64_t offset,
@@ -55,8 +68,13 @@ bool history_add_line(struct history *history, struct span line, uint64_t offset
         !read_number(fields[EXITVAL], true, &exit) || !read_number(fields[SIGNAL], false, &signal))
         return error_input(error,
                            "this is not a line of a job log; remove it to run that task again");
-    struct history_entry entry = {.seq = seq, .offset = offset, .succeeded = !exit && !signal};
-    entry.command = digest_of(line) & INT64_MAX;
+    struct history_entry entry = {.seq = seq,
+                                  .offset = offset,
+                                  .started_ms = read_milliseconds(fields[STARTTIME]),
+                                  .succeeded = !exit && !signal,
+                                  .was_skipped = span_is(fields[HOST], ":") &&
+                                                 span_is(fields[EXITVAL], "-1") && !signal};
+    entry.command = digest_of(line) & DIGEST_MASK;
     *mem_append(history->entries, history->count) = entry;
     return true;
 }
@@ -109,6 +127,14 @@ uint64_t history_count_failures(const struct history *history)
     return failures;
 }
 
+uint64_t history_count_skips(const struct history *history)
+{
+    uint64_t skips = 0;
+    for (size_t i = 0; i < history->count; i++)
+        skips += history->entries[i].was_skipped;
+    return skips;
+}
+
 static uint64_t digest_of_task(const struct task_record *task,
                                void (*write)(const struct task_record *, struct buf *),
                                const char *ending)
@@ -128,9 +154,11 @@ static bool is_entry_of(const struct history_entry *entry, const struct task_rec
 
 void history_add_task(struct history *history, const struct task_record *task)
 {
-    struct history_entry entry = {
-        .seq = task->seq, .offset = history->count, .succeeded = !task_failed(task)};
-    entry.command = digest_of_task(task, task_write_command, "") & INT64_MAX;
+    struct history_entry entry = {.seq = task->seq,
+                                  .offset = history->count,
+                                  .succeeded = !task_failed(task),
+                                  .was_skipped = task_was_skipped(task)};
+    entry.command = digest_of_task(task, task_write_command, "") & DIGEST_MASK;
     *mem_append(history->entries, history->count) = entry;
 }
 
@@ -158,31 +186,28 @@ enum history_advice history_advise(struct history *history, const struct task_re
     history->last_seq = task->seq;
     if (history->next == history->count || entries[history->next].seq != task->seq)
         return HISTORY_RUN;
-    bool matched = false;
-    bool succeeded = false;
+    history->matched = NULL;
     for (; history->next < history->count && entries[history->next].seq == task->seq;
          history->next++) {
-        if (!is_entry_of(&entries[history->next], task, "") &&
-            !(history->has_crlf && is_entry_of(&entries[history->next], task, "\r")))
-            continue;
-        matched = true;
-        succeeded = entries[history->next].succeeded;
+        if (is_entry_of(&entries[history->next], task, "") ||
+            (history->has_crlf && is_entry_of(&entries[history->next], task, "\r")))
+            history->matched = &entries[history->next];
     }
-    if (!matched) {
+    if (!history->matched) {
         change_error(history, task, error);
         return HISTORY_CHANGED;
     }
-    if (succeeded)
+    if (history->matched->succeeded)
         return HISTORY_SKIP;
     return history->reruns_failures ? HISTORY_RUN : HISTORY_SKIP_FAILED;
 }
 
-bool history_is_exhausted(const struct history *history, struct error *error)
+bool history_check_end(const struct history *history, struct error *error)
 {
-    if (history->next < history->count && error)
-        error_input(error,
-                    "%s: the input has changed, as it has %" PRIu64
-                    " tasks and the log lists task %" PRIu64 "; restore the input, or start anew",
-                    history->name, history->last_seq, history->entries[history->next].seq);
-    return history->next == history->count;
+    return history_is_exhausted(history) ||
+           error_input(error,
+                       "%s: the input has changed, as it has %" PRIu64
+                       " tasks and the log lists task %" PRIu64
+                       "; restore the input, or start anew",
+                       history->name, history->last_seq, history->entries[history->next].seq);
 }

@@ -9,8 +9,10 @@
 struct history_entry {
     uint64_t seq;
     uint64_t offset;       /* where the entry is in its file */
-    uint64_t command : 63; /* a hash of the command */
+    int64_t started_ms;    /* since 1970; 0 for a journal */
+    uint64_t command : 62; /* a hash of the command */
     uint64_t succeeded : 1;
+    uint64_t was_skipped : 1; /* because of a predecessor */
 };
 
 /* Start from {.name = what messages call it}. */
@@ -22,6 +24,7 @@ struct history {
     size_t count;
     size_t next; /* the first entry that history_advise() has not reached */
     uint64_t last_seq;
+    const struct history_entry *matched; /* the entry behind the last advice to skip */
 };
 
 void history_add_task(struct history *history, const struct task_record *task);
@@ -39,7 +42,9 @@ bool history_lists(const struct history *history, const struct task_record *task
 /* Forgets the entries from `offset` on. */
 void history_forget_from(struct history *history, uint64_t offset);
 
+/* The failures include the skips. */
 uint64_t history_count_failures(const struct history *history);
+uint64_t history_count_skips(const struct history *history);
 
 /* Where a log and a journal disagree, the greater value wins. */
 enum history_advice {
@@ -55,6 +60,11 @@ enum history_advice {
 enum history_advice history_advise(struct history *history, const struct task_record *task,
                                    struct error *error);
 
-/* Returns whether history_advise() has reached every entry. If not, and `error` is not NULL, the
- * error says that the input has become shorter. */
-bool history_is_exhausted(const struct history *history, struct error *error);
+/* Returns whether history_advise() has reached every entry, after which it need not be called. */
+static inline bool history_is_exhausted(const struct history *history)
+{
+    return history->next == history->count;
+}
+
+/* Call it at the end of the input. Fails if that has become shorter. */
+bool history_check_end(const struct history *history, struct error *error);

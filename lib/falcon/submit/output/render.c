@@ -210,6 +210,12 @@ void render_json_result(struct buf *out, const struct task_record *task)
     }
 }
 
+void render_json_job(struct buf *out, const char *job)
+{
+    if (job)
+        buf_printf(out, ",\"job\":\"%s\"", job);
+}
+
 static void render_name(struct buf *out, const struct task_record *task)
 {
     buf_printf(out, "task %" PRIu64, task->seq);

@@ -18,5 +18,8 @@ bool render_spool(enum render_form form, struct span label, const struct spool *
 void render_json_command(struct buf *out, const struct task_record *task);
 void render_json_result(struct buf *out, const struct task_record *task);
 
+/* Appends the member that names the task's job, as FALCON_JOB does, unless `job` is NULL. */
+void render_json_job(struct buf *out, const char *job);
+
 /* Appends a sentence on where and why the task failed, or why it was skipped. */
 void render_failure(struct buf *out, const struct task_record *task);

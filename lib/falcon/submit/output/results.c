@@ -54,11 +54,13 @@ bool results_add_output(const char *directory, const struct task_record *task, i
                       error);
 }
 
-bool results_finish(const char *directory, const struct task_record *task, struct error *error)
+bool results_finish(const char *directory, const char *job, const struct task_record *task,
+                    struct error *error)
 {
     AUTO(buf_free) struct buf text = {0};
     render_json_command(&text, task);
     render_json_result(&text, task);
+    render_json_job(&text, job);
     buf_add_text(&text, ",\"format\":\"falcon-result/1\"}\n");
     struct file_path draft = path_of(directory, task->seq, ".result.json");
     struct file_path path = path_of(directory, task->seq, "result.json");

@@ -11,7 +11,8 @@ bool results_start(const char *directory, const struct task_record *task, struct
 
 bool results_add_output(const char *directory, const struct task_record *task, int fd,
                         struct span data, struct error *error);
-bool results_finish(const char *directory, const struct task_record *task, struct error *error);
+bool results_finish(const char *directory, const char *job, const struct task_record *task,
+                    struct error *error);
 
 /* Finished tasks whose files have yet to be synced. Start from {0}. */
 struct results_batch {

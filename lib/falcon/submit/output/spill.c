@@ -98,6 +98,11 @@ static bool read_index(struct spill *spill, struct slot *taken)
                 return true;
             }
         }
+        /* With dependencies the next task may be far ahead, and each search would cross the hole.
+         */
+        off_t data = lseek(spill->index_fd, offset_of(seq), SEEK_DATA);
+        if (data > offset_of(seq))
+            seq = (uint64_t)data / sizeof *slots;
     }
 }
 
