@@ -228,6 +228,6 @@ idle_worker_gives_way() {
 @test "a sized function that has crashed its executor runs in isolation, with no word of GPUs" {
     without_real_gpus
     export CUDA_VISIBLE_DEVICES=0
-    falcon-submit --plugin "$BUILD/tests/cli/plugin.so" --gpus 1 --json --function crash-once:abc >result
+    falcon-submit --plugin "$BUILD/tests/cli/plugin.so" --cpus 1 --json --function crash-once:abc >result
     same "$(jq -c '[.stdout, .stderr, .max_rss_bytes > 0]' result)" '["cba","",true]'
 }
