@@ -1,7 +1,7 @@
 #!/bin/sh
 # Lends a Slurm allocation to a switch. Further arguments are for falcon-exec:
 #     sbatch --nodes 8 executors.sbatch head:7411
-#     sbatch --gres gpu:4 executors.sbatch head:7411 --provide gpu
+#     sbatch --gres gpu:4 executors.sbatch head:7411 --resource licence=2
 # The executors leave after IDLE without a task. Five or six minutes before time is up they drain,
 # as they do at `scancel --signal URG JOB`. For longer tasks, give sbatch --signal URG@SECONDS.
 #SBATCH --job-name=falcon-exec

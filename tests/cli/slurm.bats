@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# examples/executors.sbatch, under a real Slurm.
+# examples/executors.sbatch and slurm-autoscale.sh, under a real Slurm.
 # shellcheck disable=SC2016,SC2154 # expanded by the tasks' shells; variables set by common.bash
 
 load ../support/common
@@ -115,15 +115,66 @@ two_allocations() {
     have_begun 3
 }
 
-@test "a task that outlasts the warning and meets the time limit costs no retry" {
-    two_allocations
-    slurm scancel --signal URG "$job"
-    eventually executors_are .draining n2
-    slurm scontrol update "JobId=$job" EndTime=now+2
-    at_next_look job_is "$job" TIMEOUT
-    tasks_succeed .node
-    same "$output" 'n1 n1'
-    have_begun 3
+autoscale() {
+    IDLE=2 BACKOFF=1 slurm "$ROOT/examples/slurm-autoscale.sh" gpu "$1" --gres gpu:2 --time 30 \
+        "$ROOT/examples/executors.sbatch" "$address"
+}
+
+# grow_until LIMIT COMMAND...: does as cron would, but without a pause.
+grow_until() {
+    local round
+    for ((round = 0; round < 40; round++)); do
+        "${@:2}" && return
+        autoscale "$1"
+    done
+    return 1
+}
+
+# Six tasks with a GPU each, between two that need none. Each of the six waits for `go`.
+write_pipeline() {
+    jq -nc --arg train "$AWAIT"'echo $SLURM_JOB_ID $CUDA_VISIBLE_DEVICES >>began
+            await go || await go || await go && sed s/data/$0/ data >model.$0' '
+        [range(1; 7) | "train\(.)"] as $all |
+        {id: "report", after: $all, argv: ["sh", "-c", "cat model.* >report"]},
+        ($all[] | {id: ., after: ["prepare"], gpus: 1, time_request_s: 60, argv: ["sh", "-c", $train, .]}),
+        {id: "prepare", argv: ["sh", "-c", "echo data >data"]}' >pipeline
+}
+
+@test "a pipeline with GPU tasks grows its own allocations, and outlives one's time limit with no retry" {
+    start_slurm_switch
+    write_pipeline
+    : >began
+    slurm_background falcon-submit --json --tasks pipeline >results
+    submitter=$pid
+    grow_until 2 have_begun 4
+    same "$(sort -u began | grep -c ' [01]$')" 4
+    first=$(awk '{ print $1; exit }' began)
+    slurm scancel --signal URG "$first" # its tasks outlast the warning
+    slurm scontrol update "JobId=$first" EndTime=now+2
+    at_next_look job_is "$first" TIMEOUT
+    grow_until 2 have_begun 6
+    same "$(cut -d' ' -f1 began | sort -u | wc -l)" 3
+
+    tasks_succeed .id
+    same "$output" "prepare report $(echo train{1..6})"
+    same "$(<report)" "$(lines train{1..6})"
+    have_begun 8
+    autoscale 2
+    eventually queue_is_empty
+}
+
+@test "an executor knows its allocation, and takes no task that would outlast it" {
+    start_slurm_switch
+    lend --nodelist n1 --time 20 --mem 300 --gres gpu:1
+    lend --nodelist n2 --time 40 --mem-per-cpu 100
+    eventually executors_are true 'n1 n2'
+    cpus=$(($(nproc) > 1 ? 2 : 1))
+    same "$(falcon-swctl status --json | jq -r '.executors | sort_by(.node)[] |
+        (.resources | .cpus, .memory_bytes / 1048576, .gpus), (.time_left_s / 600 | ceil)' | xargs)" \
+        "$cpus 300 1 2 $cpus 200 0 4"
+    same "$(slurm falcon-submit --json --time-request 30m --array 1-20 true | jq -r .node | sort -u)" n2
+    fails 3 'task 1' slurm falcon-submit --time-request 30m --gpus 1 --queue-timeout 1 touch ran
+    [ ! -e ran ]
 }
 
 @test "a task sees its executor's allocation and GPUs, and not its submitter's" {

@@ -40,7 +40,7 @@ SelectTypeParameters=CR_Core
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
 GresTypes=gpu
-NodeName=DEFAULT Sockets=1 CoresPerSocket=2 Gres=gpu:2
+NodeName=DEFAULT Sockets=1 CoresPerSocket=2 RealMemory=1000 Gres=gpu:2
 NodeName=n1 NodeHostname=n1 NodeAddr=127.0.0.1 Port=7002
 NodeName=n2 NodeHostname=n2 NodeAddr=127.0.0.1 Port=7003
 PartitionName=all Nodes=n1,n2 Default=YES
