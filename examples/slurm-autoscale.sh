@@ -39,6 +39,13 @@ sleep 1.2
 after=$(falcon-swctl stats --json)
 waiting=$(echo "$before $after" | jq -s '[.[].queued, ([.[1].returned - .[0].returned, 1] | min)] | max')
 status=$(falcon-swctl status --json)
+
+# Only an executor clears an ended job's tasks from the queue. A job that waits is answered every 4
+# seconds, which makes two packets.
+if [ "$waiting" != 0 ] && [ "$(echo "$status" | jq .slots)" = 0 ]; then
+    timeout 10 falcon-swctl capture --count 2 --write - >/dev/null || { [ $? = 124 ] && waiting=0; } || exit 3
+fi
+
 unset SQUEUE_ACCOUNT SQUEUE_PARTITION SQUEUE_QOS
 jobs=$(timeout 120 squeue --all --noheader --user "$(id -un)" --name "$name" \
     --states PENDING,CONFIGURING,RUNNING,SUSPENDED --format '%A|%T|%r|%N')

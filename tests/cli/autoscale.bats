@@ -10,7 +10,8 @@ stand_in() {
     chmod +x "bin/$1"
 }
 
-# `queue` is what squeue prints, and `submitted` has a line for each call of sbatch.
+# `queue` is what squeue prints, and `submitted` has a line for each call of sbatch. The script
+# does not wait for the switch until a test removes `sleep` or `timeout`.
 start_site() {
     mkdir bin
     touch queue submitted
@@ -20,6 +21,7 @@ start_site() {
     stand_in scancel 'echo "$*" >>cancelled'
     stand_in scontrol 'echo "$3" | tr , "\n"'
     stand_in sleep :
+    stand_in timeout '[ "$2" = falcon-swctl ] || { shift && exec "$@"; }'
     start_switch
 }
 
@@ -69,12 +71,19 @@ pause_began() {
     has "$(<cancelled)" '--name falcon-kind --state PENDING'
 }
 
-@test "one task gets one allocation" {
+@test "one task gets one allocation, which is cancelled if its job ends before any executor comes" {
     start_site
     background falcon-submit true
     eventually counter_is queued 1
+    rm bin/timeout
     submits 1
     submits 1
+    [ ! -e cancelled ]
+    kill "$pid"
+    finish "$pid"
+    stand_in timeout "shift; exec $(command -v timeout) 2 \"\$@\""
+    submits 1
+    has "$(<cancelled)" '--state PENDING'
 }
 
 @test "a failing squeue or switch changes nothing, and a run does not overlap the last" {
