@@ -229,16 +229,18 @@ static bool check_growth(const struct scenario *scenario, uint32_t nodes, struct
 
 static bool check_cluster(const struct scenario *scenario, struct error *error)
 {
-    const char *clash = scenario->nodes         ? "--nodes"
-                        : scenario->has_slots   ? "--slots"
-                        : scenario->memory > 0  ? "--memory"
-                        : scenario->gpus        ? "--gpus"
-                        : scenario->has_racks   ? "--racks"
-                        : scenario->utilization ? "--utilization"
-                        : scenario->grow_to     ? "--grow-to"
-                                                : NULL;
-    return !scenario->cluster || !clash ||
-           error_input(error, "the cluster is described, which excludes %s", clash);
+    const struct {
+        bool is_given;
+        const char *name;
+    } options[] = {{scenario->nodes, "nodes"},       {scenario->has_slots, "slots"},
+                   {scenario->memory > 0, "memory"}, {scenario->gpus, "gpus"},
+                   {scenario->has_racks, "racks"},   {scenario->utilization > 0, "utilization"},
+                   {scenario->grow_to, "grow-to"}};
+    for (size_t i = 0; scenario->cluster && i < ARRAY_LENGTH(options); i++)
+        if (options[i].is_given)
+            return error_input(error, "the cluster is described, which excludes --%s",
+                               options[i].name);
+    return true;
 }
 
 static bool check_options(const struct scenario *scenario, uint32_t nodes, struct error *error)
