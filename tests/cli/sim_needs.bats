@@ -171,3 +171,27 @@ ROWS
     results '{id: ., after: [. - 8 | select(. > 0)]}' 32 >chains
     has "$(trace-replay sweep chains -o runs)" 'Use falcon on 2 nodes of 4 slots, the smallest cluster in the grid that keeps response max within 44 s: it is 40 s. On 1 node it'
 }
+
+@test "a real pipeline is simulated as it ran, and sizes a larger cluster" {
+    start_switch
+    start_executor 4 --node a --memory 1GB --gpus 0
+    start_executor 4 --node b --memory 1GB --gpus 0
+    # Cpus limit the first step to two tasks at once, GPUs the second, and memory the third.
+    jq -nc 'def step($name; $after): range(4) as $i | . + {id: "\($name)\($i)", after: [$after[] + "\(range(4))"]};
+        {argv: ["sleep", "0.4"]} | (.memory_bytes = 600000000 | step("sum"; ["fit"])),
+            (.gpus = 1 | step("fit"; ["load"])), (.cpus = 3 | step("load"; []))' >pipeline
+    falcon-submit --json --tasks pipeline >out
+    same "$(trace-replay stats out --strict --json | jq -c '[.tasks, .dependencies, .cpus.max, .gpus.max, .used.tasks]')" '[12,32,3,1,12]'
+
+    # On a busy host, time may pass in which no task runs. The simulator does not model that.
+    real=$(jq -s 'sort_by(.start_s) | reduce .[] as $task ({end: 0, busy: 0}; ($task.start_s + $task.run_s) as $to |
+        .busy += ([$to - ([.end, $task.start_s] | max), 0] | max) | .end = ([.end, $to] | max)) | .busy' out)
+    node=(--slots 4 --memory 1GB --gpus 1)
+    near "$(sim .makespan_s out --nodes 2 "${node[@]}")" "$real" 0.25
+
+    # With a node for each task of a step, each step lasts as long as its longest task.
+    least=$(jq -s 'group_by(.id[:-1]) | map(map(.run_s) | max) | add + 0.001' out)
+    trace-replay sweep out "${node[@]}" --json >runs
+    near "$(jq -s 'map(.makespan_s) | min' runs)" "$least" 0.01
+    has "$(trace-replay sweep out "${node[@]}" --goal "makespan=${least:0:8}s")" 'Use falcon on 4 nodes of 4 slots'
+}
