@@ -151,8 +151,10 @@ enum status detach_job(struct settings *settings)
     AUTO_FREE char *state_dir = state_dir_path(&error);
     bool started = state_dir && daemon_fork(&error) &&
                    (is_new ? create_job : continue_job)(&run, state_dir, &error) &&
-                   (is_nested || share_cores(&run, &error)) &&
-                   print_id_and_detach(run.directory, &error);
+                   (is_nested || share_cores(&run, &error));
+    if (started)
+        run_publish(&run);
+    started = started && print_id_and_detach(run.directory, &error);
     enum status status = started ? run_to_the_end(&run) : program_report(&error);
     if (!started && is_new && own.job.lock >= 0)
         store_remove(&own.job, &error);

@@ -7,10 +7,9 @@
 #include "base/fatal.h"
 #include "base/mem.h"
 #include "cli/program.h"
-#include "falcon/submit/detached/replay.h"
-#include "falcon/submit/detached/store_files.h"
-#include "io/json_document.h"
-#include "io/text_table.h"
+#include "falcon/submit/detached/follow.h"
+#include "falcon/submit/live_output.h"
+#include "status.h"
 
 /* A job's tasks have a second to end, and NFS may take a minute to show the cancel file. */
 #define CANCEL_TIMEOUT (90 * SECOND)
@@ -26,38 +25,25 @@ struct visit {
 
 typedef bool visitor(struct visit *visit, struct error *error);
 
-static bool has_ended(const struct store_report *report)
-{
-    return report->state >= STORE_SUCCEEDED;
-}
-
 static bool show(struct visit *visit, struct error *error)
 {
-    const struct store_report *report = &visit->report;
-    json_auto_t *document = json_pack(
-        "{ss sI ss so* sI sI ss sI so* ss}", "format", "falcon-job-status/1", "id",
-        (json_int_t)visit->job.id, "state", store_state_names[report->state], "exit",
-        has_ended(report) ? json_integer(report->status) : NULL, "finished",
-        (json_int_t)report->finished, "failed", (json_int_t)report->failed, "host", report->host,
-        "submitted_s", (json_int_t)report->submitted_s, "ended_s",
-        has_ended(report) ? json_integer(report->ended_s) : NULL, "command", report->command);
-    json_document_print(document, visit->settings->json);
+    const struct settings *settings = visit->settings;
+    AUTO(job_status_free) struct job_status status = {0};
+    if (!job_status_read(&visit->job, &status, error))
+        return false;
+    if (settings->per_task)
+        return status_print_tasks(&visit->job, &status, settings->json, error);
+    if (settings->action == ACTION_LIST && !settings->json)
+        status_add_row(&visit->table, &visit->job, &status);
+    else
+        status_print(&visit->job, &status, settings->json);
     return true;
 }
 
-static bool add_row(struct visit *visit, struct error *error)
+static bool read_report(struct visit *visit, struct error *error)
 {
-    const struct store_report *report = &visit->report;
-    char date[32] = "";
-    struct tm local;
-    if (localtime_r(&(time_t){report->submitted_s}, &local))
-        strftime(date, sizeof date, "%F %R", &local);
-    if (!visit->table.count)
-        text_table_add(&visit->table, "job\tstate\tfinished\tfailed\tsubmitted\tcommand");
-    text_table_add(&visit->table, "%" PRIu64 "\t%s\t%" PRIu64 "\t%" PRIu64 "\t%s\t%s",
-                   visit->job.id, store_state_names[report->state], report->finished,
-                   report->failed, date, report->command);
-    return true;
+    store_free_report(&visit->report);
+    return store_read_report(&visit->job, &visit->report, error);
 }
 
 static bool await_runner(struct visit *visit, int64_t deadline, struct error *error)
@@ -73,48 +59,79 @@ static bool await_runner(struct visit *visit, int64_t deadline, struct error *er
     if (is_running)
         return error_system(error, "job %" PRIu64 " has been asked to stop, and still runs on %s",
                             visit->job.id, visit->report.host);
-    store_free_report(&visit->report);
-    return store_read_report(&visit->job, &visit->report, error);
+    return read_report(visit, error);
 }
 
-static bool replay(struct visit *visit, struct error *error)
+static bool print_output(struct visit *visit, struct error *error)
+{
+    const struct settings *settings = visit->settings;
+    enum replay_form form = settings->json             ? REPLAY_JSON
+                            : settings->job.output.tag ? REPLAY_TAGGED
+                                                       : REPLAY_AS_SUBMITTED;
+    struct replay replay = {0};
+    bool printed =
+        replay_start(&replay, &visit->job, form, error) &&
+        (store_has_ended(&visit->report) ? replay_job(&replay, visit->report.finished, error)
+                                         : follow_job(&replay, &visit->report, error));
+    replay_end(&replay);
+    if (replay.signal_number)
+        fatal_die_by(replay.signal_number);
+    return printed;
+}
+
+/* Takes over the exit status of a job that has no runner. */
+static bool conclude(struct visit *visit, struct error *error)
 {
     const struct store_report *report = &visit->report;
     uint64_t id = visit->job.id;
-    if (!await_runner(visit, NEVER, error))
-        return false;
-    /* Its journal's last records may be torn. */
-    if (!has_ended(report))
+    if (!store_has_ended(report))
         return error_system(error,
                             "job %" PRIu64 " was interrupted, with %" PRIu64
                             " tasks finished; --continue %" PRIu64 " runs the rest",
                             id, report->finished, id);
     visit->status = report->status;
-    int signal_number = 0;
-    bool printed = replay_job(&visit->job, report->finished, &signal_number, error);
-    if (signal_number)
-        fatal_die_by(signal_number);
-    return printed && (report->state != STORE_CANCELLED ||
-                       error_no(error, "job %" PRIu64 " was cancelled", id));
+    return report->state != STORE_CANCELLED || error_no(error, "job %" PRIu64 " was cancelled", id);
+}
+
+static bool await(struct visit *visit, struct error *error)
+{
+    return read_report(visit, error) && await_runner(visit, NEVER, error) &&
+           (!store_has_ended(&visit->report) || print_output(visit, error)) &&
+           conclude(visit, error);
+}
+
+static bool follow(struct visit *visit, struct error *error)
+{
+    return read_report(visit, error) && print_output(visit, error) && conclude(visit, error);
+}
+
+static bool end_interrupted(struct stored_job *job, struct error *error)
+{
+    if (!store_take(job, error))
+        return false;
+    live_output_clear(&(struct live_output){.directory = job->directory});
+    return store_repair_journal(job, error) && store_end(job, STORE_CANCELLED, STATUS_NO, error);
 }
 
 static bool cancel(struct visit *visit, struct error *error)
 {
-    if (has_ended(&visit->report)) {
+    if (!read_report(visit, error))
+        return false;
+    if (store_has_ended(&visit->report)) {
         program_warn("job %" PRIu64 " had already ended (%s)", visit->job.id,
                      store_state_names[visit->report.state]);
         return true;
     }
     return store_mark(&visit->job, "cancel", error) &&
            await_runner(visit, clock_now() + CANCEL_TIMEOUT, error) &&
-           (has_ended(&visit->report) ||
-            (store_take(&visit->job, error) && store_repair_journal(&visit->job, error) &&
-             store_end(&visit->job, STORE_CANCELLED, STATUS_NO, error)));
+           (store_has_ended(&visit->report) || end_interrupted(&visit->job, error));
 }
 
 static bool prune(struct visit *visit, struct error *error)
 {
-    if (!has_ended(&visit->report) ||
+    if (!read_report(visit, error))
+        return false;
+    if (!store_has_ended(&visit->report) ||
         visit->report.ended_s > (clock_date() - visit->settings->prune_age_ns) / SECOND)
         return true;
     if (!store_take(&visit->job, error))
@@ -127,8 +144,7 @@ static void visit_job(struct visit *visit, visitor *act, const char *state_dir, 
 {
     struct error error;
     visit->report = (struct store_report){0};
-    if (!store_find(state_dir, id, &visit->job, &error) ||
-        !store_read_report(&visit->job, &visit->report, &error) || !act(visit, &error))
+    if (!store_find(state_dir, id, &visit->job, &error) || !act(visit, &error))
         visit->status = program_report(&error);
     store_free_report(&visit->report);
     store_release(&visit->job);
@@ -149,16 +165,14 @@ static void visit_all(struct visit *visit, visitor *act, const char *state_dir)
 
 enum status manage_jobs(const struct settings *settings)
 {
-    visitor *const acts[] = {[ACTION_LIST] = settings->json ? show : add_row,
-                             [ACTION_STATUS] = show,
-                             [ACTION_WAIT] = replay,
-                             [ACTION_CANCEL] = cancel,
-                             [ACTION_PRUNE] = prune};
+    visitor *const acts[] = {
+        [ACTION_LIST] = show,     [ACTION_STATUS] = show,   [ACTION_WAIT] = await,
+        [ACTION_FOLLOW] = follow, [ACTION_CANCEL] = cancel, [ACTION_PRUNE] = prune};
     struct error error;
     AUTO_FREE char *state_dir = state_dir_path(&error);
     if (!state_dir)
         return program_report(&error);
-    struct visit visit = {.settings = settings, .table.layout = "rlrrll"};
+    struct visit visit = {.settings = settings, .table.layout = STATUS_LIST_LAYOUT};
     if (settings->job_id)
         visit_job(&visit, acts[settings->action], state_dir, settings->job_id);
     else

@@ -1,4 +1,4 @@
-/* --list, --status, --wait, --cancel and --prune, which act on detached jobs. */
+/* --list, --status, --wait, --follow, --cancel and --prune, which act on detached jobs. */
 #pragma once
 
 #include "settings.h"

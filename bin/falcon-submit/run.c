@@ -11,9 +11,10 @@
 #include "falcon/proto/environment.h"
 #include "falcon/submit/detached/inputs.h"
 #include "falcon/submit/input/input_copy.h"
+#include "falcon/submit/input/task_count.h"
 #include "falcon/submit/unique.h"
 #include "io/file.h"
-#include "io/json_document.h"
+#include "summary.h"
 
 /* Jobs that have succeeded are removed from `after` now, as they may be pruned after --detach. */
 static bool find_jobs(const char *state_dir, struct buf *after, struct error *error)
@@ -118,9 +119,37 @@ bool run_prepare(struct run *run, struct error *error)
 
 void run_free(struct run *run)
 {
+    publisher_destroy(run->settings->job.publisher);
+    sizing_destroy(run->settings->job.sizing);
     task_source_destroy(run->tasks);
     free(run->directory);
     free(run->state_dir);
+}
+
+static void announce(const struct run *run)
+{
+    const struct settings *settings = run->settings;
+    AUTO(buf_free) struct buf ids = {0};
+    size_t count = 0;
+    for (struct span rest = buf_span(&settings->after), id; words_next(&rest, &id);)
+        buf_printf(&ids, "%s%s", count++ ? ", " : "", id.data);
+    AUTO_FREE char *reason = mem_printf("job%s %s ha%s not ended (--after)", count == 1 ? "" : "s",
+                                        buf_text(&ids), count == 1 ? "s" : "ve");
+    publisher_announce(settings->job.publisher, count ? reason : "the job is starting");
+}
+
+void run_publish(struct run *run)
+{
+    struct job_options *options = &run->settings->job;
+    struct task_source_options tasks = run->settings->tasks;
+    tasks.open = inputs_open;
+    tasks.open_context = run->job;
+    if (!options->publisher)
+        options->publisher = publisher_create(run->job->directory, run->job->lock);
+    uint64_t count = 0;
+    publisher_set_count(options->publisher,
+                        task_count(&tasks, &count) ? count : STATUS_FILE_NO_TOTAL);
+    announce(run);
 }
 
 /* Adds the job to `pending` if it still runs. Returns false if it has ended without success. */
@@ -167,8 +196,11 @@ static bool await_jobs(struct run *run, struct error *error)
         struct buf pending = {0};
         for (struct span ids = buf_span(after), id; fine && words_next(&ids, &id);)
             fine = check_job(run->state_dir, id, &pending, error);
+        bool has_changed = pending.size != after->size;
         buf_free(after);
         *after = pending;
+        if (fine && has_changed && run->job)
+            announce(run);
         if (fine && after->size)
             waiting_pause(&waiting, NEVER);
         run->outcome.cancelled = cancel_path && access(cancel_path, F_OK) == 0;
@@ -198,36 +230,17 @@ static struct message describe_job(const struct run *run, struct buf *environmen
                             .env = buf_span(environment)};
 }
 
-static void print_summary(const struct job_outcome *outcome, bool as_json)
-{
-    double elapsed = clock_seconds(outcome->elapsed_ns);
-    double rate = (double)outcome->tasks / elapsed;
-    double p50 = clock_seconds(outcome->wait_p50_ns);
-    double p99 = clock_seconds(outcome->wait_p99_ns);
-    if (!as_json) {
-        AUTO(buf_free) struct buf not_run = {0};
-        if (outcome->not_run)
-            buf_printf(&not_run, " (%" PRIu64 " of them not run)", outcome->not_run);
-        program_warn("%" PRIu64 " task%s, %" PRIu64 " failed%s, in %.3f s (%.1f a second); "
-                     "wait %.3f ms at p50, %.3f ms at p99",
-                     outcome->tasks, outcome->tasks == 1 ? "" : "s", outcome->failed,
-                     buf_text(&not_run), elapsed, rate, p50 * 1000, p99 * 1000);
-        return;
-    }
-    json_auto_t *summary =
-        json_pack("{ss sI sI sI sI sf sf s{sf sf}}", "format", "falcon-summary/1", "tasks",
-                  (json_int_t)outcome->tasks, "failed", (json_int_t)outcome->failed, "not_run",
-                  (json_int_t)outcome->not_run, "skipped", (json_int_t)outcome->skipped,
-                  "elapsed_s", elapsed, "tasks_per_s", rate, "wait_s", "p50", p50, "p99", p99);
-    json_document_print(summary, true);
-}
-
 enum status run_tasks(struct run *run)
 {
     struct settings *settings = run->settings;
     const struct job_outcome *outcome = &run->outcome;
     struct error error;
+    bool had_input = run->tasks != NULL;
     bool done = await_jobs(run, &error) && take_input(run, &error);
+    if (done && !had_input && run->job)
+        run_publish(run);
+    if (settings->summary)
+        settings->job.sizing = sizing_create();
     AUTO(buf_free) struct buf environment = {0};
     AUTO_FREE char *name =
         run->job ? mem_printf("%" PRIu64, run->job->id) : mem_printf("%016" PRIx64, key_random());
@@ -243,7 +256,7 @@ enum status run_tasks(struct run *run)
         program_warn("%" PRIu64 " task%s skipped because a predecessor failed", outcome->not_run,
                      outcome->not_run == 1 ? " was" : "s were");
     if (settings->summary && (done || outcome->tasks))
-        print_summary(outcome, settings->json);
+        summary_print(outcome, settings->job.sizing, settings->json);
     if (outcome->cancelled)
         return STATUS_NO;
     if (!done)

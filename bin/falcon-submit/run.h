@@ -19,6 +19,9 @@ struct run {
 bool run_prepare(struct run *run, struct error *error);
 void run_free(struct run *run);
 
+/* Counts a detached job's tasks, and writes its status file. */
+void run_publish(struct run *run);
+
 /* Waits for the jobs of --after, opens the input, and runs the tasks. Reports any error, and
  * returns the exit status. After a signal, the process dies by that signal. */
 enum status run_tasks(struct run *run);

@@ -20,6 +20,7 @@ static bool null_ends_values;
 static bool no_progress;
 static bool resume;
 static bool resume_failed;
+static bool is_stored; /* the command line is read only for its tasks */
 
 static void add_source(struct task_source_input source)
 {
@@ -55,7 +56,7 @@ static bool add_variable(void *target, const char *value, struct error *error)
         words_add(target, span_of(value));
     else if (getenv(value))
         buf_printf(target, "%s=%s%c", value, getenv(value), 0);
-    else
+    else if (!is_stored)
         program_warn("--env: %s is not set; export it, or give NAME=VALUE", value);
     return true;
 }
@@ -217,6 +218,10 @@ static const struct command_line options = {
             {"list", 0, NULL, "list the detached jobs", set_action, &(enum action){ACTION_LIST}},
             {"status", 0, "JOB", "show how a job stands", set_action,
              &(enum action){ACTION_STATUS}},
+            {"per-task", 0, NULL, "with --status, show a line for each task", options_set_flag,
+             &settings.per_task},
+            {"follow", 0, "JOB", "print a job's output as it comes, and exit as it does",
+             set_action, &(enum action){ACTION_FOLLOW}},
             {"wait", 0, "JOB", "wait for a job; print its output, and exit as it did", set_action,
              &(enum action){ACTION_WAIT}},
             {"cancel", 0, "JOB", "end a job and its tasks", set_action,
@@ -359,13 +364,22 @@ static void check_inputs(void)
 /* A job keeps the options that it was started with. */
 static void check_action_stands_alone(int argc, char **argv)
 {
-    int expected = 2 + settings.json + (resume_failed && settings.action == ACTION_CONTINUE);
+    static const char *const usages[] = {
+        [ACTION_CONTINUE] = "--resume-failed",     [ACTION_LIST] = "--json",
+        [ACTION_STATUS] = "--json and --per-task", [ACTION_WAIT] = "--json or --tag",
+        [ACTION_FOLLOW] = "--json or --tag",       [ACTION_PRUNE] = NULL};
+    enum action action = settings.action;
+    bool prints_output = action == ACTION_WAIT || action == ACTION_FOLLOW;
+    int expected = 2 + (resume_failed && action == ACTION_CONTINUE) +
+                   (settings.per_task && action == ACTION_STATUS) +
+                   (settings.json && (action == ACTION_LIST || action == ACTION_STATUS)) +
+                   (prints_output && (settings.json || settings.job.output.tag));
     for (int i = 1; i + 1 < argc; i++)
         expected += argv[i + 1] == settings.job_id || strcmp(argv[i], "--prune") == 0;
-    if (argc != expected ||
-        (settings.json && settings.action != ACTION_LIST && settings.action != ACTION_STATUS))
-        command_line_fail("the options for detached jobs take no command and no other option, but "
-                          "--list and --status take --json, and --continue takes --resume-failed");
+    if (argc != expected)
+        command_line_fail("the options for detached jobs take no command and no other option%s%s",
+                          usages[action] ? ", but this one takes " : "",
+                          usages[action] ? usages[action] : "");
 }
 
 static void start_afresh(void)
@@ -386,9 +400,12 @@ struct settings *settings_parse(int argc, char **argv)
     take_operands(command_line_parse(&options, argc, argv));
     if (settings.action > ACTION_DETACH)
         check_action_stands_alone(argc, argv);
+    else if (settings.per_task)
+        command_line_fail("--per-task lists the tasks of a detached job, and needs --status JOB");
     else
         check_combination();
-    check_inputs();
+    if (!is_stored)
+        check_inputs();
     settings.job.outlasts_tasks = settings.unique_name || settings.action == ACTION_DETACH;
     settings.job.dispatch.may_close = settings.job.halt.when != HALT_NEVER;
     settings.tasks.delimiter = null_ends_values ? '\0' : '\n';
@@ -398,4 +415,16 @@ struct settings *settings_parse(int argc, char **argv)
     if (settings.json)
         settings.job.output.form = settings.summary ? COLLECT_NOTHING : COLLECT_JSON;
     return &settings;
+}
+
+struct task_source_options settings_parse_tasks(struct span arguments)
+{
+    static char **argv;
+    free(argv);
+    argv = words_vector(arguments);
+    int argc = 0;
+    while (argv[argc])
+        argc++;
+    is_stored = true;
+    return settings_parse(argc, argv)->tasks;
 }

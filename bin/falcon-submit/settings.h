@@ -10,6 +10,7 @@ enum action {
     ACTION_LIST,
     ACTION_STATUS,
     ACTION_WAIT,
+    ACTION_FOLLOW,
     ACTION_CANCEL,
     ACTION_PRUNE
 };
@@ -32,7 +33,12 @@ struct settings {
     bool dry_run;
     bool json;
     bool summary;
+    bool per_task;
 };
 
 /* Exits on bad usage. The settings last until the next call. */
 struct settings *settings_parse(int argc, char **argv);
+
+/* Parses a stored job's command line for its tasks, without regard to this host's files and
+ * variables. The result points into `arguments`, and this counts as a call of settings_parse(). */
+struct task_source_options settings_parse_tasks(struct span arguments);

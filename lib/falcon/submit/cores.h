@@ -4,6 +4,11 @@
  * are cores, and the others queue. An active job may use every free core. If another active job has
  * less than an equal share, it gives up its own excess as its tasks end.
  *
+ * A task that needs more cores than an equal share is wide. Its job holds no idle cores for it
+ * until it has its turn. Then the other jobs start nothing, and it collects their cores as their
+ * tasks end. Turns go in order of request, and a job's next turn is put off for as long as its last
+ * task has held more than its share.
+ *
  * The locks expire, so a suspended job loses them. When it wakes it takes what is free. */
 #pragma once
 
@@ -12,10 +17,12 @@
 
 #include "base/error.h"
 
+#define CORES_REASON "other detached jobs have this host's cores"
+
 struct cores_options {
     const char *path; /* the file that holds the locks, or NULL for a job that does not share */
     unsigned total;
-    unsigned wanted; /* from 1 to `total` */
+    unsigned wanted; /* the tasks that may run at once, from 1 to `total` */
 };
 
 struct cores;
@@ -31,8 +38,13 @@ void cores_leave(struct cores *cores);
 struct cores_demand {
     size_t running;
     size_t unfinished; /* SIZE_MAX while the input may have more */
+    size_t running_cpus;
+    size_t next_cpus; /* of the task that waits for cores and starts next, or 0 */
 };
 
-/* Takes and gives up cores to suit the job, and returns how many tasks may run now. It lowers
+/* Takes and gives up cores to suit the job, and returns how many its tasks may use now. It lowers
  * `*deadline` to when it should be called again. */
 size_t cores_adjust(struct cores *cores, struct cores_demand demand, int64_t *deadline);
+
+/* Returns whether the next task waits for cores that other jobs have. */
+bool cores_hold_back(const struct cores *cores);

@@ -90,8 +90,39 @@ static void share_cores(struct job *job, int64_t *deadline)
     bool has_more = intake_has_more(&job->intake);
     struct cores_demand demand = {.running = dispatch_running(job->dispatch),
                                   .unfinished =
-                                      has_more ? SIZE_MAX : dispatch_unfinished(job->dispatch)};
+                                      has_more ? SIZE_MAX : dispatch_unfinished(job->dispatch),
+                                  .running_cpus = dispatch_running_cpus(job->dispatch),
+                                  .next_cpus = dispatch_widest_claim(job->dispatch)};
     dispatch_limit_running(job->dispatch, cores_adjust(job->cores, demand, deadline));
+}
+
+static const char *start_reason(const struct job *job)
+{
+    if (job->halted)
+        return "the job starts no more tasks (--halt)";
+    if (job->cores && cores_hold_back(job->cores))
+        return CORES_REASON;
+    return job->intake.postponed.count ? "there is no room for their output in $TMPDIR" : NULL;
+}
+
+static struct publisher_view view_of_numbers(const struct job *job)
+{
+    const struct graph *graph = job->feed.graph;
+    return (struct publisher_view){.read = job->feed.read,
+                                   .has_read_all = job->intake.input == INPUT_END,
+                                   .finished = job->finished,
+                                   .blocked = graph ? graph_count(graph).blocked : 0};
+}
+
+static void publish(const struct job *job, int64_t *deadline)
+{
+    if (!job->options->publisher)
+        return;
+    struct publisher_view view = view_of_numbers(job);
+    view.dispatch = job->dispatch;
+    view.tasks = collector_unfinished(job->collector);
+    view.start_reason = start_reason(job);
+    publisher_advance(job->options->publisher, &view, deadline);
 }
 
 static bool may_start(void *context, struct task_record *task)
@@ -101,7 +132,10 @@ static bool may_start(void *context, struct task_record *task)
 
 static bool on_started(void *context, const struct task_record *task, struct error *error)
 {
-    const char *results = ((struct job *)context)->options->records.results_directory;
+    const struct job_options *options = ((struct job *)context)->options;
+    const char *results = options->records.results_directory;
+    if (options->publisher)
+        publisher_note_start(options->publisher);
     return !results || results_start(results, task, error);
 }
 
@@ -110,6 +144,8 @@ static bool on_output(void *context, struct task_record *task, int fd, struct sp
 {
     const struct job *job = context;
     const char *results = job->options->records.results_directory;
+    if (job->options->publisher)
+        publisher_note_output(job->options->publisher);
     return (!results || results_add_output(results, task, fd, data, error)) &&
            collector_add_output(job->collector, task, fd, data, error);
 }
@@ -176,6 +212,10 @@ static bool on_finished(void *context, struct task_record *task, const char *nod
     job->failed += task_failed(task);
     if (task->attempts)
         histogram_add(job->wait_ns, (uint64_t)task->wait_ns);
+    if (job->options->sizing)
+        sizing_add(job->options->sizing, task);
+    if (job->options->publisher)
+        publisher_note_end(job->options->publisher, task);
     if (task_failed(task) && !task_was_skipped(task) && !job->halted)
         consider_halting(job);
     intake_finish(&job->intake, task);
@@ -187,6 +227,20 @@ static bool on_skipped(void *context, struct task_record *task, struct error *er
     struct job *job = context;
     job->not_run++;
     return on_started(job, task, error) && on_finished(job, task, "", error);
+}
+
+static void on_recovered(void *context, const struct task_record *task)
+{
+    const struct job *job = context;
+    if (job->options->sizing)
+        sizing_add(job->options->sizing, task);
+}
+
+static void on_omitted(void *context, uint64_t seq)
+{
+    const struct job *job = context;
+    if (job->options->publisher)
+        publisher_note_skip(job->options->publisher, seq);
 }
 
 /* A job whose tasks only wait polls less and less often, as there may be thousands of such jobs. */
@@ -260,6 +314,7 @@ static bool run_tasks(struct job *job, struct error *error)
         share_cores(job, &next_poll);
         if (!dispatch_advance(job->dispatch, &deadline, error))
             return false;
+        publish(job, &next_poll);
         /* Tasks that were refused leave room, and no event follows from them. */
         bool may_admit = !lagging && intake_is_due(&job->intake);
         if (!step(job, may_admit ? 0 : clock_min(deadline, next_poll), error))
@@ -384,6 +439,8 @@ static bool run(struct job *job, struct error *error)
     if (job->options->cancel_path)
         poll_for_cancel(job);
     bool ran = cpu_pin(job->options->cpu, error) && run_tasks(job, error);
+    if (job->options->publisher)
+        publisher_finish(job->options->publisher, view_of_numbers(job));
     size_t ended = dispatch_running(job->dispatch);
     if (ran && !ended && !job->cancelled)
         ran = finish_workers(job, error);
@@ -402,6 +459,8 @@ static bool run(struct job *job, struct error *error)
 static bool await_core(struct job *job, struct error *error)
 {
     const struct job_options *options = job->options;
+    if (options->cores.path && options->publisher)
+        publisher_announce(options->publisher, CORES_REASON);
     if (options->cores.path)
         job->cores = cores_join(&options->cores, options->cancel_path,
                                 options->dispatch.queue_timeout_ns, &job->cancelled, error);
@@ -412,12 +471,13 @@ bool job_run(const struct job_options *options, struct task_source *tasks,
              struct job_outcome *outcome, struct error *error)
 {
     AUTO_FREE struct histogram *wait_ns = mem_new(struct histogram);
-    struct job job = {.options = options,
-                      .wait_ns = wait_ns,
-                      .feed.tasks = tasks,
-                      .records.options = &options->records,
-                      .started_at = clock_now(),
-                      .loop = loop_create(error)};
+    struct job job = {
+        .options = options,
+        .wait_ns = wait_ns,
+        .feed = {.tasks = tasks, .on_omitted = on_omitted, .context = &job},
+        .records = {.options = &options->records, .on_recovered = on_recovered, .context = &job},
+        .started_at = clock_now(),
+        .loop = loop_create(error)};
     if (job.loop && records_open(&job.records, &job.feed.journaled, &job.feed.logged, error) &&
         await_core(&job, error) && loop_catch_signals(job.loop, error))
         job.printer = printer_create(job.loop, sink_mode_of(&job.records), error);

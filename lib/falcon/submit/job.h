@@ -8,6 +8,8 @@
 #include "falcon/submit/input/task_source.h"
 #include "falcon/submit/output/collector.h"
 #include "falcon/submit/output/records.h"
+#include "falcon/submit/publisher.h"
+#include "falcon/submit/sizing.h"
 
 struct job_options {
     struct dispatch_options dispatch;
@@ -15,10 +17,12 @@ struct job_options {
     struct halt halt;
     struct cores_options cores; /* sharing needs a `cancel_path` */
     struct records_options records;
-    const char *cancel_path; /* the job ends once this file exists; or NULL */
-    bool outlasts_tasks;     /* wait for cancelled tasks to end, as the job holds a lock for them */
-    int cpu;                 /* for the thread that talks to the switch, or CPU_ANY */
-    bool show_progress;      /* on stderr, which is a terminal */
+    struct publisher *publisher; /* of a detached job's status, or NULL */
+    struct sizing *sizing;       /* it is given each finished task; or NULL */
+    const char *cancel_path;     /* the job ends once this file exists; or NULL */
+    bool outlasts_tasks; /* wait for cancelled tasks to end, as the job holds a lock for them */
+    int cpu;             /* for the thread that talks to the switch, or CPU_ANY */
+    bool show_progress;  /* on stderr, which is a terminal */
 };
 
 struct job_outcome {

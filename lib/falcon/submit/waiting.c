@@ -89,11 +89,15 @@ int64_t waiting_period(int64_t waited_ns)
     return MAX(PERIOD_MIN, MIN(waited_ns / 2, PERIOD_MAX));
 }
 
+bool waiting_sleep(const struct waiting *waiting, int64_t deadline)
+{
+    eventfd_t count = 0;
+    return file_wait(waiting->event_fd, POLLIN, deadline) &&
+           eventfd_read(waiting->event_fd, &count) == 0;
+}
+
 bool waiting_pause(const struct waiting *waiting, int64_t deadline)
 {
     int64_t now = clock_now();
-    eventfd_t count = 0;
-    return file_wait(waiting->event_fd, POLLIN,
-                     clock_min(deadline, now + waiting_period(now - waiting->since))) &&
-           eventfd_read(waiting->event_fd, &count) == 0;
+    return waiting_sleep(waiting, clock_min(deadline, now + waiting_period(now - waiting->since)));
 }

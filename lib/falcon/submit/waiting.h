@@ -24,5 +24,8 @@ void waiting_watch_lock(struct waiting *waiting, int fd, short type, off_t byte)
  * Returns whether a watch has ended the pause. */
 bool waiting_pause(const struct waiting *waiting, int64_t deadline);
 
+/* Does the same without a period of its own. */
+bool waiting_sleep(const struct waiting *waiting, int64_t deadline);
+
 /* Returns the time between two polls, for a wait that has lasted `waited_ns`. */
 int64_t waiting_period(int64_t waited_ns);

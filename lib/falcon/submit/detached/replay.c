@@ -7,107 +7,107 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "falcon/submit/detached/store_files.h"
+#include "falcon/submit/live_output.h"
 #include "falcon/submit/output/journal.h"
 #include "io/file.h"
 
 enum { OUTPUT_MEMORY = 8 << 20, BACKLOG_MAX = 4 << 20 };
 
-struct replay {
-    int fd;
-    struct journal_entry *entries;
-    size_t count;
-    struct loop *loop;
-    struct printer *printer;
-    int *signal_number;
-};
-
-static int by_seq(const void *left, const void *right)
+bool replay_start(struct replay *replay, const struct stored_job *job, enum replay_form form,
+                  struct error *error)
 {
-    const struct journal_entry *a = left;
-    const struct journal_entry *b = right;
-    return (a->seq > b->seq) - (a->seq < b->seq);
-}
-
-static bool list_entries(struct replay *replay, uint64_t tasks, bool keep_order,
-                         struct error *error)
-{
-    off_t offset = 0;
-    if (replay->fd < 0)
-        return error_errno(error, "cannot read");
-    if (!journal_check_start(replay->fd, &offset, error))
+    AUTO(store_free_submission) struct store_submission submission = {0};
+    if (!store_load_submission(job, &submission, error))
         return false;
-    off_t size = lseek(replay->fd, 0, SEEK_END);
-    for (struct journal_entry entry; journal_next_entry(replay->fd, size, &offset, &entry);)
-        *mem_append(replay->entries, replay->count) = entry;
-    if (keep_order && replay->count)
-        qsort(replay->entries, replay->count, sizeof *replay->entries, by_seq);
-    return replay->count >= tasks ||
-           error_input(error, "it has only %zu of the job's %" PRIu64 " tasks", replay->count,
-                       tasks);
+    *replay = (struct replay){.job = job, .output = submission.output, .loop = loop_create(error)};
+    if (form != REPLAY_AS_SUBMITTED) {
+        replay->output.form = form == REPLAY_JSON ? COLLECT_JSON : COLLECT_TEXT;
+        replay->output.tag = form == REPLAY_TAGGED;
+        replay->omits_stdout = true;
+    }
+    struct collector_options options = replay->output;
+    options.job = replay->job_name = mem_printf("%" PRIu64, job->id);
+    options.keep_order = false;
+    options.line_buffer = true;
+    replay->printer = replay->loop ? printer_create(replay->loop, SINK_UNLOGGED, error) : NULL;
+    replay->pool = spool_pool_create(OUTPUT_MEMORY);
+    replay->collector = collector_create(&options, replay->printer, replay->pool, NULL);
+    return replay->printer != NULL;
 }
 
-static bool catch_up(const struct replay *replay, uint64_t backlog, struct error *error)
+void replay_end(struct replay *replay)
+{
+    if (replay->collector)
+        collector_destroy(replay->collector);
+    printer_destroy(replay->printer);
+    spool_pool_destroy(replay->pool);
+    loop_destroy(replay->loop);
+    free(replay->job_name);
+}
+
+static bool catch_up(struct replay *replay, uint64_t backlog, struct error *error)
 {
     while (printer_is_behind(replay->printer, backlog)) {
         printer_flush(replay->printer);
         if (!loop_step(replay->loop, NEVER, error))
             return false;
     }
-    return !printer_has_failed(replay->printer, replay->signal_number, error);
+    return !printer_has_failed(replay->printer, &replay->signal_number, error);
 }
 
-static bool print_tasks(struct replay *replay, struct collector_options options,
-                        struct error *error)
+bool replay_keep_pace(struct replay *replay, struct error *error)
 {
-    replay->loop = loop_create(error);
-    replay->printer = replay->loop ? printer_create(replay->loop, SINK_UNLOGGED, error) : NULL;
-    struct spool_pool *pool = spool_pool_create(OUTPUT_MEMORY);
-    struct collector *collector = collector_create(&options, replay->printer, pool, NULL);
-    bool printed = replay->printer != NULL;
-    for (size_t i = 0; printed && i < replay->count; i++) {
-        struct task_record *task = journal_read(replay->fd, replay->entries[i].offset, pool, error);
-        if (task) {
-            collector_enter(collector, task);
-            collector_finish(collector, task);
-        }
-        printed = task && catch_up(replay, BACKLOG_MAX, error);
+    return catch_up(replay, BACKLOG_MAX, error);
+}
+
+bool replay_flush(struct replay *replay, struct error *error)
+{
+    return catch_up(replay, 0, error) && printer_check(replay->printer, error);
+}
+
+bool replay_task(struct replay *replay, struct task_record *task, struct error *error)
+{
+    if (replay->output.tag && !task->tag.size)
+        buf_add(&task->tag, live_output_tag(task));
+    collector_enter(replay->collector, task);
+    collector_finish(replay->collector, task);
+    return replay_keep_pace(replay, error);
+}
+
+bool replay_runner_output(struct replay *replay, int fd, int to, struct error *error)
+{
+    if (!replay_flush(replay, error))
+        return false;
+    const char *name = to == STDOUT_FILENO ? "stdout" : "stderr";
+    return fd < 0 || (to == STDOUT_FILENO && replay->omits_stdout) || file_copy(fd, to) ||
+           error_errno(error, "cannot copy %s to %s", store_path(replay->job, name).text, name);
+}
+
+static bool print_journal(struct replay *replay, uint64_t tasks, struct error *error)
+{
+    struct file_path path = store_path(replay->job, "journal");
+    AUTO(store_free_index) struct store_index index = {.fd = -1};
+    if (!store_index_journal(replay->job, replay->output.keep_order, &index, error))
+        return false;
+    if (index.fd < 0)
+        return error_system(error, "%s: cannot read: it is missing", path.text);
+    if (index.count < tasks)
+        return error_input(error, "%s: it has only %zu of the job's %" PRIu64 " tasks", path.text,
+                           index.count, tasks);
+    for (size_t i = 0; i < index.count; i++) {
+        struct task_record *task =
+            journal_read(index.fd, index.entries[i].offset, replay->pool, error);
+        if (!task || !replay_task(replay, task, error))
+            return false;
     }
-    printed = printed && catch_up(replay, 0, error) && printer_check(replay->printer, error);
-    collector_destroy(collector);
-    printer_destroy(replay->printer);
-    spool_pool_destroy(pool);
-    loop_destroy(replay->loop);
-    return printed;
+    return true;
 }
 
-static bool replay_journal(const struct stored_job *job, uint64_t tasks, int *signal_number,
-                           struct error *error)
+bool replay_job(struct replay *replay, uint64_t tasks, struct error *error)
 {
-    AUTO(store_free_submission) struct store_submission submission = {0};
-    struct file_path path = store_path(job, "journal");
-    struct replay replay = {.fd = open(path.text, O_RDONLY | O_CLOEXEC),
-                            .signal_number = signal_number};
-    bool done = store_load_submission(job, &submission, error) &&
-                (list_entries(&replay, tasks, submission.output.keep_order, error) ||
-                 error_context(error, "%s", path.text)) &&
-                print_tasks(&replay, submission.output, error);
-    file_close(&replay.fd);
-    free(replay.entries);
-    return done;
-}
-
-static bool copy_out(const struct stored_job *job, const char *name, int to, struct error *error)
-{
-    struct file_path path = store_path(job, name);
-    AUTO(file_close) int fd = open(path.text, O_RDONLY | O_CLOEXEC);
-    return fd < 0 || file_copy(fd, to) ||
-           error_errno(error, "cannot copy %s to %s", path.text, name);
-}
-
-bool replay_job(const struct stored_job *job, uint64_t tasks, int *signal_number,
-                struct error *error)
-{
-    return (!tasks || replay_journal(job, tasks, signal_number, error)) &&
-           copy_out(job, "stdout", STDOUT_FILENO, error) &&
-           copy_out(job, "stderr", STDERR_FILENO, error);
+    AUTO(file_close) int out = open(store_path(replay->job, "stdout").text, O_RDONLY | O_CLOEXEC);
+    AUTO(file_close) int err = open(store_path(replay->job, "stderr").text, O_RDONLY | O_CLOEXEC);
+    return (!tasks || print_journal(replay, tasks, error)) &&
+           replay_runner_output(replay, out, STDOUT_FILENO, error) &&
+           replay_runner_output(replay, err, STDERR_FILENO, error);
 }

@@ -142,20 +142,62 @@ void store_free_submission(struct store_submission *submission)
     buf_free(&submission->directory);
 }
 
-static bool count_tasks(const struct stored_job *job, struct store_report *report,
-                        struct error *error)
+/* Leaves the journal open in `*file`. */
+static bool scan(const struct stored_job *job, int *file, store_entry_visitor *visit, void *context,
+                 struct error *error)
 {
     struct file_path path = store_path(job, "journal");
-    AUTO(file_close) int fd = open(path.text, O_RDONLY | O_CLOEXEC);
+    int fd = *file = open(path.text, O_RDONLY | O_CLOEXEC);
     off_t offset = 0;
-    bool counted =
+    bool is_open =
         fd >= 0 ? journal_check_start(fd, &offset, error) || error_context(error, "%s", path.text)
                 : errno == ENOENT || error_errno(error, "cannot read %s", path.text);
-    off_t size = fd >= 0 && counted ? lseek(fd, 0, SEEK_END) : 0;
-    for (struct journal_entry entry; journal_next_entry(fd, size, &offset, &entry);
-         report->finished++)
-        report->failed += entry.failed;
-    return counted;
+    off_t size = fd >= 0 && is_open ? lseek(fd, 0, SEEK_END) : 0;
+    for (struct journal_entry entry; journal_next_entry(fd, size, &offset, &entry);)
+        visit(context, &entry);
+    return is_open;
+}
+
+bool store_scan_journal(const struct stored_job *job, store_entry_visitor *visit, void *context,
+                        struct error *error)
+{
+    AUTO(file_close) int fd = -1;
+    return scan(job, &fd, visit, context, error);
+}
+
+static void add_entry(void *context, const struct journal_entry *entry)
+{
+    struct store_index *index = context;
+    *mem_append(index->entries, index->count) = *entry;
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+    const struct journal_entry *a = left;
+    const struct journal_entry *b = right;
+    return (a->seq > b->seq) - (a->seq < b->seq);
+}
+
+bool store_index_journal(const struct stored_job *job, bool by_seq, struct store_index *index,
+                         struct error *error)
+{
+    bool scanned = scan(job, &index->fd, add_entry, index, error);
+    if (by_seq && index->count)
+        qsort(index->entries, index->count, sizeof *index->entries, compare_entries);
+    return scanned;
+}
+
+void store_free_index(struct store_index *index)
+{
+    file_close(&index->fd);
+    free(index->entries);
+}
+
+static void count_task(void *context, const struct journal_entry *entry)
+{
+    struct store_report *report = context;
+    report->finished++;
+    report->failed += entry->failed;
 }
 
 bool store_repair_journal(const struct stored_job *job, struct error *error)
@@ -176,7 +218,7 @@ bool store_end(const struct stored_job *job, enum store_state state, enum status
                struct error *error)
 {
     struct store_report counts = {0};
-    if (!count_tasks(job, &counts, error))
+    if (!store_scan_journal(job, count_task, &counts, error))
         return false;
     json_auto_t *document = json_pack(
         "{ss ss si sI sI sI}", "format", "falcon-job-end/1", "state", store_state_names[state],
@@ -210,8 +252,8 @@ static bool read_end(const struct stored_job *job, struct store_report *report, 
     return true;
 }
 
-bool store_read_report(const struct stored_job *job, struct store_report *report,
-                       struct error *error)
+bool store_read_state(const struct stored_job *job, struct store_report *report,
+                      struct error *error)
 {
     const char *command = "";
     const char *host = "";
@@ -234,7 +276,14 @@ bool store_read_report(const struct stored_job *job, struct store_report *report
     report->state = STORE_INTERRUPTED;
     if (running)
         report->state = store_has(job, "journal") ? STORE_RUNNING : STORE_WAITING;
-    return count_tasks(job, report, error);
+    return true;
+}
+
+bool store_read_report(const struct stored_job *job, struct store_report *report,
+                       struct error *error)
+{
+    return store_read_state(job, report, error) &&
+           (store_has_ended(report) || store_scan_journal(job, count_task, report, error));
 }
 
 void store_free_report(struct store_report *report)

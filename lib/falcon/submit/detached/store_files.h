@@ -45,9 +45,34 @@ struct store_report {
     char *command;
 };
 
+static inline bool store_has_ended(const struct store_report *report)
+{
+    return report->state >= STORE_SUCCEEDED;
+}
+
+/* The second does not count the tasks of a job that has not ended. */
 bool store_read_report(const struct stored_job *job, struct store_report *report,
                        struct error *error);
+bool store_read_state(const struct stored_job *job, struct store_report *report,
+                      struct error *error);
 void store_free_report(struct store_report *report);
+
+/* Shows `visit` each entry of the job's journal, if it has one. */
+typedef void store_entry_visitor(void *context, const struct journal_entry *entry);
+bool store_scan_journal(const struct stored_job *job, store_entry_visitor *visit, void *context,
+                        struct error *error);
+
+/* The entries of a journal, and the open file for journal_read(). Start from {.fd = -1}. */
+struct store_index {
+    int fd; /* -1 if the job has no journal */
+    struct journal_entry *entries;
+    size_t count;
+};
+
+/* The entries are in order of finishing, unless `by_seq`. */
+bool store_index_journal(const struct stored_job *job, bool by_seq, struct store_index *index,
+                         struct error *error);
+void store_free_index(struct store_index *index);
 
 /* These need the job's lock. They record its end, drop the torn records of its journal, and drop
  * the records of its failed tasks. */

@@ -42,6 +42,8 @@ static enum input_status hold_or_omit(struct feed *feed, struct task_record *tas
     if (advice == HISTORY_RUN)
         return hold(feed, task);
     feed->omitted += journaled == HISTORY_RUN;
+    if (journaled == HISTORY_RUN && feed->on_omitted)
+        feed->on_omitted(feed->context, task->seq);
     feed->omitted_failures += journaled == HISTORY_RUN && logged == HISTORY_SKIP_FAILED;
     feed->has_changed = advice == HISTORY_CHANGED;
     task_destroy(task);
@@ -106,6 +108,8 @@ static enum input_status read_task(struct feed *feed, error_warner *warn, void *
     if (task)
         return hold_or_omit(feed, task, error);
     feed->graph = task_source_graph(feed->tasks);
+    if (feed->graph)
+        graph_report_kept(feed->graph, feed->on_omitted, feed->context);
     if (status != INPUT_ERROR && has_unadmitted(feed))
         return admit(feed, error);
     bool is_short = status == INPUT_END && !(history_check_end(&feed->logged, error) &&

@@ -9,9 +9,12 @@
 #include "falcon/submit/input/task_source.h"
 #include "falcon/submit/output/history.h"
 
-/* Set `tasks`, and start the rest from {0}. */
+/* Set the members up to `context`, and start the rest from {0}. */
 struct feed {
     struct task_source *tasks;
+    graph_listener *on_omitted; /* is told of each task that feed_omitted() counts; may be NULL */
+    void *context;
+
     struct history logged;
     struct history journaled;
     bool is_busy; /* the last INPUT_WAIT was only a pause for other work, and not for input */

@@ -64,6 +64,8 @@ struct graph {
     uint32_t blocked;
     uint32_t first_waiter;
     uint32_t kept, kept_failures;
+    graph_listener *on_kept;
+    void *context;
     struct heap ready, doomed; /* their keys are nodes */
     struct fifo ended;         /* nodes whose successors have yet to be told */
 
@@ -110,6 +112,12 @@ struct graph_counts graph_count(const struct graph *graph)
                                  .doomed = graph->doomed.count,
                                  .kept = graph->kept,
                                  .kept_failures = graph->kept_failures};
+}
+
+void graph_report_kept(struct graph *graph, graph_listener *listener, void *context)
+{
+    graph->on_kept = listener;
+    graph->context = context;
 }
 
 static uint32_t end_of_edges(const struct graph *graph, uint32_t node)
@@ -333,6 +341,8 @@ static void release_if_decided(struct graph *graph, uint32_t index)
         bool succeeded = node->record.outcome == GRAPH_SUCCEEDED;
         graph->kept += !node->record.is_final;
         graph->kept_failures += !node->record.is_final && !succeeded;
+        if (!node->record.is_final && graph->on_kept)
+            graph->on_kept(graph->context, graph->first_seq + index);
         end_node(graph, index, succeeded);
         return;
     }

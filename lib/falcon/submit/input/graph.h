@@ -35,6 +35,10 @@ void graph_destroy(struct graph *graph);
 uint64_t graph_first_seq(const struct graph *graph);
 struct graph_counts graph_count(const struct graph *graph);
 
+/* Has `listener`, unless it is NULL, told of each task that comes to count as `kept`. */
+typedef void graph_listener(void *context, uint64_t seq);
+void graph_report_kept(struct graph *graph, graph_listener *listener, void *context);
+
 /* Adds the next task. `links` may be NULL. It fails for a repeated id, and for a cycle if that is
  * cheap to find. Nothing may be added after that, but the other tasks can still be run. */
 bool graph_add(struct graph *graph, const struct task_links *links, uint64_t line,

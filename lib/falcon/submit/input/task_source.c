@@ -136,7 +136,7 @@ static enum input_status read_task_line(struct task_source *tasks, struct task_r
         lines_error_at(file->lines, error);
         return INPUT_ERROR;
     }
-    if (task->links && !tasks->graph)
+    if (task->links && !tasks->graph && !tasks->options.has_no_graph)
         tasks->graph = graph_create(file->lines->input->name, task->seq);
     bool is_valid =
         !tasks->graph || (task_file_keep(file, text, error) &&
@@ -163,6 +163,8 @@ static bool open_tasks(struct task_source *tasks, struct error *error)
     if (!input)
         return false;
     tasks->file = task_file_create(input);
+    if (tasks->options.has_no_graph)
+        return true;
     return task_file_survey(tasks->file, &tasks->survey, error) &&
            (!tasks->survey.has_links || read_whole_graph(tasks, error));
 }

@@ -33,6 +33,8 @@ struct task_source_options {
     bool is_framed;
     bool omits_tags; /* of a worker's tasks */
 
+    bool has_no_graph; /* a task file's tasks are given as they come, whatever their links */
+
     task_source_opener *open; /* NULL for input_open() */
     const void *open_context;
 

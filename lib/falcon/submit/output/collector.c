@@ -123,6 +123,11 @@ void collector_enter(struct collector *collector, struct task_record *task)
     collector->orders_calls |= task->is_function && collector->options.keep_order;
 }
 
+const struct task_record *collector_unfinished(const struct collector *collector)
+{
+    return TAILQ_FIRST(&collector->unfinished);
+}
+
 /* Returns whether no task with a lower seq has yet to be printed. */
 static bool is_next(const struct collector *collector, uint64_t seq)
 {

@@ -43,6 +43,9 @@ void collector_set_gap(struct collector *collector, struct collector_gap gap);
  * must then be entered whatever the functions below say. */
 bool collector_needs_task(const struct collector *collector);
 
+/* Returns the first unfinished task, or NULL. `order_link` leads to the others. */
+const struct task_record *collector_unfinished(const struct collector *collector);
+
 /* Returns whether so many tasks are held, or are due to be printed, that no more should be
  * entered. */
 bool collector_is_full(const struct collector *collector);

@@ -21,6 +21,7 @@ bool records_check(const struct records_options *options, struct error *error)
 }
 
 struct recovery {
+    const struct records *records;
     struct joblog *log;
     struct history *journaled;
     struct history *logged;
@@ -31,6 +32,7 @@ static bool recover_task(void *context, const struct task_record *task, struct e
 {
     const struct recovery *recovery = context;
     history_add_task(recovery->journaled, task);
+    recovery->records->on_recovered(recovery->records->context, task);
     return !recovery->log->path || history_lists(recovery->logged, task, recovery->log_start) ||
            joblog_add(recovery->log, task, error);
 }
@@ -66,7 +68,7 @@ bool records_open(struct records *records, struct history *journaled, struct his
                   struct error *error)
 {
     const struct records_options *options = records->options;
-    struct recovery recovery = {&records->log, journaled, logged, 0};
+    struct recovery recovery = {records, &records->log, journaled, logged, 0};
     journaled->name = options->journal_path;
     logged->name = options->log_path;
     if (options->log_path && !open_log(options, &recovery, error))

@@ -14,9 +14,12 @@ struct records_options {
     enum joblog_mode log_mode;
 };
 
-/* Set `options`, and start the rest from {0}. */
+/* Set the members up to `context`, and start the rest from {0}. */
 struct records {
     const struct records_options *options;
+    void (*on_recovered)(void *context, const struct task_record *task); /* from the journal */
+    void *context;
+
     struct journal journal;
     struct joblog log;
     off_t journal_start; /* their sizes before this run added any task */

@@ -226,17 +226,9 @@ static void render_name(struct buf *out, const struct task_record *task)
     }
 }
 
-static void render_skip(struct buf *out, const struct task_record *task)
-{
-    buf_add_text(out, " was skipped (");
-    escape_message(out, buf_span(&task->links->skip_reason), 3 * (size_t)SHOWN_ID_MAX);
-    buf_add_text(out, "): ");
-}
-
 static void render_cause(struct buf *out, const struct task_record *task)
 {
     const struct task_result *result = &task->result;
-    buf_printf(out, " failed on %s (", task->node);
     if (error_of(result))
         buf_printf(out, "%s, ", error_of(result));
     if (result->cause == CAUSE_OUT_OF_MEMORY && task->needs && task->needs->memory_bytes) {
@@ -245,16 +237,29 @@ static void render_cause(struct buf *out, const struct task_record *task)
         buf_add_text(out, ", ");
     }
     if (result->lost)
-        buf_printf(out, "attempt %u): ", task->attempts);
+        buf_printf(out, "attempt %u", task->attempts);
     else if (result->signal)
-        buf_printf(out, "signal %d, %s): ", result->signal, strsignal(result->signal));
+        buf_printf(out, "signal %d, %s", result->signal, strsignal(result->signal));
     else
-        buf_printf(out, "exit %d): ", result->exit);
+        buf_printf(out, "exit %d", result->exit);
+}
+
+void render_outcome(struct buf *out, const struct task_record *task)
+{
+    if (task_was_skipped(task))
+        escape_message(out, buf_span(&task->links->skip_reason), 3 * (size_t)SHOWN_ID_MAX);
+    else if (task_failed(task))
+        render_cause(out, task);
 }
 
 void render_failure(struct buf *out, const struct task_record *task)
 {
     render_name(out, task);
-    (task_was_skipped(task) ? render_skip : render_cause)(out, task);
+    if (task_was_skipped(task))
+        buf_add_text(out, " was skipped (");
+    else
+        buf_printf(out, " failed on %s (", task->node);
+    render_outcome(out, task);
+    buf_add_text(out, "): ");
     task_show_command(task, out);
 }

@@ -23,3 +23,6 @@ void render_json_job(struct buf *out, const char *job);
 
 /* Appends a sentence on where and why the task failed, or why it was skipped. */
 void render_failure(struct buf *out, const struct task_record *task);
+
+/* Appends only the reason, or nothing for a task that has succeeded. */
+void render_outcome(struct buf *out, const struct task_record *task);

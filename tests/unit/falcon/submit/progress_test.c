@@ -36,6 +36,25 @@ TEST(the_line_fits_any_terminal)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(the_bar_shows_the_share_done_and_the_time_left),
+TEST(the_time_left_counts_what_running_tasks_have_done)
+{
+    struct status_file_run runs[] = {{.started_at = 98 * SECOND}, {.started_at = 94 * SECOND}};
+    struct status_file status = {.mean_run_ns = 10 * SECOND, .runs = runs, .run_count = 2};
+    assert_float_equal(progress_time_left(&status, 6, 100 * SECOND), 36, 1e-6);
+    assert_float_equal(progress_time_left(&status, 1, 100 * SECOND), 14, 1e-6);
+    assert_float_equal(progress_time_left(&status, 0, 100 * SECOND), 8, 1e-6);
+    status.run_count = 0;
+    assert_float_equal(progress_time_left(&status, 6, 100 * SECOND), 0, 1e-6);
+}
+
+TEST(short_tasks_go_by_their_rate)
+{
+    struct status_file status = {.mean_run_ns = MICROSECOND, .mean_gap_ns = 5 * MICROSECOND};
+    assert_float_equal(progress_time_left(&status, 1000000, 0), 5, 1e-6);
+}
+
+RUN_TESTS(cmocka_unit_test(the_time_left_counts_what_running_tasks_have_done),
+          cmocka_unit_test(short_tasks_go_by_their_rate),
+          cmocka_unit_test(the_bar_shows_the_share_done_and_the_time_left),
           cmocka_unit_test(nothing_is_estimated_without_a_total_or_a_finished_task),
           cmocka_unit_test(the_line_fits_any_terminal))
