@@ -40,6 +40,9 @@ static bool options_suit_switch(const struct settings *settings, struct error *e
     if (!is_local && dispatch->plugins.size)
         return error_input(
             error, "--plugin is for a local job; add --local, or give it to each falcon-exec");
+    if (!is_local && dispatch->local_resources.named_count)
+        return error_input(error, "--local-resource is for a local job; add --local, or give "
+                                  "--resource to each falcon-exec");
     if (is_local && dispatch->dpdk_port)
         return error_input(error, "--dpdk-port leads to a running switch, and none is in use");
     if (is_local && settings->tasks.required.size)

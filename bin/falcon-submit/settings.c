@@ -308,6 +308,8 @@ static void take_operands(char *const *words)
     if (settings.tasks.command.word_count || settings.tasks.command.shell ||
         settings.tasks.tasks_path)
         command_line_fail("--function takes no COMMAND, --shell or --tasks; give values after :::");
+    if (settings.tasks.needs.gpus)
+        command_line_fail("a function runs inside its executor, and cannot be given --gpus");
     settings.tasks.command.words = function_words;
     settings.tasks.command.word_count = function_words[1] ? 2 : 1;
 }
@@ -334,8 +336,6 @@ static void check_combination(void)
     if (settings.action == ACTION_DETACH && (settings.dry_run || settings.job.output.line_buffer))
         command_line_fail(
             "--detach keeps whole tasks for --wait, and takes no --dry-run or --line-buffer");
-    if (tasks->is_function && tasks->needs.gpus)
-        command_line_fail("a function runs inside its executor, and cannot be given --gpus");
     if (settings.local && settings.named_switch)
         command_line_fail("--local and --switch name different switches");
 }

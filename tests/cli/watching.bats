@@ -188,6 +188,13 @@ of_tasks() {
     fails 2 'there is no job' falcon-submit --follow 1
 }
 
+@test "resources that a job could not have are refused" {
+    fails 2 'cannot be given --gpus' falcon-submit --function noop --gpus 1
+    start_switch
+    fails 2 'is for a local job' falcon-submit --local-resource licence=1 true
+    falcon-submit --local --local-resource licence=1 --resource licence=1 true
+}
+
 @test "--summary names requests that were far too large or too small, and no others" {
     same "$(falcon-submit --summary --memory 64M --cpus 1 --time-request 10s --count 3 true 2>&1 | wc -l)" 1
     fails 0 'memory was too large: 2 tasks asked for 512 MiB' falcon-submit --summary --memory 512M --count 2 true
