@@ -221,8 +221,9 @@ bench:
 
 simulate:
 	@.ci/packages install build dpdk test
-	@$(MAKE) $(JOBS) $(BUILD)/tests/model/faults_test
+	@$(MAKE) $(JOBS) $(BUILD)/tests/model/faults_test $(BUILD)/tests/model/resources_test
 	SCHEDULES=100000 $(BUILD)/tests/model/faults_test
+	MIXES=200 $(BUILD)/tests/model/resources_test
 	@tests/model/mutants $(BUILD) '$(CC) $(LANGUAGE) $(CFLAGS) $(LDFLAGS)' '$(LIBS) $(TEST_LIBS)'
 
 $(FUZZERS): private EXTRA_LIBS = -fsanitize=fuzzer

@@ -16,6 +16,7 @@ static void poll_both(struct submitter *submitter, struct executor *executor, in
     struct wire_packet packet;
     while (executor_next(executor)) {
         struct wire_task task = executor_next(executor)->task;
+        executor_unbook(executor, executor_next(executor)->needs);
         executor_take(executor);
         executor_note_success(executor, now, now, 1);
         executor_release(executor, &task,
@@ -36,7 +37,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct executor_table executor_table = {0};
     for (uint64_t serial = 0; serial < 40; serial++)
         submitter_add_placed(submitter, 0, serial, submitter,
-                             &(struct placement){.tags = serial % 3, .priority = serial % 2}, NULL);
+                             &(struct placement){.tags = serial % 3, .priority = serial % 2},
+                             serial % 5 ? NULL : &(struct amounts){.cpus = (uint16_t)serial});
     int64_t now = 0;
     /* Each is a byte for its length, in fours. */
     for (struct span rest = {(const char *)data, size}; rest.size; now += 30 * MILLISECOND) {

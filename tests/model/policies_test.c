@@ -1,4 +1,4 @@
-/* Model checks the P4 program with priorities, preferred nodes and required tags. */
+/* Model checks the P4 program with priorities, preferred nodes, required tags and needs. */
 
 #include "support/search.h"
 #include "support/test.h"
@@ -10,14 +10,15 @@ static const struct search_scenario two_priorities = {
     .executors = {{.slots = 1}, {.slots = 1}}};
 
 /* No executor is on node 3. */
-static const struct search_scenario absent_preferred_node = {.lists = {{.count = 2, .node = 3}},
-                                                             .executors = {{1, {1, 1, 0}, 0}},
-                                                             .node_limit = 1,
-                                                             .rack_limit = 3};
+static const struct search_scenario absent_preferred_node = {
+    .lists = {{.count = 2, .node = 3}},
+    .executors = {{.slots = 1, .place = {1, 1, 0}}},
+    .node_limit = 1,
+    .rack_limit = 3};
 
 static const struct search_scenario crossed_swaps = {
     .lists = {{.count = 1, .node = 1}, {.count = 2, .node = 2}},
-    .executors = {{1, {1, 1, 0}, 0}, {1, {2, 1, 0}, 0}},
+    .executors = {{.slots = 1, .place = {1, 1, 0}}, {.slots = 1, .place = {2, 1, 0}}},
     .ring_size = 4,
     .node_limit = 1,
     .rack_limit = 2};
@@ -49,7 +50,7 @@ TEST(swaps_that_cross_lose_nothing)
 TEST(a_ring_that_fills_during_a_search_loses_nothing)
 {
     expect((struct search_scenario){.lists = {{.count = 1, .node = 3}, {.count = 2}},
-                                    .executors = {{1, {1, 1, 0}, 0}},
+                                    .executors = {{.slots = 1, .place = {1, 1, 0}}},
                                     .node_limit = 2,
                                     .rack_limit = 2},
            FAULT_NONE, "sound");
@@ -57,12 +58,13 @@ TEST(a_ring_that_fills_during_a_search_loses_nothing)
 
 TEST(a_search_goes_on_through_the_priorities)
 {
-    expect((struct search_scenario){.lists = {{.count = 1, .priority = 1, .tags = GPU},
-                                              {.count = 1, .node = 2}},
-                                    .executors = {{1, {1, 1, 0}, 0}, {1, {2, 2, GPU}, 0}},
-                                    .node_limit = 1,
-                                    .rack_limit = 1},
-           FAULT_NONE, "sound");
+    expect(
+        (struct search_scenario){
+            .lists = {{.count = 1, .priority = 1, .tags = GPU}, {.count = 1, .node = 2}},
+            .executors = {{.slots = 1, .place = {1, 1, 0}}, {.slots = 1, .place = {2, 2, GPU}}},
+            .node_limit = 1,
+            .rack_limit = 1},
+        FAULT_NONE, "sound");
 }
 
 TEST(a_task_that_nobody_can_take_blocks_nobody_and_is_returned)
@@ -70,7 +72,7 @@ TEST(a_task_that_nobody_can_take_blocks_nobody_and_is_returned)
     expect((struct search_scenario){.lists = {{.count = 1, .priority = 1, .tags = SSD},
                                               {.count = 1, .tags = SSD},
                                               {.count = 1}},
-                                    .executors = {{1, {1, 1, GPU}, 0}},
+                                    .executors = {{.slots = 1, .place = {1, 1, GPU}}},
                                     .sweep = true},
            FAULT_NONE, "sound");
 }
@@ -78,7 +80,8 @@ TEST(a_task_that_nobody_can_take_blocks_nobody_and_is_returned)
 TEST(a_task_that_is_given_back_during_a_search_is_not_lost)
 {
     expect((struct search_scenario){.lists = {{.count = 1, .node = 3}, {.count = 2}},
-                                    .executors = {{1, {1, 1, 0}, 0}, {0, {2, 1, 0}, 1}},
+                                    .executors = {{.slots = 1, .place = {1, 1, 0}},
+                                                  {.slots = 0, .place = {2, 1, 0}, .ahead = 1}},
                                     .ring_size = 4,
                                     .node_limit = 2,
                                     .rack_limit = 2},
@@ -92,7 +95,41 @@ TEST(a_request_ahead_takes_a_higher_priority_first)
            FAULT_NONE, "sound");
 }
 
-RUN_TESTS(cmocka_unit_test(a_task_that_is_given_back_during_a_search_is_not_lost),
+TEST(a_task_goes_only_where_it_fits_and_a_request_takes_one)
+{
+    const struct search_scenario cpus = {
+        .lists = {{.count = 1, .cpus = 3}, {.count = 1, .cpus = 2}},
+        .executors = {{.slots = 2, .cpus = 2}, {.slots = 1, .cpus = 3}}};
+    expect(cpus, FAULT_NONE, "sound");
+    expect(cpus, FAULT_NO_SIZES, "an executor was overcommitted");
+    const struct search_scenario gpus = {
+        .lists = {{.count = 1, .cpus = 1, .gpus = 1}, {.count = 1}},
+        .executors = {{.slots = 1, .cpus = 4}, {.slots = 1, .cpus = 1, .gpus = 1}}};
+    expect(gpus, FAULT_NONE, "sound");
+    expect(gpus, FAULT_NO_COUNTS, "an executor was overcommitted");
+}
+
+TEST(a_task_that_fits_nowhere_blocks_nobody_and_is_returned)
+{
+    expect((struct search_scenario){.lists = {{.count = 1, .cpus = 3}, {.count = 1, .cpus = 2}},
+                                    .executors = {{.slots = 1, .cpus = 2}},
+                                    .sweep = true},
+           FAULT_NONE, "sound");
+}
+
+TEST(a_request_with_more_room_replaces_a_stale_one_and_gets_the_task)
+{
+    const struct search_scenario scenario = {
+        .lists = {{.count = 1, .cpus = 2}, {.count = 1}},
+        .executors = {{.slots = 1, .cpus = 2, .earlier_cpus = 1}}};
+    expect(scenario, FAULT_NONE, "sound");
+    expect(scenario, FAULT_REPLACES_ALL, "a slot was lost or doubled");
+}
+
+RUN_TESTS(cmocka_unit_test(a_task_goes_only_where_it_fits_and_a_request_takes_one),
+          cmocka_unit_test(a_task_that_fits_nowhere_blocks_nobody_and_is_returned),
+          cmocka_unit_test(a_request_with_more_room_replaces_a_stale_one_and_gets_the_task),
+          cmocka_unit_test(a_task_that_is_given_back_during_a_search_is_not_lost),
           cmocka_unit_test(a_request_ahead_takes_a_higher_priority_first),
           cmocka_unit_test(a_higher_priority_goes_first),
           cmocka_unit_test(a_skipped_task_is_placed_in_the_end),

@@ -6,11 +6,12 @@
 #include <stdio.h>
 
 #include "base/idmap.h"
+#include "falcon/proto/fit.h"
 
 enum { TASKS_MAX = 8, IN_FLIGHT_MAX = 12, FIRST_EXECUTOR = 10, LEAVER = 20, CONTROL = 30 };
 
-/* The ticket of a request that asks ahead. */
-enum { AHEAD_TICKET = 1 };
+/* The ticket of a request that asks ahead, and of one that is replaced. The others have 0. */
+enum { AHEAD_TICKET = 1, REPLACED_TICKET = -1 };
 
 struct state {
     struct stepper_registers registers;
@@ -35,6 +36,7 @@ struct search {
     uint8_t owners[TASKS_MAX]; /* by serial, the index of the task's list */
     size_t task_count;
     uint64_t slot_count;
+    uint64_t passing_slots; /* those that leave, or are replaced */
     bool has_policies;
     size_t final_states;
     const char *verdict;
@@ -71,10 +73,24 @@ static void add_task(const struct search *search, struct wire_packet *packet, ui
     const struct search_list *list = list_of(search, serial);
     packet->op = WIRE_SUBMIT;
     packet->priority = list->priority;
-    packet->full = list->tags;
+    packet->full = list->tags || list->cpus;
+    if (list->cpus)
+        fit_write_needs(&(struct amounts){.cpus = list->cpus, .gpus = list->gpus},
+                        &packet->details[packet->count]);
     packet->details[packet->count].tags = list->tags;
     packet->tasks[packet->count++] =
         (struct wire_task){.serial = serial, .nodes = {list->node, list->node, list->node}};
+}
+
+static void state_room(struct wire_packet *request, uint16_t cpus, uint16_t gpus)
+{
+    request->has_room = cpus != 0;
+    request->room = fit_pack_room(&(struct amounts){.cpus = cpus, .gpus = gpus});
+}
+
+static bool fits(const struct search_list *list, const struct search_executor *executor)
+{
+    return list->cpus <= executor->cpus && list->gpus <= executor->gpus;
 }
 
 static bool can_be_placed(const struct search *search, uint64_t serial)
@@ -82,7 +98,8 @@ static bool can_be_placed(const struct search *search, uint64_t serial)
     bool can = false;
     for (const struct search_executor *at = search->scenario->executors;
          at < search->scenario->executors + 3; at++)
-        can |= at->slots && !(list_of(search, serial)->tags & ~at->place.tags);
+        can |= at->slots && !(list_of(search, serial)->tags & ~at->place.tags) &&
+               fits(list_of(search, serial), at);
     return can;
 }
 
@@ -128,6 +145,12 @@ static const char *answer_assignment(const struct search *search, struct state *
     const char *verdict = check_assignment(search, state, task, answer->place);
     answer->op = WIRE_COMPLETE;
     answer->count = executor < 3;
+    if (!verdict && list_of(search, task->serial)->cpus) {
+        const struct search_executor *given = &search->scenario->executors[executor];
+        answer->count = given->slots;
+        if (!fits(list_of(search, task->serial), given) || reply->packet.count)
+            return "an executor was overcommitted";
+    }
     answer->tasks[0] = (struct wire_task){.serial = task->serial, .submitter = task->submitter};
     if (!verdict && reply->packet.ticket == AHEAD_TICKET &&
         ++state->fetched[executor] > search->scenario->executors[executor].slots) {
@@ -190,6 +213,9 @@ static const char *answer_reply(const struct search *search, struct state *state
         answer.op = WIRE_REQUEST;
         answer.count = packet->count;
     }
+    if (stays)
+        state_room(&answer, search->scenario->executors[executor].cpus,
+                   search->scenario->executors[executor].gpus);
     if (answer.op)
         send_from(state, reply->to, &answer);
     return verdict;
@@ -220,7 +246,7 @@ static const char *check_invariants(const struct search *search, const struct st
     }
     if (waiting && !search->has_policies && tasks_queued(search))
         return "a task was stranded";
-    if (slots < search->slot_count || slots > search->slot_count + search->scenario->leaver)
+    if (slots < search->slot_count || slots > search->slot_count + search->passing_slots)
         return "a slot was lost or doubled";
     return NULL;
 }
@@ -243,13 +269,18 @@ static const char *check_quiescent(struct search *search, struct state *state)
     return unfinished || tasks_queued(search) != unplaceable ? "a task was lost" : NULL;
 }
 
-static uint64_t hash_of(const struct state *state)
+/* The hash of the registers is the key for the rest. */
+static uint64_t hash_of(const struct search *search, const struct state *state)
 {
-    static const uint8_t key[crypto_shorthash_KEYBYTES];
+    static const uint8_t no_key[crypto_shorthash_KEYBYTES];
+    uint8_t key[crypto_shorthash_KEYBYTES] = {0};
     uint64_t hash = 0;
-    crypto_shorthash(
-        (uint8_t *)&hash, (const uint8_t *)state,
-        offsetof(struct state, in_flight) + state->in_flight_count * sizeof *state->in_flight, key);
+    crypto_shorthash(key, (const uint8_t *)state->registers.cells,
+                     search->stepper->cell_count * sizeof *state->registers.cells, no_key);
+    crypto_shorthash((uint8_t *)&hash, (const uint8_t *)state + offsetof(struct state, assigned),
+                     offsetof(struct state, in_flight) - offsetof(struct state, assigned) +
+                         state->in_flight_count * sizeof *state->in_flight,
+                     key);
     return hash;
 }
 
@@ -277,10 +308,29 @@ static void explore(struct search *search, const struct state *state, uint64_t o
         const char *sought = search->scenario->sought;
         if (verdict && (!sought || strcmp(verdict, sought) == 0))
             search->verdict = verdict;
-        uint64_t hash = hash_of(&next);
+        uint64_t hash = hash_of(search, &next);
         if (!verdict && !idmap_get(&search->seen, hash))
             explore(search, &next, hash);
     }
+}
+
+static void send_first_requests(struct state *state, struct address from,
+                                const struct search_executor *executor)
+{
+    struct wire_packet request = {.op = WIRE_REQUEST,
+                                  .count = (uint16_t)(executor->slots + executor->ahead),
+                                  .ahead = executor->ahead,
+                                  .ticket = executor->ahead ? AHEAD_TICKET : 0,
+                                  .place = executor->place,
+                                  .replaces = executor->earlier_cpus != 0};
+    state_room(&request, executor->cpus, executor->gpus);
+    if (request.count)
+        send_from(state, from, &request);
+    request =
+        (struct wire_packet){.op = WIRE_REQUEST, .count = 1, .ticket = (uint32_t)REPLACED_TICKET};
+    state_room(&request, executor->earlier_cpus, 0);
+    if (executor->earlier_cpus)
+        send_from(state, from, &request);
 }
 
 static void set_initial_state(struct search *search, struct state *state)
@@ -295,19 +345,15 @@ static void set_initial_state(struct search *search, struct state *state)
         if (list.count)
             send_from(state, rig_host(i), &list);
         const struct search_executor *executor = &scenario->executors[i];
-        if (executor->slots || executor->ahead)
-            send_from(state, rig_host(FIRST_EXECUTOR + i),
-                      &(struct wire_packet){.op = WIRE_REQUEST,
-                                            .count = (uint16_t)(executor->slots + executor->ahead),
-                                            .ahead = executor->ahead,
-                                            .ticket = executor->ahead ? AHEAD_TICKET : 0,
-                                            .place = executor->place});
+        send_first_requests(state, rig_host(FIRST_EXECUTOR + i), executor);
+        search->passing_slots += executor->earlier_cpus != 0;
         stepper_set_rack(search->stepper, executor->place.node, executor->place.rack);
         search->slot_count += executor->slots;
     }
     if (scenario->sweep)
         send_from(state, rig_host(CONTROL), &(struct wire_packet){.op = WIRE_SWEEP});
     if (scenario->leaver) {
+        search->passing_slots++;
         send_from(state, rig_host(LEAVER), &(struct wire_packet){.op = WIRE_REQUEST, .count = 1});
         send_from(state, rig_host(LEAVER), &(struct wire_packet){.op = WIRE_LEAVE});
     }
@@ -319,9 +365,12 @@ static void set_initial_state(struct search *search, struct state *state)
 
 const char *search_check(struct search_scenario scenario, enum stepper_fault fault)
 {
-    struct stepper_config config = {scenario.ring_size ? scenario.ring_size : 2, 1, false, fault};
+    struct stepper_config config = {scenario.ring_size ? scenario.ring_size : 2, 1, false, false,
+                                    fault};
     for (size_t i = 0; i < 3; i++) {
-        config.has_policies |= scenario.lists[i].node || scenario.lists[i].tags;
+        config.has_policies |=
+            scenario.lists[i].node || scenario.lists[i].tags || scenario.lists[i].cpus;
+        config.has_needs |= scenario.lists[i].cpus != 0;
         config.priorities = scenario.lists[i].priority ? 2 : config.priorities;
     }
     struct search search = {.scenario = &scenario,
@@ -329,7 +378,7 @@ const char *search_check(struct search_scenario scenario, enum stepper_fault fau
                             .has_policies = config.has_policies};
     struct state state = {0};
     set_initial_state(&search, &state);
-    explore(&search, &state, hash_of(&state));
+    explore(&search, &state, hash_of(&search, &state));
     const char *verdict = search.verdict        ? search.verdict
                           : search.final_states ? "sound"
                                                 : "endless";

@@ -18,12 +18,17 @@ struct search_list {
     uint8_t priority;
     uint16_t node; /* their preferred node, or 0 */
     uint32_t tags;
+    uint16_t cpus; /* that each needs, or 0 if they have no needs */
+    uint16_t gpus;
 };
 
 struct search_executor {
     uint16_t slots;
     struct wire_place place;
     uint16_t ahead; /* the tasks that its first request wants beyond its slots */
+    uint16_t cpus;  /* its room, or 0 if it states none */
+    uint16_t gpus;
+    uint16_t earlier_cpus; /* the room of one more request, which its first replaces; or 0 */
 };
 
 struct search_scenario {

@@ -37,6 +37,10 @@ static const char *const policy_registers[] = {
     "task_tags", "waiter_node", "waiter_rack", "waiter_missing_tags",
 };
 
+static const char *const room_registers[] = {
+    "task_call1", "task_call2", "waiter_sizes", "waiter_counts", "replacer_addr", "replacer_ticket",
+};
+
 /* Replaces an instruction. `words` ends with NULL, and its strings must outlive the spec. */
 static void rewrite(struct spec_instruction *instruction, const char *const *words)
 {
@@ -80,6 +84,11 @@ static bool inject_fault(struct spec_instruction *at, enum stepper_fault fault)
         REWRITE(at + 1, "add", at[1].operands[0], "0");
     else if (fault == FAULT_NO_HEAD && is(at, "mov", 0, "h.recirc.sender_status"))
         REWRITE(at, "mov", "h.recirc.sender_status", "0");
+    else if ((fault == FAULT_NO_SIZES && is(at, "sub", 1, "h.detail.call1")) ||
+             (fault == FAULT_NO_COUNTS && is(at, "sub", 1, "h.detail.call2")))
+        REWRITE(at, "sub", at->operands[0], "0");
+    else if (fault == FAULT_REPLACES_ALL && is(at, "sub", 1, "h.recirc.executor_ticket"))
+        REWRITE(at, "mov", at->operands[0], "1");
     else
         return false;
     return true;
@@ -206,6 +215,7 @@ struct stepper *stepper_create(const struct stepper_config *config)
     shrink_program(spec, config);
     add_saved(stepper, fifo_registers, ARRAY_LENGTH(fifo_registers));
     add_saved(stepper, policy_registers, config->has_policies ? ARRAY_LENGTH(policy_registers) : 0);
+    add_saved(stepper, room_registers, config->has_needs ? ARRAY_LENGTH(room_registers) : 0);
     track_writes(stepper);
     add_register_in_front(spec, "leaving", 1);
     add_register_in_front(spec, "pass", 1);
@@ -244,10 +254,11 @@ void stepper_save(struct stepper *stepper, struct stepper_registers *registers)
         for (uint32_t index = 0; written && index < at->size; index++) {
             uint64_t value = 0;
             engine_read(stepper->engine, at->name, index, &value);
-            stepper->current.cells[cell + index] = (uint32_t)value;
+            stepper->current.cells[cell + index] = value;
         }
         cell += at->size;
     }
+    stepper->cell_count = cell;
     *registers = stepper->current;
 }
 
@@ -288,7 +299,8 @@ static void clear_dead_fields(struct stepper *stepper, char *frame)
     if (!mask[0]) {
         memset(mask, 0xff, STEPPER_RECIRC_MAX);
         clear_fields(stepper->spec, mask, " swap_count first_ptr ");
-        clear_fields(stepper->spec, mask, waking ? "" : " new_task_tags ");
+        clear_fields(stepper->spec, mask,
+                     waking ? "" : " new_task_tags new_task_sizes new_task_counts ");
         clear_fields(stepper->spec, mask, has_task ? "" : " priority swap_ptr mark ");
         clear_fields(stepper->spec, mask,
                      serving || recirc[0] >= STEP_INSPECT_HEAD ? "" : " queues_left ");
@@ -297,15 +309,19 @@ static void clear_dead_fields(struct stepper *stepper, char *frame)
                          ? ""
                          : " tasks_passed tasks_passed_before executor_is_sender executor_addr "
                            "executor_port executor_ticket tasks_wanted tasks_ahead executor_node "
-                           "executor_rack missing_tags ");
+                           "executor_rack missing_tags has_passed_sized ");
+        clear_fields(stepper->spec, mask,
+                     serving || recirc[0] == STEP_START_REQUEST
+                         ? ""
+                         : " free_sizes free_counts scope replaces ");
     }
     for (size_t i = 0; i < STEPPER_RECIRC_MAX; i++)
         recirc[i] = (char)(recirc[i] & mask[i]);
     if (!has_task)
         memset(recirc - WIRE_FULL_TASK_SIZE, 0, WIRE_FULL_TASK_SIZE);
-    /* The previous reply's IP length and address, UDP port and length, opcode, kind, count and
-     * the last byte of its ticket. */
-    static const uint8_t stale[] = {16, 17, 30, 31, 32, 33, 36, 37, 38, 39, 45, 46, 48, 49, 61};
+    /* The previous reply's IP length and address, UDP port and length, opcode, kind, status, count
+     * and the last byte of its ticket. */
+    static const uint8_t stale[] = {16, 17, 30, 31, 32, 33, 36, 37, 38, 39, 45, 46, 47, 48, 49, 61};
     for (size_t i = 0; i < sizeof stale; i++)
         frame[stale[i]] = 0;
 }
@@ -352,15 +368,20 @@ static void run_pass(struct stepper *stepper, const struct stepper_packet *packe
             rig_read_reply((struct span){outputs.packets[0].frame, outputs.packets[0].size});
 }
 
-/* STEP_START_REQUEST changes no register here, because all racks are set beforehand. So it runs
- * together with the pass before or after it, which saves states. */
+/* STEP_START_REQUEST changes no register here, because all racks are set beforehand, unless its
+ * REQUEST replaces others. So it runs together with the pass before or after it, which saves
+ * states. */
 void stepper_pass(struct stepper *stepper, const struct stepper_packet *packet,
                   struct stepper_result *result)
 {
     result->replied = false;
     run_pass(stepper, packet, result);
+    struct wire_packet first;
     bool is_new_request =
-        !packet->recirculated && packet->frame[FRAME_HEADERS_SIZE + 3] == WIRE_REQUEST;
+        !packet->recirculated &&
+        wire_decode(span_skip((struct span){packet->frame, packet->size}, FRAME_HEADERS_SIZE),
+                    RIG_TOKEN, &first) &&
+        first.op == WIRE_REQUEST && !first.replaces;
     if (is_new_request || (result->recirculated.size &&
                            result->recirculated.frame[RECIRC_OFFSET] == STEP_START_REQUEST)) {
         struct stepper_packet again = result->recirculated;

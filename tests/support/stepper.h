@@ -6,8 +6,8 @@
 
 enum {
     STEPPER_WAITERS_SIZE = 4,
-    STEPPER_CELLS_MAX = 128,
-    STEPPER_RECIRC_MAX = 96,
+    STEPPER_CELLS_MAX = 160,
+    STEPPER_RECIRC_MAX = 128,
     STEPPER_STEPS = 16
 };
 
@@ -23,23 +23,28 @@ enum stepper_fault {
     FAULT_PARKS_AHEAD,
     FAULT_HEAD_STAYS,
     FAULT_NO_HEAD,
+    FAULT_NO_SIZES,
+    FAULT_NO_COUNTS,
+    FAULT_REPLACES_ALL,
 };
 
 struct stepper_config {
     uint32_t ring_size;  /* the tasks that each queue holds: 2 or 4 */
     uint32_t priorities; /* how many are in use: 1 or 2 */
     bool has_policies;   /* nodes and racks 1 to 3, and the low 32 bits of tags, are in use */
+    bool has_needs;      /* needs and room are too */
     enum stepper_fault fault;
 };
 
 /* The registers that decide what the program does. The statistics are left out. */
 struct stepper_registers {
-    uint32_t cells[STEPPER_CELLS_MAX];
+    uint64_t cells[STEPPER_CELLS_MAX];
 };
 
 struct stepper {
     struct engine *engine;
     struct spec *spec;
+    size_t cell_count;                                /* of the saved registers */
     size_t saved_count;                               /* how many of its registers are saved */
     struct stepper_registers current;                 /* what the engine holds */
     char masks[STEPPER_STEPS][2][STEPPER_RECIRC_MAX]; /* the live bytes of the recirc header */
@@ -48,7 +53,7 @@ struct stepper {
 struct stepper_packet {
     uint16_t size;
     bool recirculated;
-    char frame[435]; /* fits one full task or three brief ones, and leaves the struct no padding */
+    char frame[471]; /* fits one full task or three brief ones, and leaves the struct no padding */
 };
 
 struct stepper_result {

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "falcon/core/replay_window.h"
 #include "falcon/proto/fit.h"
 
 /* For how long a refused executor leaves the slot unused, so that the task goes to another. */
@@ -38,8 +39,12 @@ bool grants_seal_call(void *context, void *sent, int64_t now, struct wire_detail
         sessions->is_below_slots)
         return false;
     struct span argument = task_function_argument(task);
-    if (argument.size > FALCON_ARGUMENT_MAX)
+    /* A task that has waited for predecessors may be behind an executor's replay window. */
+    if (argument.size > FALCON_ARGUMENT_MAX ||
+        task->seq + REPLAY_SERIALS / 2 < sessions->newest_sealed)
         return false;
+    if (task->seq > sessions->newest_sealed)
+        sessions->newest_sealed = task->seq;
     call_seal(&sessions->keys, &sessions->keystream, task->seq,
               &(struct call){function_id(sessions, task), now, argument}, detail);
     return true;

@@ -43,6 +43,7 @@ struct submitter_sessions {
     char last_name[FALCON_NAME_MAX + 1]; /* the function that was last called, and its id */
     uint64_t last_function;
     struct call_keystream keystream;
+    uint64_t newest_sealed; /* the highest serial that was sent with its call */
 };
 
 void submitter_sessions_start(struct submitter_sessions *sessions);
