@@ -168,6 +168,27 @@ WORKER="$USE"' use; echo $$ >>workers; while read -r _; do sleep 0.01; echo $$ $
     same "$(sort -u answers | cut -d' ' -f2- | sort)" "$(lines '0 2' '1 2')"
 }
 
+@test "workers with GPUs stay warm while another job's commands come and go" {
+    without_real_gpus
+    start_switch
+    start_executor 8 --gpus 0,1
+    mkfifo values
+    background sh -c 'exec falcon-submit "$@" <values >answers' sh --worker --gpus 1 -- sh -c "$WORKER"
+    exec 5>values
+    seq 4 >&5
+    eventually has_lines 4 answers
+    for round in $(seq 5 12); do
+        rm -f up? go
+        background falcon-submit sh -c "$AWAIT touch up\$0; await go" ::: 1 2 3 4 5 6 5>&-
+        eventually test -e up1 -a -e up2 -a -e up3 -a -e up4 -a -e up5 -a -e up6
+        echo "$round" >&5
+        eventually has_lines "$round" answers
+        touch go
+        finish "$pid"
+    done
+    [ "$(wc -l <workers)" -le 2 ]
+}
+
 # idle_worker_gives_way REQUEST...: the request is for all that the executor has of something.
 idle_worker_gives_way() {
     rm -f values answers workers

@@ -1,6 +1,7 @@
 #include "falcon/exec/pool.h"
 
 #include <pthread.h>
+#include <string.h>
 #include <sys/eventfd.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -215,16 +216,47 @@ void pool_unreserve(struct pool *pool, struct pool_task *task)
     eventfd_write(pool->wake_fd, 1);
 }
 
-void pool_release(struct pool *pool, struct pool_task *task)
+static void release(struct pool *pool, struct pool_task *task, bool is_last_choice)
 {
     if (!task->has_slot)
         return;
     task->has_slot = false;
     pthread_mutex_lock(&pool->lock);
-    pool->free_slots[pool->free_count++] = task->slot;
+    uint16_t *stack = pool->free_slots;
+    if (is_last_choice)
+        memmove(stack + 1, stack, pool->free_count * sizeof *stack);
+    stack[is_last_choice ? 0 : pool->free_count] = task->slot;
+    pool->free_count++;
     pthread_mutex_unlock(&pool->lock);
     pool->unfinished--;
     pool->may_start = true;
+}
+
+void pool_release(struct pool *pool, struct pool_task *task)
+{
+    release(pool, task, false);
+}
+
+void pool_release_as_last_choice(struct pool *pool, struct pool_task *task)
+{
+    release(pool, task, true);
+}
+
+bool pool_trade_slot(struct pool *pool, struct pool_task *task, uint16_t slot)
+{
+    pthread_mutex_lock(&pool->lock);
+    uint16_t *stack = pool->free_slots;
+    size_t at = 0;
+    while (at < pool->free_count && stack[at] != slot)
+        at++;
+    bool is_free = at < pool->free_count;
+    if (is_free) {
+        memmove(stack + at, stack + at + 1, (pool->free_count - at - 1) * sizeof *stack);
+        stack[pool->free_count - 1] = task->slot;
+        task->slot = slot;
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return is_free;
 }
 
 bool pool_has_free_slot(const struct pool *pool)

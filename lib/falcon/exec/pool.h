@@ -55,6 +55,12 @@ void pool_run(struct pool *pool, struct pool_task *task);
 /* Frees the task's slot, if it still has one. It must have no follower. */
 void pool_release(struct pool *pool, struct pool_task *task);
 
+/* Does the same, but the slot is given out again only when no other is free. */
+void pool_release_as_last_choice(struct pool *pool, struct pool_task *task);
+
+/* Moves a task that has a slot to another. Returns false if that one is not free. */
+bool pool_trade_slot(struct pool *pool, struct pool_task *task, uint16_t slot);
+
 /* Returns whether a task that was added now would start at once. */
 bool pool_has_free_slot(const struct pool *pool);
 

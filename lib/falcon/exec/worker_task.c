@@ -160,7 +160,8 @@ static bool begin(struct worker_task *task, int64_t now, bool may_block)
     return true;
 }
 
-/* Runs on a thread. A task with a timeout keeps its worker, which the loop may be signalling. */
+/* Runs on a thread. A task with a timeout keeps its worker, which the loop may be signalling. So
+ * does a sized one, whose slot must not pass on to the next in the queue. */
 static bool run(struct pool_task *pooled)
 {
     struct worker_task *task = (struct worker_task *)pooled;
@@ -177,7 +178,7 @@ static bool run(struct pool_task *pooled)
         task->ended_at = clock_now();
         task->worker->task_ns = task->ended_at - task->started_at;
     }
-    if (task->end != EXCHANGE_ANSWERED || task->timeout_ns)
+    if (task->end != EXCHANGE_ANSWERED || pooled->start)
         return false;
     struct worker_task *follower = follower_of(task);
     if (follower) {
@@ -236,6 +237,8 @@ static void start_on_loop(struct pool_task *pooled)
     }
     struct error error;
     task->worker = workers_take(task->workers, pooled->slot);
+    if (!task->worker && task->running.execution->needs)
+        task->worker = workers_take_any(task->workers, pooled);
     enum binding_outcome outcome = BINDING_TAKEN;
     if (!task->worker) {
         struct allotment *allotment = NULL;
@@ -438,6 +441,8 @@ static void on_returned(struct pool_task *pooled, int64_t now)
         if (execution_may_write(task->running.execution))
             resume(&task->running);
     } else if (task->end == EXCHANGE_ANSWERED && !task->worker->is_terminated) {
+        if (task->worker->allotment) /* no other slot could have a worker in its place */
+            pool_release_as_last_choice(task->running.runner->pool, pooled);
         workers_put_back(task->workers, task->worker, task->ended_at);
         report_answer(task, now);
     } else {

@@ -45,6 +45,15 @@ struct worker *workers_take(struct workers *workers, uint16_t slot)
     return atomic_exchange(&workers->idle[slot - 1], NULL);
 }
 
+struct worker *workers_take_any(struct workers *workers, struct pool_task *task)
+{
+    FOR_EACH (LIST, worker, &workers->all, link)
+        if (workers->idle[worker->slot - 1] &&
+            pool_trade_slot(workers->runner->pool, task, worker->slot))
+            return workers_take(workers, task->slot);
+    return NULL;
+}
+
 static void make_idle(struct workers *workers, struct worker *worker)
 {
     atomic_store_explicit(&workers->idle[worker->slot - 1], worker, memory_order_release);

@@ -24,6 +24,10 @@ void workers_release(struct workers *workers, uint16_t slot);
 struct worker *workers_take(struct workers *workers, uint16_t slot);
 void workers_put_back(struct workers *workers, struct worker *worker, int64_t now);
 
+/* Takes an idle worker from any slot that is free, and moves `task` to that slot. Returns NULL if
+ * there is none. */
+struct worker *workers_take_any(struct workers *workers, struct pool_task *task);
+
 /* Starts a worker, which counts as taken. Returns NULL on failure. It takes over `allotment`, which
  * may be NULL. */
 struct worker *workers_start(struct workers *workers, uint16_t slot, struct allotment *allotment,
