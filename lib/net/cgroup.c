@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <sys/param.h>
 
 #include "base/clock.h"
 #include "base/mem.h"
@@ -25,10 +26,10 @@ static char *read_text(const char *directory, const char *name)
     return buf_text(&text);
 }
 
-static bool lists_cpu(struct span list)
+static bool lists(struct span list, const char *controller)
 {
     for (struct span name; span_split(&list, ',', &name);)
-        if (span_is(name, "cpu"))
+        if (span_is(name, controller))
             return true;
     return false;
 }
@@ -61,13 +62,14 @@ static void add_unescaped(struct buf *out, struct span path)
 }
 
 /* Finds the process's cgroup in `memberships`, whose lines are ID:CONTROLLERS:PATH. */
-static bool find_group(struct span memberships, bool unified, struct span *group)
+static bool find_group(struct span memberships, bool unified, const char *controller,
+                       struct span *group)
 {
     struct span id;
     struct span controllers;
     while (span_split(&memberships, '\n', group))
         if (span_split(group, ':', &id) && span_split(group, ':', &controllers) &&
-            (unified ? span_is(id, "0") : lists_cpu(controllers)))
+            (unified ? span_is(id, "0") : lists(controllers, controller)))
             return true;
     return false;
 }
@@ -86,48 +88,69 @@ static bool strip_root(struct span *group, struct span escaped_root)
     return shown && !span_is(*group, "/..") && !span_starts_with(*group, "/../");
 }
 
+/* Returns the limit that one cgroup sets, or UINT64_MAX. */
+typedef uint64_t limit_reader(const char *directory, bool unified);
+
 /* No quota is written "max" in version 2, and -1 in version 1. */
-static unsigned quota_of_directory(const char *directory, bool unified)
+static uint64_t read_cpu_quota(const char *directory, bool unified)
 {
     AUTO_FREE char *first = read_text(directory, unified ? "cpu.max" : "cpu.cfs_quota_us");
     AUTO_FREE char *second = unified ? NULL : read_text(directory, "cpu.cfs_period_us");
     char *rest = NULL;
     long long quota = strtoll(first, &rest, 10);
     long long period = strtoll(second ? second : rest, NULL, 10);
-    if (quota <= 0 || period <= 0 || (quota - 1) / period >= UINT_MAX)
-        return UINT_MAX;
-    return (unsigned)((quota - 1) / period) + 1;
+    return quota > 0 && period > 0 ? (uint64_t)((quota - 1) / period) + 1 : UINT64_MAX;
 }
 
-static unsigned quota_of_mount(struct mount mount, struct span memberships)
+static uint64_t read_memory_limit(const char *directory, bool unified)
+{
+    AUTO_FREE char *text = read_text(directory, unified ? "memory.max" : "memory.limit_in_bytes");
+    uint64_t bytes = strtoull(text, NULL, 10);
+    return bytes ? bytes : UINT64_MAX;
+}
+
+static uint64_t least_of_mount(struct mount mount, struct span memberships, const char *controller,
+                               limit_reader *read_limit)
 {
     bool unified = span_is(mount.type, "cgroup2");
     struct span group;
-    if (!(unified || (span_is(mount.type, "cgroup") && lists_cpu(mount.options))) ||
-        !find_group(memberships, unified, &group) || !strip_root(&group, mount.root))
-        return UINT_MAX;
+    if (!(unified || (span_is(mount.type, "cgroup") && lists(mount.options, controller))) ||
+        !find_group(memberships, unified, controller, &group) || !strip_root(&group, mount.root))
+        return UINT64_MAX;
     AUTO(buf_free) struct buf directory = {0};
     add_unescaped(&directory, mount.point);
-    unsigned least = quota_of_directory(buf_text(&directory), unified);
+    uint64_t least = read_limit(buf_text(&directory), unified);
     for (struct span name; span_split(&group, '/', &name);) {
         if (!name.size)
             continue;
         buf_add_byte(&directory, '/');
         buf_add(&directory, name);
-        unsigned quota = quota_of_directory(buf_text(&directory), unified);
-        least = quota < least ? quota : least;
+        uint64_t limit = read_limit(buf_text(&directory), unified);
+        least = MIN(least, limit);
+    }
+    return least;
+}
+
+static uint64_t least_limit(const char *process, const char *controller, limit_reader *read_limit)
+{
+    AUTO_FREE char *memberships = read_text(process, "cgroup");
+    AUTO_FREE char *mounts = read_text(process, "mountinfo");
+    uint64_t least = UINT64_MAX;
+    for (struct span rest = span_of(mounts), line; span_split(&rest, '\n', &line);) {
+        uint64_t limit =
+            least_of_mount(parse_mount(line), span_of(memberships), controller, read_limit);
+        least = MIN(least, limit);
     }
     return least;
 }
 
 unsigned cgroup_cpu_quota(const char *process)
 {
-    AUTO_FREE char *memberships = read_text(process, "cgroup");
-    AUTO_FREE char *mounts = read_text(process, "mountinfo");
-    unsigned least = UINT_MAX;
-    for (struct span rest = span_of(mounts), line; span_split(&rest, '\n', &line);) {
-        unsigned quota = quota_of_mount(parse_mount(line), span_of(memberships));
-        least = quota < least ? quota : least;
-    }
-    return least;
+    uint64_t quota = least_limit(process, "cpu", read_cpu_quota);
+    return (unsigned)MIN(quota, UINT_MAX);
+}
+
+uint64_t cgroup_memory_limit(const char *process)
+{
+    return least_limit(process, "memory", read_memory_limit);
 }

@@ -6,8 +6,8 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/words.h"
+#include "net/cgroup.h"
 #include "net/cpu.h"
-#include "net/memory_limit.h"
 #include "net/slurm.h"
 
 /* Slurm's commands wait 10 seconds for the controller, unless the site has changed that. */
@@ -24,7 +24,7 @@ bool inventory_set_gpus(void *target, const char *value, struct error *error)
 static uint64_t find_memory(void)
 {
     uint64_t machine = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize();
-    uint64_t cgroup = memory_limit_of_cgroup("");
+    uint64_t cgroup = cgroup_memory_limit("/proc/self");
     uint64_t allocated = slurm_memory_bytes();
     return MIN(MIN(machine, AMOUNTS_MEMORY_MAX), MIN(cgroup, allocated));
 }

@@ -1,43 +1,18 @@
-/* CPU quotas, read from a mock of /proc and of the cgroup file systems. */
+/* CPU quotas and memory limits, read from a mock of /proc and of the cgroup file systems. */
 #include "support/test.h"
 
-#include <ftw.h>
 #include <limits.h>
-#include <stdio.h>
-#include <unistd.h>
 
 #include "io/file.h"
 #include "net/cgroup.h"
 #include "net/cpu.h"
+#include "support/mock_root.h"
 
 #define UNIFIED "30 25 0:26 / v2 rw,nosuid shared:4 - cgroup2 cgroup2 rw,nsdelegate\n"
 
-static int enter_scratch(void **state)
-{
-    char *directory = mem_strdup("/tmp/falcon-cgroup.XXXXXX");
-    *state = directory;
-    return mkdtemp(directory) ? chdir(directory) : -1;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    return remove(path);
-}
-
-static int leave_scratch(void **state)
-{
-    int result = chdir("/") | nftw(*state, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-    free(*state);
-    return result;
-}
-
 static void put(const char *directory, const char *name, const char *text)
 {
-    struct error error;
-    char *path = mem_printf("%s/%s", directory, name);
-    assert_true(file_make_directory(directory, 0700, &error));
-    assert_true(file_store(path, span_of(text), FILE_REPLACE, &error));
-    free(path);
+    mock_root_put(file_path("%s/%s", directory, name).text, text);
 }
 
 static unsigned quota_with(const char *memberships, const char *mounts)
@@ -100,6 +75,22 @@ TEST(a_container_may_mount_only_its_own_group)
     assert_int_equal(quota_with("0::/../outside\n", UNIFIED), UINT_MAX);
 }
 
+TEST(memory_has_the_least_limit_on_its_path_in_either_version)
+{
+    put("self", "mountinfo", "1 0 0:1 / v1 rw - cgroup cgroup rw,memory\n" UNIFIED);
+    put("v1/job", "memory.limit_in_bytes", "5000\n");
+    put("v1/job/step", "memory.limit_in_bytes", "9223372036854771712\n");
+    put("v2/slurm", "memory.max", "8000\n");
+    put("v2/slurm/job", "memory.max", "3000\n");
+    put("v2/slurm/job/step", "memory.max", "max\n");
+    put("self", "cgroup", "4:memory:/job/step\n0::/\n");
+    assert_int_equal(cgroup_memory_limit("self"), 5000);
+    put("self", "cgroup", "0::/slurm/job/step\n");
+    assert_int_equal(cgroup_memory_limit("self"), 3000);
+    put("self", "cgroup", "3:cpu:/job\n0::/\n");
+    assert_int_equal(cgroup_memory_limit("self"), UINT64_MAX);
+}
+
 TEST(missing_or_damaged_files_set_no_limit)
 {
     assert_int_equal(cgroup_cpu_quota("absent"), UINT_MAX);
@@ -125,11 +116,10 @@ TEST(the_count_follows_the_affinity_but_not_a_pin)
     assert_int_equal(cpu_count(), count);
 }
 
-#define IN_SCRATCH(test) cmocka_unit_test_setup_teardown(test, enter_scratch, leave_scratch)
-
-RUN_TESTS(IN_SCRATCH(a_quota_is_rounded_up_and_anything_else_is_no_limit),
-          IN_SCRATCH(the_tightest_ancestor_counts_and_a_sibling_does_not),
-          IN_SCRATCH(version_1_is_read_from_the_cpu_controller_alone),
-          IN_SCRATCH(a_container_may_mount_only_its_own_group),
-          IN_SCRATCH(missing_or_damaged_files_set_no_limit),
+RUN_TESTS(IN_MOCK_ROOT(a_quota_is_rounded_up_and_anything_else_is_no_limit),
+          IN_MOCK_ROOT(the_tightest_ancestor_counts_and_a_sibling_does_not),
+          IN_MOCK_ROOT(version_1_is_read_from_the_cpu_controller_alone),
+          IN_MOCK_ROOT(a_container_may_mount_only_its_own_group),
+          IN_MOCK_ROOT(memory_has_the_least_limit_on_its_path_in_either_version),
+          IN_MOCK_ROOT(missing_or_damaged_files_set_no_limit),
           cmocka_unit_test(the_count_follows_the_affinity_but_not_a_pin))
