@@ -95,9 +95,17 @@ most_at_once() {
 @test "tasks for GPUs get their cpus, though others come first in the file" {
     start_switch
     start_executor 4 --gpus 0,1
-    for _ in $(seq 100); do task '{}' 'await 6.done'; done >tasks
+    task '{}' 'await 6.done' | jq -c 'range(100) as $n | .' >tasks
     for n in $(seq 6); do task '{"gpus": 1}' "touch $n.done"; done >>tasks
-    falcon-submit --tasks tasks
+    falcon-submit --halt now,fail=1 --tasks tasks
+}
+
+@test "many sizes of tasks that wait for a GPU do not hold up those that need none" {
+    start_switch
+    start_executor 4 --gpus 0
+    task '{"gpus": 1}' 'await passed' | jq -c '.memory_bytes = 1e8 + range(100)' >tasks
+    task '{"memory_bytes": 100000000}' 'touch passed' >>tasks
+    falcon-submit --halt now,fail=1 --tasks tasks
 }
 
 @test "the cpus that are kept for GPUs go to other tasks when none wants a GPU" {

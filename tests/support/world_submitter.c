@@ -51,6 +51,7 @@ static bool on_finished(void *context, struct task_record *task, const char *nod
     struct world_task *record = record_of(submitter, task);
     assert_ptr_equal(record->task, task);
     check_result(submitter, record);
+    assert_in_range(task->wait_ns, 0, world->now);
     world->losses += task->losses;
     world->failed_tasks += task_failed(task) && !task->result.lost && !task->result.signal &&
                            record->own_failures <= world->retries;
@@ -215,7 +216,6 @@ int64_t world_poll_submitter(struct world_submitter *submitter)
         if (!record->is_logged)
             add_task(submitter, record, now);
         room -= !record->is_logged;
-        room = room ? room : submitter_fair_room(queue, now);
     }
     for (struct wire_packet packet; submitter_sessions_poll(submitter->sessions, now, &packet);)
         world_send_packet(submitter->world, submitter->host, &packet);

@@ -325,8 +325,6 @@ void dispatch_explain_wait(const struct dispatch *dispatch, const struct task_re
         buf_printf(out, "the job runs as many tasks as -j %zu allows", dispatch->limit);
     } else if (submitter_silence(submitter, clock_now()) > link_timeout(dispatch->link)) {
         buf_add_text(out, "the switch does not answer");
-    } else if (dispatch_widest_claim(dispatch)) {
-        buf_add_text(out, "other detached jobs have this host's cores");
     } else if (task->needs || task->required.size) {
         buf_add_text(out, "no executor has room now for ");
         attempts_describe_demands(task, out);

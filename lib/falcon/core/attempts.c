@@ -18,6 +18,8 @@ static void begin(struct attempts *attempts, struct task_record *task)
 {
     const struct attempts_observer *observer = &attempts->observer;
     attempts->last_activity = attempts->now;
+    if (!task->submitted_at) /* reserved room may go to a task that was never sent */
+        task->submitted_at = attempts->now;
     task->wait_ns = attempts->now - task->submitted_at;
     task->started_at = attempts->now + attempts->date_offset;
     task->attempts++;

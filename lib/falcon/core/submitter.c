@@ -23,8 +23,7 @@ struct submitter *submitter_create(uint64_t job, uint16_t claim_port)
     submitter->identity = (struct wire_task){.job = job, .claim_port = claim_port};
     submitter->next_resend = NEVER;
     submitter->view.owed_since = NEVER;
-    submitter->sized = (struct sized_classes){.takes_census = true, .next_census = NEVER};
-    TAILQ_INIT(&submitter->sized.aside);
+    sized_init(&submitter->sized);
     TAILQ_INIT(&submitter->spare);
     return submitter;
 }
@@ -32,10 +31,8 @@ struct submitter *submitter_create(uint64_t job, uint16_t claim_port)
 static void drop_classes(struct submitter *submitter, bool only_empty)
 {
     FOR_EACH_CLASS (cls) {
-        if (only_empty && (cls->total || (cls->sized && cls->sized->reservations)))
+        if (only_empty && (cls->total || cls->sized))
             continue;
-        if (cls->sized)
-            sized_remove_class(submitter, cls);
         LIST_REMOVE(cls, link);
         task_class_destroy(cls);
     }
@@ -45,7 +42,7 @@ void submitter_destroy(struct submitter *submitter)
 {
     if (!submitter)
         return;
-    sized_restore_all(submitter);
+    sized_activate_all(submitter);
     drop_classes(submitter, false);
     idmap_free(&submitter->sized.by_key);
     FOR_EACH (TAILQ, entry, &submitter->spare, link)
@@ -88,28 +85,14 @@ void *submitter_most_stuck(const struct submitter *submitter)
     return worst ? task_class_oldest(worst)->task : NULL;
 }
 
-static struct task_class *find_class(const struct submitter *submitter,
-                                     const struct placement *placement, const struct amounts *needs)
+static struct task_class *class_for(struct submitter *submitter, const struct placement *placement)
 {
-    if (needs)
-        return sized_find_class(submitter, placement, needs);
     FOR_EACH_CLASS (cls)
         if (cls->tags == placement->tags && cls->priority == placement->priority && !cls->sized)
             return cls;
-    return NULL;
-}
-
-static struct task_class *class_for(struct submitter *submitter, const struct placement *placement,
-                                    const struct amounts *needs)
-{
-    struct task_class *cls = find_class(submitter, placement, needs);
-    if (cls)
-        return cls;
     drop_classes(submitter, true);
-    cls = task_class_create(placement, needs);
+    struct task_class *cls = task_class_create(placement, NULL);
     LIST_INSERT_HEAD(&submitter->classes, cls, link);
-    if (needs)
-        sized_add_class(submitter, cls);
     return cls;
 }
 
@@ -122,13 +105,16 @@ void submitter_add_placed(struct submitter *submitter, int64_t now, uint64_t ser
         TAILQ_REMOVE(&submitter->spare, entry, link);
     else
         entry = mem_new(struct task_class_entry);
-    struct task_class *cls = class_for(submitter, placement, needs);
+    struct task_class *cls =
+        needs ? sized_class_for(submitter, placement, needs) : class_for(submitter, placement);
     if (!task_class_waiting(cls))
         cls->moved_at = now;
     *entry = (struct task_class_entry){.serial = serial, .task = task, .cls = cls};
     memcpy(entry->nodes, placement->nodes, sizeof entry->nodes);
     idmap_put(&submitter->entries, serial, entry);
     task_class_enter(entry, TASK_CLASS_UNSENT);
+    if (needs)
+        sized_note_wait(submitter, cls);
 }
 
 static void count_start(struct submitter *submitter, struct task_class_entry *entry)
@@ -200,6 +186,8 @@ static void forget(struct submitter *submitter, struct task_class_entry *entry)
 {
     task_class_leave(entry);
     TAILQ_INSERT_HEAD(&submitter->spare, entry, link);
+    if (entry->cls->sized)
+        sized_note_end(submitter, entry->cls);
 }
 
 void submitter_requeue(struct submitter *submitter, uint64_t serial)
@@ -207,10 +195,13 @@ void submitter_requeue(struct submitter *submitter, uint64_t serial)
     struct task_class_entry *entry = idmap_get(&submitter->entries, serial);
     submitter->running--;
     submitter->running_cpus -= entry->cls->cpus;
-    if (submitter->closed)
+    if (submitter->closed) {
         forget(submitter, idmap_remove(&submitter->entries, serial));
-    else
-        task_class_move(entry, TASK_CLASS_UNSENT);
+        return;
+    }
+    task_class_move(entry, TASK_CLASS_UNSENT);
+    if (entry->cls->sized)
+        sized_note_wait(submitter, entry->cls);
 }
 
 /* The freed slot suits the other tasks of the class, so they are no longer held back. */
@@ -226,7 +217,7 @@ void submitter_finish(struct submitter *submitter, uint64_t serial)
 void submitter_close(struct submitter *submitter)
 {
     submitter->closed = submitter->sized.has_overreserved = true;
-    sized_restore_all(submitter);
+    sized_activate_all(submitter);
     submitter->view.owed_since = NEVER;
     FOR_EACH_CLASS (cls)
         for (enum task_class_state state = TASK_CLASS_UNSENT; state < TASK_CLASS_RUNNING; state++)
@@ -520,6 +511,8 @@ bool submitter_poll(struct submitter *submitter, int64_t now, struct wire_packet
             resend_overdue(submitter, cls, TASK_CLASS_HANDED_OUT);
         }
     }
+    if (submitter->sized.by_key.count)
+        sized_rotate(submitter);
     struct task_class *cls = due_class(submitter);
     if (!cls)
         return sized_poll(submitter, packet);

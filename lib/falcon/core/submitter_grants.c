@@ -112,10 +112,11 @@ static bool may_have_started(const struct submitter_sessions *sessions,
            submitter_has_call_out(sessions->submitter, task->seq);
 }
 
-void grants_end_reservation(struct submitter_session *session)
+void grants_end_reservation(const struct submitter_sessions *sessions,
+                            struct submitter_session *session)
 {
     if (session->reserved)
-        submitter_unreserve(session->reserved);
+        submitter_unreserve(sessions->submitter, session->reserved);
     session->reserved = NULL;
 }
 
@@ -126,7 +127,7 @@ void grants_revoke_reservations(struct submitter_sessions *sessions)
     FOR_EACH_SESSION (session) {
         if (!session->reserved || !submitter_is_overreserved(session->reserved))
             continue;
-        grants_end_reservation(session);
+        grants_end_reservation(sessions, session);
         session_send(&session->session, &(struct message){.type = MESSAGE_UNRESERVED,
                                                           .serial = session->reserved_serial});
     }
@@ -143,7 +144,7 @@ static bool suits(const struct submitter_session *session, const struct task_rec
 static void on_reserve(const struct submitter_sessions *sessions, struct submitter_session *session,
                        const struct message *message)
 {
-    grants_end_reservation(session);
+    grants_end_reservation(sessions, session);
     if (!message->serial)
         return;
     const struct task_record *task = submitter_find_waiting(sessions->submitter, message->serial);
@@ -196,7 +197,7 @@ static void on_claim(struct submitter_sessions *sessions, struct submitter_sessi
     struct submitter *submitter = sessions->submitter;
     struct task_record *task = task_of(sessions, session, claim);
     if (claims_reserved(session, claim))
-        grants_end_reservation(session);
+        grants_end_reservation(sessions, session);
     bool is_suited = task && suits(session, task, claim.digest);
     if (task && !is_suited && task->required.size)
         attempts_explain_wait(attempts, task);

@@ -55,7 +55,8 @@ void grants_answer_waiting(struct submitter_sessions *sessions);
 size_t grants_cpus_claimed(const struct submitter_sessions *sessions);
 
 /* These forget what an executor reserves for, and tell those whose room is no longer needed. */
-void grants_end_reservation(struct submitter_session *session);
+void grants_end_reservation(const struct submitter_sessions *sessions,
+                            struct submitter_session *session);
 void grants_revoke_reservations(struct submitter_sessions *sessions);
 
 /* Takes back a session's tasks. They count as lost for `reason`, or with NULL as never started. */

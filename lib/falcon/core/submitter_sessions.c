@@ -30,7 +30,7 @@ static void forget(struct submitter_sessions *sessions, struct submitter_session
     close_connection(session);
     if (session->liveness)
         sessions->transport->close(session->liveness);
-    grants_end_reservation(session);
+    grants_end_reservation(sessions, session);
     session->executor->sessions--;
     sessions->fences_changed = true;
     idmap_remove(&sessions->by_id, session->key.session);

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "base/mem.h"
 #include "falcon/core/membership.h"
 #include "falcon/core/submitter_state.h"
 #include "falcon/proto/fit.h"
@@ -16,7 +17,7 @@
 
 #define FALSE_MATCH_HOLD_MAX SECOND
 
-enum { OVERSIZED_KEPT = 4 };
+enum { ACTIVE_MAX = 48, OVERSIZED_KEPT = 4 };
 
 /* A class's last tasks go to whichever of a few executors has room first. */
 enum { SPARE_RESERVATIONS = 2 };
@@ -27,19 +28,6 @@ static uint64_t key_of(uint64_t digest, uint64_t tags, uint8_t priority)
     return placement_hash((struct span){(const char *)parts, sizeof parts});
 }
 
-static uint64_t key_of_class(const struct task_class *cls)
-{
-    return key_of(cls->sized->digest, cls->tags, cls->priority);
-}
-
-struct task_class *sized_find_class(const struct submitter *submitter,
-                                    const struct placement *placement, const struct amounts *needs)
-{
-    return idmap_get(
-        &submitter->sized.by_key,
-        key_of(fit_digest(needs), placement->tags | fit_tags(needs), placement->priority));
-}
-
 static void plan_census(struct submitter *submitter, const struct task_class *cls, int64_t delay)
 {
     struct sized_classes *sized = &submitter->sized;
@@ -47,25 +35,13 @@ static void plan_census(struct submitter *submitter, const struct task_class *cl
     sized->next_census = clock_min(sized->next_census, cls->sized->next_census);
 }
 
-static void await_verdict(struct submitter *submitter, struct task_class *cls)
+void sized_init(struct sized_classes *sized)
 {
-    cls->held_until = submitter->now + VERDICT_TIMEOUT;
-    cls->sized->awaits_verdict = true;
-    plan_census(submitter, cls, 0);
-}
-
-void sized_add_class(struct submitter *submitter, struct task_class *cls)
-{
-    idmap_put(&submitter->sized.by_key, key_of_class(cls), cls);
-    if (submitter->sized.oversized)
-        await_verdict(submitter, cls);
-    else
-        plan_census(submitter, cls, CENSUS_DELAY);
-}
-
-void sized_remove_class(struct submitter *submitter, const struct task_class *cls)
-{
-    idmap_remove(&submitter->sized.by_key, key_of_class(cls));
+    *sized = (struct sized_classes){.takes_census = true, .next_census = NEVER};
+    TAILQ_INIT(&sized->deferred[0]);
+    TAILQ_INIT(&sized->deferred[1]);
+    TAILQ_INIT(&sized->aside);
+    TAILQ_INIT(&sized->idle);
 }
 
 void submitter_trust_sizes(struct submitter *submitter)
@@ -73,58 +49,114 @@ void submitter_trust_sizes(struct submitter *submitter)
     submitter->sized.takes_census = false;
 }
 
-/* Its tasks that are still in the switch are left to the next sweep. */
-static void set_aside(struct submitter *submitter, struct task_class *cls)
+/* Moves a class to a queue, or with NULL among the active ones. */
+static void move(struct submitter *submitter, struct task_class *cls,
+                 struct task_class_queue *queue)
 {
-    for (enum task_class_state state = TASK_CLASS_RETURNED; state < TASK_CLASS_RUNNING; state++)
-        TASK_CLASS_FOR_EACH (entry, cls, state)
-            task_class_move(entry, TASK_CLASS_UNSENT);
-    LIST_REMOVE(cls, link);
-    TAILQ_INSERT_TAIL(&submitter->sized.aside, cls, aside_link);
-    submitter->sized.aside_count++;
-    cls->sized->is_aside = true;
+    if (cls->sized->queue)
+        TAILQ_REMOVE(cls->sized->queue, cls, queue_link);
+    else
+        LIST_REMOVE(cls, link);
+    if (queue)
+        TAILQ_INSERT_TAIL(queue, cls, queue_link);
+    else
+        LIST_INSERT_HEAD(&submitter->classes, cls, link);
+    cls->sized->queue = queue;
 }
 
-static void restore_first(struct submitter *submitter)
+static void defer(struct submitter *submitter, struct task_class *cls)
+{
+    cls->sized->is_oversized = false;
+    move(submitter, cls, &submitter->sized.deferred[cls->sized->needs.gpus > 0]);
+}
+
+static void activate(struct submitter *submitter, struct task_class *cls)
+{
+    move(submitter, cls, NULL);
+    cls->sized->awaits_verdict = submitter->sized.oversized > 0;
+    cls->held_until = cls->sized->awaits_verdict ? submitter->now + VERDICT_TIMEOUT : 0;
+    plan_census(submitter, cls, cls->sized->awaits_verdict ? 0 : CENSUS_DELAY);
+}
+
+void sized_activate_all(struct submitter *submitter)
 {
     struct sized_classes *sized = &submitter->sized;
-    struct task_class *cls = TAILQ_FIRST(&sized->aside);
-    TAILQ_REMOVE(&sized->aside, cls, aside_link);
-    LIST_INSERT_HEAD(&submitter->classes, cls, link);
-    sized->aside_count--;
-    sized->to_restore -= sized->to_restore > 0;
-    cls->sized->is_aside = cls->sized->is_oversized = false;
-    await_verdict(submitter, cls);
+    struct task_class_queue *queues[] = {sized->deferred, sized->deferred + 1, &sized->aside,
+                                         &sized->idle};
+    for (size_t i = 0; i < ARRAY_LENGTH(queues); i++)
+        FOR_EACH (TAILQ, cls, queues[i], queue_link)
+            move(submitter, cls, NULL);
+    sized->tasks_aside = 0;
 }
 
-void sized_restore_all(struct submitter *submitter)
+struct task_class *sized_class_for(struct submitter *submitter, const struct placement *placement,
+                                   const struct amounts *needs)
 {
-    while (submitter->sized.aside_count)
-        restore_first(submitter);
+    struct sized_classes *sized = &submitter->sized;
+    uint64_t key =
+        key_of(fit_digest(needs), placement->tags | fit_tags(needs), placement->priority);
+    struct task_class *cls = idmap_get(&sized->by_key, key);
+    if (cls)
+        return cls;
+    cls = task_class_create(placement, needs);
+    idmap_put(&sized->by_key, key, cls);
+    cls->sized->queue = &sized->idle;
+    TAILQ_INSERT_TAIL(&sized->idle, cls, queue_link);
+    return cls;
 }
 
-static void restore_some(struct submitter *submitter)
+void sized_note_wait(struct submitter *submitter, struct task_class *cls)
 {
-    size_t classes = 0;
-    FOR_EACH_CLASS (cls)
-        classes += task_class_waiting(cls) > 0;
-    for (; submitter->sized.to_restore && classes < SUBMITTER_CLASSES_MAX; classes++)
-        restore_first(submitter);
+    submitter->sized.tasks_aside += cls->sized->queue == &submitter->sized.aside;
+    if (cls->sized->queue == &submitter->sized.idle)
+        defer(submitter, cls);
+}
+
+void sized_note_end(struct submitter *submitter, struct task_class *cls)
+{
+    struct sized_classes *sized = &submitter->sized;
+    if (cls->sized->queue != &sized->idle || cls->total || cls->sized->reservations)
+        return;
+    TAILQ_REMOVE(&sized->idle, cls, queue_link);
+    idmap_remove(&sized->by_key, key_of(cls->sized->digest, cls->tags, cls->priority));
+    task_class_destroy(cls);
+}
+
+void sized_rotate(struct submitter *submitter)
+{
+    struct sized_classes *sized = &submitter->sized;
+    size_t active[ARRAY_LENGTH(sized->deferred)] = {0};
+    FOR_EACH_CLASS (cls) {
+        if (cls->sized && task_class_waiting(cls)) {
+            active[cls->sized->needs.gpus > 0]++;
+        } else if (cls->sized) {
+            move(submitter, cls, &sized->idle);
+            sized_note_end(submitter, cls);
+        }
+    }
+    for (size_t i = 0; i < ARRAY_LENGTH(active); i++)
+        for (; active[i] < ACTIVE_MAX && !TAILQ_EMPTY(&sized->deferred[i]); active[i]++)
+            activate(submitter, TAILQ_FIRST(&sized->deferred[i]));
+}
+
+static void reconsider_aside(struct submitter *submitter)
+{
+    FOR_EACH (TAILQ, cls, &submitter->sized.aside, queue_link)
+        defer(submitter, cls);
+    submitter->sized.tasks_aside = 0;
 }
 
 /* The executor that fits this class may fit others too. */
 static void note_fit(struct submitter *submitter, const struct task_class *cls)
 {
-    struct sized_classes *sized = &submitter->sized;
     if (!cls->sized->is_oversized)
         return;
-    sized->to_restore = sized->aside_count;
-    if (cls->sized->is_aside)
-        return;
-    sized->oversized--;
+    submitter->sized.oversized -= !cls->sized->queue;
     cls->sized->is_oversized = false;
+    reconsider_aside(submitter);
 }
 
+/* If the class is set aside, its tasks that are still in the switch are left to the next sweep. */
 static void note_misfit(struct submitter *submitter, struct task_class *cls)
 {
     struct sized_classes *sized = &submitter->sized;
@@ -132,12 +164,16 @@ static void note_misfit(struct submitter *submitter, struct task_class *cls)
         submitter->now < sized->trusted_from)
         return;
     cls->sized->is_oversized = true;
-    if (sized->oversized == OVERSIZED_KEPT) {
-        set_aside(submitter, cls);
+    if (sized->oversized < OVERSIZED_KEPT) {
+        sized->oversized++;
+        sized->newly_oversized = task_class_oldest(cls)->task;
         return;
     }
-    sized->oversized++;
-    sized->newly_oversized = task_class_oldest(cls)->task;
+    for (enum task_class_state state = TASK_CLASS_RETURNED; state < TASK_CLASS_RUNNING; state++)
+        TASK_CLASS_FOR_EACH (entry, cls, state)
+            task_class_move(entry, TASK_CLASS_UNSENT);
+    move(submitter, cls, &sized->aside);
+    sized->tasks_aside += task_class_waiting(cls);
 }
 
 void sized_note_start(struct submitter *submitter, struct task_class *cls)
@@ -168,7 +204,7 @@ void sized_receive_count(struct submitter *submitter, const struct wire_packet *
 {
     struct sized_classes *sized = &submitter->sized;
     if (counted->epoch != sized->roster)
-        sized->to_restore = sized->aside_count;
+        reconsider_aside(submitter);
     sized->roster = counted->epoch;
     FOR_EACH_CLASS (cls) {
         if (!cls->sized || !membership_answers(counted, cls->tags, cls->sized->digest))
@@ -186,8 +222,6 @@ void sized_receive_count(struct submitter *submitter, const struct wire_packet *
 bool sized_poll(struct submitter *submitter, struct wire_packet *packet)
 {
     struct sized_classes *sized = &submitter->sized;
-    if (sized->to_restore)
-        restore_some(submitter);
     if (submitter->now < sized->next_census)
         return false;
     struct task_class *due = NULL;
@@ -195,8 +229,6 @@ bool sized_poll(struct submitter *submitter, struct wire_packet *packet)
     FOR_EACH_CLASS (cls) {
         if (!cls->sized)
             continue;
-        if (cls->sized->next_census <= submitter->now && !task_class_waiting(cls))
-            plan_census(submitter, cls, CENSUS_PERIOD);
         due = cls->sized->next_census <= submitter->now ? cls : due;
         next = clock_min(next, cls->sized->next_census);
     }
@@ -223,9 +255,9 @@ bool submitter_is_oversized(const struct submitter *submitter, uint64_t serial)
 
 size_t submitter_runnable(const struct submitter *submitter)
 {
-    size_t count = submitter->running;
+    size_t count = submitter->entries.count - submitter->sized.tasks_aside;
     FOR_EACH_CLASS (cls)
-        count += task_class_is_oversized(cls) ? 0 : task_class_waiting(cls);
+        count -= task_class_is_oversized(cls) ? task_class_waiting(cls) : 0;
     return count;
 }
 
@@ -249,9 +281,10 @@ struct task_class *submitter_reserve(struct submitter *submitter, uint64_t seria
     return is_wanted ? cls : NULL;
 }
 
-void submitter_unreserve(struct task_class *cls)
+void submitter_unreserve(struct submitter *submitter, struct task_class *cls)
 {
     cls->sized->reservations--;
+    sized_note_end(submitter, cls);
 }
 
 bool submitter_is_overreserved(const struct task_class *cls)

@@ -1,8 +1,12 @@
 /* What a submitter does for the tasks that have needs.
  *
- * It asks the switch's control plane whether any executor could ever run a class that waits. If
- * none could, the class is oversized. A few such classes keep one task in the switch, and ask again
- * and again. The others are set aside, where they cost nothing, until an executor joins.
+ * Each task may be of a class of its own, so only some classes are active: those send their tasks,
+ * and are looked at after each event. The others are deferred until there is a place for them, are
+ * set aside, or have no task that waits.
+ *
+ * The switch's control plane is asked whether any executor could ever run an active class. If none
+ * could, the class is oversized. A few such classes keep one task in the switch, and ask again and
+ * again. The others are set aside until an executor joins.
  *
  * It also counts the executors that reserve room for a class; see executor_reservation.h. */
 #pragma once
@@ -28,7 +32,7 @@ size_t submitter_runnable(const struct submitter *submitter);
  * gives the time for which that has waited. Returns NULL if enough executors reserve for it. */
 struct task_class *submitter_reserve(struct submitter *submitter, uint64_t serial,
                                      int64_t *waited_ns);
-void submitter_unreserve(struct task_class *cls);
+void submitter_unreserve(struct submitter *submitter, struct task_class *cls);
 
 /* These return whether more executors reserve for a class than its tasks need, and whether that has
  * become true of any class since the last call. */
@@ -39,10 +43,12 @@ bool submitter_take_overreserved(struct submitter *submitter);
 
 struct sized_classes {
     struct idmap by_key;
-    TAILQ_HEAD(sized_aside, task_class) aside;
-    size_t aside_count;
-    size_t to_restore; /* the first of those, which are to be asked about again */
-    size_t oversized;  /* the classes that are, and are not set aside */
+    struct task_class_queue
+        deferred[2]; /* without GPUs and with, so that neither blocks the other */
+    struct task_class_queue aside;
+    size_t tasks_aside; /* that wait in those */
+    struct task_class_queue idle;
+    size_t oversized; /* the active classes that are */
     bool takes_census;
     int64_t next_census;
     int64_t trusted_from; /* when a switch that has started again knows all executors */
@@ -51,15 +57,19 @@ struct sized_classes {
     bool has_overreserved;
 };
 
-/* Returns the class of a task with these needs, or NULL if it has to be made. */
-struct task_class *sized_find_class(const struct submitter *submitter,
-                                    const struct placement *placement, const struct amounts *needs);
-void sized_add_class(struct submitter *submitter, struct task_class *cls);
-void sized_remove_class(struct submitter *submitter, const struct task_class *cls);
+void sized_init(struct sized_classes *sized);
 
-/* Puts the classes that were set aside among the others again. */
-void sized_restore_all(struct submitter *submitter);
+/* Makes every class active, so that the caller finds them all. */
+void sized_activate_all(struct submitter *submitter);
 
+/* Returns the class of a task with these needs, which is made if it is new. */
+struct task_class *sized_class_for(struct submitter *submitter, const struct placement *placement,
+                                   const struct amounts *needs);
+
+/* These report that a task of the class has begun to wait, has finished, and has started. The
+ * second may free the class. */
+void sized_note_wait(struct submitter *submitter, struct task_class *cls);
+void sized_note_end(struct submitter *submitter, struct task_class *cls);
 void sized_note_start(struct submitter *submitter, struct task_class *cls);
 
 /* Queues a task again that has come back with WIRE_UNSUITED or WIRE_NO_ROOM. */
@@ -67,6 +77,9 @@ void sized_take_back(const struct submitter *submitter, struct task_class_entry 
                      enum wire_status status);
 
 void sized_receive_count(struct submitter *submitter, const struct wire_packet *counted);
+
+/* Gives the places of the classes that no longer wait to those that are deferred. */
+void sized_rotate(struct submitter *submitter);
 
 /* Gives a CENSUS, if one is due. */
 bool sized_poll(struct submitter *submitter, struct wire_packet *packet);

@@ -6,9 +6,6 @@
 #include "falcon/core/switch_view.h"
 #include "falcon/core/task_class.h"
 
-/* Once so many classes have tasks that wait, no more tasks are added. */
-enum { SUBMITTER_CLASSES_MAX = 64 };
-
 struct submitter {
     struct wire_task identity; /* the job and the claim port */
     submitter_sender *send;

@@ -9,8 +9,9 @@
  * they take less time than a round trip. */
 enum { WINDOW_MIN = WIRE_LIST_MAX, WINDOW_MAX = 256, CALL_WINDOW_MAX = 1024, PACE_MIN = 2 };
 
-/* A stalled class keeps few tasks in the switch, since every request has to skip them. */
-enum { STALLED_WINDOW = 4, OVERSIZED_WINDOW = 1 };
+/* A stalled class keeps few tasks in the switch, since every request has to skip them. Once
+ * CLASSES_MAX sets of tags wait, no more tasks are added. */
+enum { STALLED_WINDOW = 4, OVERSIZED_WINDOW = 1, CLASSES_MAX = 64 };
 
 enum { READ_AHEAD = 4096 };
 
@@ -47,15 +48,15 @@ static size_t room_within(const struct submitter *submitter, size_t limit)
     size_t classes = 0;
     FOR_EACH_CLASS (cls) {
         backlog += task_class_backlog(cls, submitter->now);
-        classes += task_class_waiting(cls) > 0;
+        classes += task_class_waiting(cls) && !cls->sized;
         if (task_class_has_calls(cls) || cls->priority)
             window = MAX(window, window_of_class(submitter, cls));
         limit = MAX(limit, window_of_class(submitter, cls));
     }
-    if (classes >= SUBMITTER_CLASSES_MAX || submitter->sized.to_restore)
+    if (classes >= CLASSES_MAX)
         return 0;
-    if (submitter->reads_ahead) /* by portions, as each task may be of a new class */
-        return backlog + WINDOW_MIN <= READ_AHEAD ? WINDOW_MIN : 0;
+    if (submitter->reads_ahead)
+        return READ_AHEAD - MIN(submitter_runnable(submitter) - submitter->running, READ_AHEAD);
     if (backlog > window / 2) /* refill by halves, for long lists */
         return 0;
     return MIN(window, MAX(limit, backlog)) - backlog;

@@ -49,7 +49,7 @@ bool task_class_is_stalled(const struct task_class *cls, int64_t now)
 /* A call that has been handed out is most likely running. */
 size_t task_class_backlog(const struct task_class *cls, int64_t now)
 {
-    if (task_class_is_stalled(cls, now) || task_class_is_oversized(cls))
+    if (task_class_is_stalled(cls, now))
         return 0;
     return cls->counts[TASK_CLASS_UNSENT] + cls->counts[TASK_CLASS_RETURNED] +
            task_class_in_switch(cls) +

@@ -38,6 +38,8 @@ struct task_class_entry {
 
 TAILQ_HEAD(task_class_list, task_class_entry);
 
+TAILQ_HEAD(task_class_queue, task_class);
+
 /* What only a class of tasks with needs has. See submitter_sized.h. */
 struct task_class_sized {
     struct amounts needs;
@@ -48,7 +50,7 @@ struct task_class_sized {
     int64_t next_census;
     bool awaits_verdict;
     bool is_oversized;
-    bool is_aside;
+    struct task_class_queue *queue; /* where it is kept while it is not active, or NULL */
 };
 
 struct task_class {
@@ -62,7 +64,7 @@ struct task_class {
     size_t counts[TASK_CLASS_STATES];
     size_t total;
     LIST_ENTRY(task_class) link;
-    TAILQ_ENTRY(task_class) aside_link;
+    TAILQ_ENTRY(task_class) queue_link;
 };
 
 #define TASK_CLASS_FOR_EACH(name, cls, state) FOR_EACH (TAILQ, name, &(cls)->lists[state], link)

@@ -10,7 +10,7 @@ static const struct usage_curve spiky = {spike_points, 2, 1.1, false};
 
 static struct usage_profile spiky_profile(double cpus, double memory)
 {
-    return (struct usage_profile){{{&spiky, cpus, 0}, {&spiky, memory, 0}}};
+    return (struct usage_profile){.of = {{&spiky, cpus, 0}, {&spiky, memory, 0}}};
 }
 
 static void assert_chance(double got, double expected)
@@ -90,7 +90,7 @@ TEST(rounding_errs_on_the_safe_side_by_at_most_a_step_a_task)
                 points[t][p] = (struct usage_point){amount, (double)(POINTS - p) / 6};
             }
             curves[t] = (struct usage_curve){.points = points[t], .count = POINTS};
-            tasks[t] = (struct usage_profile){{{&curves[t], 1, 0}, {&curves[t], 0, 0}}};
+            tasks[t] = (struct usage_profile){.of = {{&curves[t], 1, 0}, {&curves[t], 0, 0}}};
             booking_add(&booking, &tasks[t]);
         }
         double chance = booking_chance(&booking, NULL);
