@@ -491,11 +491,13 @@ static bool is_wanted(const struct executor_sessions *sessions, const struct exe
  * are queued again. So one slot, which must keep their order, does not fetch them.
  *
  * A command that is claimed for a free slot starts only once the slot's last result is in the log.
- * A fast network makes that worth more than the little time that fetching ahead would save. */
+ * A fast network makes that worth more than the little time that fetching ahead would save.
+ *
+ * A sized task is never fetched ahead, and says nothing of the tasks that would be. */
 static bool warrants_prefetch(const struct executor *executor, const struct execution *execution)
 {
     uint64_t flags = execution->session->job.flags;
-    if (flags & MESSAGE_NO_PREFETCH && executor_keeps_order(executor))
+    if (execution->needs || (flags & MESSAGE_NO_PREFETCH && executor_keeps_order(executor)))
         return false;
     return !(flags & MESSAGE_LOGGED) || !execution->is_command || executor_is_distant(executor);
 }
