@@ -288,7 +288,6 @@ static void take_worker(void)
         buf_printf(&settings.worker, "%s%c", command->words[i], joins ? ' ' : '\0');
     }
     settings.tasks.worker = buf_span(&settings.worker);
-    settings.tasks.omits_tags = !settings.job.output.tag;
 }
 
 static void take_operands(char *const *words)
@@ -406,6 +405,9 @@ struct settings *settings_parse(int argc, char **argv)
         check_combination();
     if (!is_stored)
         check_inputs();
+    /* --wait may ask for a detached job's tags. Those of a worker's tasks are their inputs. */
+    settings.tasks.omits_tags =
+        !settings.job.output.tag && (settings.has_worker || settings.action != ACTION_DETACH);
     settings.job.outlasts_tasks = settings.unique_name || settings.action == ACTION_DETACH;
     settings.job.dispatch.may_close = settings.job.halt.when != HALT_NEVER;
     settings.tasks.delimiter = null_ends_values ? '\0' : '\n';

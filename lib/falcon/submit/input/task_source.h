@@ -31,7 +31,7 @@ struct task_source_options {
     /* With the words of a worker's command, each task is its values, and `command` is not used. */
     struct span worker;
     bool is_framed;
-    bool omits_tags; /* of a worker's tasks */
+    bool omits_tags; /* as nothing will print them */
 
     bool has_no_graph; /* a task file's tasks are given as they come, whatever their links */
 

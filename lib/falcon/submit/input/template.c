@@ -254,7 +254,8 @@ static void write_values(const struct template *template, const struct piece *pi
 static void fill(const struct template *template, const struct buf *values, size_t limit,
                  struct task_record *task)
 {
-    struct quoting_script out = {0};
+    struct quoting_script out = {.body = task->argv}; /* a spare task's buffer is used again */
+    task->argv = (struct buf){0};
     struct injection_values held = {0};
     for (size_t i = 0; i < template->piece_count && out.assignments.size + out.body.size <= limit;
          i++) {
@@ -268,12 +269,14 @@ static void fill(const struct template *template, const struct buf *values, size
         else
             write_values(template, piece, values, &out, &held);
     }
-    AUTO(buf_free) struct buf text = quoting_finish(&out);
     task->guard = injection_guard(template->evaluation, &held);
-    if (template->shell)
-        task_set_script(task, buf_span(&text));
-    else
-        words_add(&task->argv, buf_span(&text));
+    if (template->shell) {
+        AUTO(buf_free) struct buf script = quoting_finish(&out);
+        task_set_script(task, buf_span(&script));
+    } else {
+        buf_add_byte(&out.body, '\0');
+        task->argv = out.body;
+    }
 }
 
 void template_fill_call(const struct template *template, const struct buf *values,
