@@ -3,9 +3,9 @@
 #include "base/mem.h"
 #include "base/number.h"
 #include "base/words.h"
+#include "falcon/client/lock.h"
 #include "falcon/client/state_dir.h"
 #include "falcon/proto/placement.h"
-#include "falcon/submit/lock.h"
 #include "io/file.h"
 
 /* The cpus are shared with other users too. Every host has this file, every user may open it for

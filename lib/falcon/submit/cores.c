@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/mem.h"
-#include "falcon/submit/lock.h"
+#include "falcon/client/lock.h"
 #include "falcon/submit/waiting.h"
 #include "io/file.h"
 

@@ -4,9 +4,9 @@
 #include <sys/param.h>
 
 #include "base/mem.h"
+#include "falcon/client/lock.h"
 #include "falcon/core/submitter_grants.h"
 #include "falcon/submit/live_output.h"
-#include "falcon/submit/lock.h"
 
 /* The bounds of the time between two writes. After a quiet spell, writes may run ahead of that
  * pace by BURST. */

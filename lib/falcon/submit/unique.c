@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "base/mem.h"
+#include "falcon/client/lock.h"
 #include "falcon/client/state_dir.h"
-#include "falcon/submit/lock.h"
 #include "io/file.h"
 
 /* Any name is allowed, a path too, so all but plain characters are written as %XX. */

@@ -8,7 +8,7 @@
 
 #include "base/clock.h"
 #include "base/mem.h"
-#include "falcon/submit/lock.h"
+#include "falcon/client/lock.h"
 #include "io/file.h"
 
 #define PERIOD_MIN (10 * MILLISECOND)

@@ -8,8 +8,8 @@
 
 #include "base/heap.h"
 #include "base/mem.h"
+#include "falcon/client/lock.h"
 #include "falcon/submit/detached/partial_output.h"
-#include "falcon/submit/lock.h"
 #include "io/input.h"
 
 #define POLL_PERIOD (100 * MILLISECOND)

@@ -7,7 +7,7 @@
 #include "base/idmap.h"
 #include "base/mem.h"
 #include "base/words.h"
-#include "falcon/submit/lock.h"
+#include "falcon/client/lock.h"
 #include "falcon/submit/progress.h"
 
 struct tally {

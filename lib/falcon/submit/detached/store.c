@@ -10,7 +10,7 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/number.h"
-#include "falcon/submit/lock.h"
+#include "falcon/client/lock.h"
 
 /* Waiters hold a read lock for an instant as they wake, so a runner tries again after this time. */
 #define TAKE_PAUSE (10 * MILLISECOND)

@@ -1,4 +1,4 @@
-#include "falcon/submit/lock.h"
+#include "falcon/client/lock.h"
 
 /* The size of a timed lock's range, which is 139 years. */
 #define RANGE_SIZE ((off_t)1 << 42)
