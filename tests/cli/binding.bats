@@ -115,6 +115,16 @@ has_lines() {
     same "$(sort -n seen)" "$two"
 }
 
+@test "a task is bound even if another executor's task has all the cpus" {
+    with_two_cpus
+    background falcon-submit --local --cpus 2 sh -c "$AWAIT touch up; await go"
+    eventually test -e up
+    falcon-submit --local --cpus 1 sh -c "$AWAIT $AFFINITY; touch up\$0; await up1; await up2" ::: 1 2 >seen
+    touch go
+    finish "$pid"
+    same "$(sort -n seen)" "$two"
+}
+
 @test "local jobs take turns with the host's GPUs" {
     without_real_gpus
     export CUDA_VISIBLE_DEVICES=0,1

@@ -53,9 +53,11 @@ void binding_table_destroy(struct binding_table *table)
     free(table);
 }
 
-static bool try_lock(const struct binding_table *table, enum binding_kind kind, unsigned number)
+static bool try_lock(const struct binding_table *table, enum binding_kind kind, unsigned number,
+                     unsigned others)
 {
-    return !table->locks.try_lock || table->locks.try_lock(table->locks.context, kind, number);
+    return !table->locks.try_lock ||
+           table->locks.try_lock(table->locks.context, kind, number, others);
 }
 
 static void unlock(const struct binding_table *table, enum binding_kind kind, unsigned number)
@@ -76,7 +78,7 @@ static bool take_gpus(struct binding_table *table, struct binding *binding)
 {
     unsigned wanted = binding->needs.gpus;
     for (unsigned index = 0; wanted && index < table->gpu_count; index++) {
-        if (!(table->taken_gpus >> index & 1) && try_lock(table, BINDING_GPU, index)) {
+        if (!(table->taken_gpus >> index & 1) && try_lock(table, BINDING_GPU, index, 0)) {
             binding->gpus |= UINT64_C(1) << index;
             wanted--;
         }
@@ -118,7 +120,8 @@ static int emptiest_node(const struct binding_table *table)
 struct cpu_search {
     size_t wanted;
     cpu_set_t *found;
-    cpu_set_t refused; /* other executors have them */
+    unsigned others;   /* how many other executors may have a cpu too */
+    cpu_set_t refused; /* more than that have them */
 };
 
 static bool is_free(const struct binding_table *table, const struct cpu_search *search, unsigned id)
@@ -139,7 +142,7 @@ static void search_cpus(struct binding_table *table, struct cpu_search *search, 
             unsigned id = cpus[i].id;
             if ((node != ANY_NODE && cpus[i].node != node) || !is_free(table, search, id))
                 continue;
-            if (try_lock(table, BINDING_CPU, id)) {
+            if (try_lock(table, BINDING_CPU, id, search->others)) {
                 CPU_SET(id, search->found);
                 CPU_SET(id, &table->taken_cpus);
                 search->wanted--;
@@ -151,15 +154,19 @@ static void search_cpus(struct binding_table *table, struct cpu_search *search, 
     }
 }
 
+/* Where other executors leave too few, it takes those that the fewest of them have. */
 static void take_cpus(struct binding_table *table, struct binding *binding)
 {
     struct cpu_search search = {.wanted = binding->needs.cpus, .found = &binding->cpus};
     if (!search.wanted || search.wanted > table->cpu_count - (size_t)CPU_COUNT(&table->taken_cpus))
         return;
     const int nodes[] = {emptiest_node(table), ANY_NODE};
-    for (size_t i = 0; i < ARRAY_LENGTH(nodes); i++) {
-        search_cpus(table, &search, nodes[i], true);
-        search_cpus(table, &search, nodes[i], false);
+    for (; search.wanted && search.others < BINDING_HOLDERS_MAX; search.others++) {
+        CPU_ZERO(&search.refused);
+        for (size_t i = 0; i < ARRAY_LENGTH(nodes); i++) {
+            search_cpus(table, &search, nodes[i], true);
+            search_cpus(table, &search, nodes[i], false);
+        }
     }
     if (search.wanted) {
         release_cpus(table, &binding->cpus);

@@ -15,9 +15,13 @@ struct binding_cpu {
 
 enum binding_kind { BINDING_CPU, BINDING_GPU };
 
-/* Settles with other executors who has a cpu, by its id, or a GPU, by its index. */
+/* The most executors that bind a process to one cpu. */
+enum { BINDING_HOLDERS_MAX = 8 };
+
+/* Settles with other executors who has a cpu, by its id, or a GPU, by its index. A lock is refused
+ * if more than `others` executors have it. That is 0 for a GPU. */
 struct binding_locks {
-    bool (*try_lock)(void *context, enum binding_kind kind, unsigned number);
+    bool (*try_lock)(void *context, enum binding_kind kind, unsigned number, unsigned others);
     void (*unlock)(void *context, enum binding_kind kind, unsigned number);
     void *context;
 };

@@ -155,12 +155,15 @@ bool delegation_open(struct delegation *delegation, const struct delegation_plac
     char *path = delegation->path = mem_printf("%s/" PREFIX "%d", group, (int)getpid());
     if (mkdir(path, 0755) == 0 || errno == EEXIST)
         delegation->fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (delegation->fd >= 0 && flock(delegation->fd, LOCK_SH | LOCK_NB) == 0 &&
+    /* A live executor in another namespace of ids may have the same name. */
+    bool is_own = delegation->fd >= 0 && flock(delegation->fd, LOCK_EX | LOCK_NB) == 0;
+    if (is_own &&
         (cgroup_files_list_memory(group, "cgroup.subtree_control") || enable_memory(group)) &&
         cgroup_files_write(path, "cgroup.subtree_control", "+memory"))
         return true;
     error_errno(error, "cannot divide the cgroup %s", group);
-    delegation_undo(path);
+    if (is_own)
+        delegation_undo(path);
     delegation_close(delegation);
     return false;
 }

@@ -20,6 +20,8 @@ struct host_locks {
     int fds[2]; /* -1 if it is not open */
     uint64_t levels[2];
 
+    off_t cpu_bytes[CPU_SETSIZE]; /* of those that are locked */
+
     bool with_gpus;
     off_t gpu_bytes[AMOUNTS_GPUS_MAX];
     char *gpu_path;
@@ -80,10 +82,21 @@ static bool open_gpu_file(struct host_locks *locks, struct error *error)
     return locks->fds[BINDING_GPU] >= 0 || error_errno(error, "cannot open %s", locks->gpu_path);
 }
 
-static off_t byte_of(const struct host_locks *locks, enum binding_kind kind, unsigned number)
+/* A cpu has a byte for each executor that may hold it. Two that come at once choose the same byte,
+ * so one is refused. Without the file, every cpu is granted. */
+static bool try_lock_cpu(struct host_locks *locks, unsigned id, unsigned others)
 {
-    return kind == BINDING_GPU ? locks->gpu_bytes[number]
-                               : (off_t)(locks->levels[kind] * CPU_SETSIZE + number);
+    int fd = locks->fds[BINDING_CPU];
+    off_t first = (off_t)(locks->levels[BINDING_CPU] * CPU_SETSIZE + id) * BINDING_HOLDERS_MAX;
+    unsigned holders = 0;
+    for (off_t byte = first; byte < first + BINDING_HOLDERS_MAX && holders <= others; byte++) {
+        bool is_held = false;
+        lock_probe(fd, F_WRLCK, byte, &is_held);
+        holders += is_held;
+        if (!is_held)
+            locks->cpu_bytes[id] = byte;
+    }
+    return holders <= others && (lock_try(fd, F_WRLCK, locks->cpu_bytes[id]) || errno != EAGAIN);
 }
 
 static bool try_lock_gpu(struct host_locks *locks, off_t byte)
@@ -101,20 +114,20 @@ static bool try_lock_gpu(struct host_locks *locks, off_t byte)
     return true;
 }
 
-static bool try_lock(void *context, enum binding_kind kind, unsigned number)
+static bool try_lock(void *context, enum binding_kind kind, unsigned number, unsigned others)
 {
     struct host_locks *locks = context;
-    off_t byte = byte_of(locks, kind, number);
-    if (kind == BINDING_GPU)
-        return !locks->with_gpus || try_lock_gpu(locks, byte);
-    return lock_try(locks->fds[kind], F_WRLCK, byte) || errno != EAGAIN;
+    if (kind == BINDING_CPU)
+        return try_lock_cpu(locks, number, others);
+    return !locks->with_gpus || try_lock_gpu(locks, locks->gpu_bytes[number]);
 }
 
 static void unlock(void *context, enum binding_kind kind, unsigned number)
 {
     const struct host_locks *locks = context;
+    const off_t *bytes = kind == BINDING_CPU ? locks->cpu_bytes : locks->gpu_bytes;
     if (locks->fds[kind] >= 0)
-        lock_try(locks->fds[kind], F_UNLCK, byte_of(locks, kind, number));
+        lock_try(locks->fds[kind], F_UNLCK, bytes[number]);
 }
 
 struct binding_locks host_locks_for_binding(struct host_locks *locks)

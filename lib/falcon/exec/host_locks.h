@@ -1,5 +1,5 @@
-/* Keeps the executors of one host from giving out the same cpu or GPU. Each is a lock on one byte
- * of a file, which ends with the executor and its watchdog.
+/* Keeps the executors of one host from giving out the same GPU, and spreads them over its cpus.
+ * Each is held by a lock on one byte of a file, which ends with the executor and its watchdog.
  *
  * An executor that runs within a task divides what that task has, and so must not wait for the
  * task's own locks. Locks therefore have levels, and a task is told the next level. */

@@ -8,19 +8,30 @@ enum { CPUS = 8, GPUS = 4 };
 static const struct binding_cpu machine[CPUS] = {{0, 0, 0}, {1, 1, 0}, {2, 2, 1}, {3, 3, 1},
                                                  {4, 0, 0}, {5, 1, 0}, {6, 2, 1}, {7, 3, 1}};
 
-static bool try_lock(void *context, enum binding_kind kind, unsigned number)
+/* How many tables hold each, by kind and number. */
+struct holders {
+    unsigned counts[2][CPUS];
+};
+
+static bool try_lock(void *context, enum binding_kind kind, unsigned number, unsigned others)
 {
-    uint64_t *locked = (uint64_t *)context + kind;
-    bool was_free = !(*locked >> number & 1);
-    *locked |= UINT64_C(1) << number;
-    return was_free;
+    unsigned *count = &((struct holders *)context)->counts[kind][number];
+    bool is_granted = *count <= others;
+    *count += is_granted;
+    return is_granted;
 }
 
 static void unlock(void *context, enum binding_kind kind, unsigned number)
 {
-    uint64_t *locked = (uint64_t *)context + kind;
-    assert_true(*locked >> number & 1);
-    *locked &= ~(UINT64_C(1) << number);
+    assert_true(((struct holders *)context)->counts[kind][number]--);
+}
+
+static uint64_t held(const struct holders *holders, enum binding_kind kind)
+{
+    uint64_t mask = 0;
+    for (unsigned number = 0; number < CPUS; number++)
+        mask |= (uint64_t)(holders->counts[kind][number] > 0) << number;
+    return mask;
 }
 
 static struct binding_table *create(uint16_t cpus, void *locked)
@@ -47,8 +58,8 @@ static uint64_t take_cpus(struct binding_table *table, uint16_t count)
 
 TEST(prefers_one_node_and_idle_cores)
 {
-    uint64_t locked[2] = {0};
-    struct binding_table *table = create(CPUS, locked);
+    struct holders locked = {0};
+    struct binding_table *table = create(CPUS, &locked);
     assert_int_equal(take_cpus(table, 1), 0x01);
     assert_int_equal(take_cpus(table, 3), 0x4c);
     assert_int_equal(take_cpus(table, 2), 0x22);
@@ -58,15 +69,26 @@ TEST(prefers_one_node_and_idle_cores)
 
 TEST(leaves_a_task_unbound_if_too_few_real_cpus_are_free)
 {
-    uint64_t locked[2] = {0};
-    struct binding_table *table = create(100, locked);
+    struct holders locked = {0};
+    struct binding_table *table = create(100, &locked);
     assert_int_equal(take_cpus(table, 0), 0);
     assert_int_equal(take_cpus(table, 9), 0);
     assert_int_equal(take_cpus(table, 4), 0x33);
-    locked[BINDING_CPU] |= 0x04;
+    assert_int_equal(take_cpus(table, 5), 0);
+    locked.counts[BINDING_CPU][2] = BINDING_HOLDERS_MAX;
     assert_int_equal(take_cpus(table, 4), 0);
-    assert_int_equal(locked[BINDING_CPU], 0x37);
+    assert_int_equal(held(&locked, BINDING_CPU), 0x37);
     assert_int_equal(take_cpus(table, 2), 0x88);
+    binding_table_destroy(table);
+}
+
+TEST(takes_the_cpus_that_the_fewest_other_executors_have)
+{
+    struct holders locked = {.counts[BINDING_CPU] = {3, 3, 2, 3, 1, 3, 3, 0}};
+    struct binding_table *table = create(CPUS, &locked);
+    assert_int_equal(take_cpus(table, 2), 0x90);
+    assert_int_equal(take_cpus(table, 1), 0x04);
+    assert_int_equal(take_cpus(table, 5), 0x6b);
     binding_table_destroy(table);
 }
 
@@ -104,7 +126,7 @@ enum { PLACES = 12 };
 /* Even places belong to the first table, and odd ones to the second. */
 struct host {
     struct binding_table *tables[2];
-    uint64_t locked[2];
+    struct holders locked;
     struct binding bindings[PLACES]; /* zeroed while a place is empty */
     bool is_used[PLACES];
 };
@@ -120,8 +142,9 @@ static enum binding_outcome expected_outcome(const struct host *host, size_t pla
     }
     if (sum.cpus > CPUS || sum.gpus > GPUS || sum.memory_bytes > 100)
         return BINDING_NO_ROOM;
-    return wanted_gpus + __builtin_popcountll(host->locked[BINDING_GPU]) > GPUS ? BINDING_LOCKED
-                                                                                : BINDING_TAKEN;
+    return wanted_gpus + __builtin_popcountll(held(&host->locked, BINDING_GPU)) > GPUS
+               ? BINDING_LOCKED
+               : BINDING_TAKEN;
 }
 
 static void take_at_random(struct host *host, size_t place, uint64_t *seed)
@@ -130,20 +153,22 @@ static void take_at_random(struct host *host, size_t place, uint64_t *seed)
     needs.gpus = (uint16_t)test_random(seed, 3);
     needs.memory_bytes = test_random(seed, 50);
     enum binding_outcome expected = expected_outcome(host, place, needs);
-    int free_cpus = CPUS - __builtin_popcountll(host->locked[BINDING_CPU]);
+    uint64_t busy = held(&host->locked, BINDING_CPU);
+    int lacking = needs.cpus - (CPUS - __builtin_popcountll(busy));
     struct binding binding;
     assert_int_equal(binding_take(host->tables[place % 2], &needs, &binding), expected);
     if (expected != BINDING_TAKEN)
         return;
     assert_int_equal(__builtin_popcountll(binding.gpus), needs.gpus);
-    assert_int_equal(CPU_COUNT(&binding.cpus), needs.cpus <= free_cpus ? needs.cpus : 0);
+    assert_int_equal(CPU_COUNT(&binding.cpus), needs.cpus);
+    assert_int_equal(__builtin_popcountll(mask_of(&binding) & busy), lacking > 0 ? lacking : 0);
     host->bindings[place] = binding;
     host->is_used[place] = true;
 }
 
-TEST(two_tables_on_one_host_share_nothing_and_refuse_nothing_that_fits)
+TEST(two_tables_on_one_host_share_only_the_cpus_that_they_must)
 {
-    struct host host = {.tables = {create(CPUS, host.locked), create(CPUS, host.locked)}};
+    struct host host = {.tables = {create(CPUS, &host.locked), create(CPUS, &host.locked)}};
     uint64_t seed = 1;
     for (size_t step = 0; step < 20000; step++) {
         size_t place = test_random(&seed, PLACES);
@@ -154,15 +179,16 @@ TEST(two_tables_on_one_host_share_nothing_and_refuse_nothing_that_fits)
         } else {
             take_at_random(&host, place, &seed);
         }
-        uint64_t cpus = 0;
+        uint64_t cpus[2] = {0};
         uint64_t gpus = 0;
-        for (const struct binding *b = host.bindings; b < host.bindings + PLACES; b++) {
-            assert_false(cpus & mask_of(b) || gpus & b->gpus);
-            cpus |= mask_of(b);
+        for (size_t i = 0; i < PLACES; i++) {
+            const struct binding *b = &host.bindings[i];
+            assert_false(cpus[i % 2] & mask_of(b) || gpus & b->gpus);
+            cpus[i % 2] |= mask_of(b);
             gpus |= b->gpus;
         }
-        assert_int_equal(host.locked[BINDING_CPU], cpus);
-        assert_int_equal(host.locked[BINDING_GPU], gpus);
+        assert_int_equal(held(&host.locked, BINDING_CPU), cpus[0] | cpus[1]);
+        assert_int_equal(held(&host.locked, BINDING_GPU), gpus);
     }
     binding_table_destroy(host.tables[0]);
     binding_table_destroy(host.tables[1]);
@@ -170,6 +196,7 @@ TEST(two_tables_on_one_host_share_nothing_and_refuse_nothing_that_fits)
 
 RUN_TESTS(cmocka_unit_test(prefers_one_node_and_idle_cores),
           cmocka_unit_test(leaves_a_task_unbound_if_too_few_real_cpus_are_free),
+          cmocka_unit_test(takes_the_cpus_that_the_fewest_other_executors_have),
           cmocka_unit_test(takes_all_of_64_gpus_without_cpus_or_locks),
           cmocka_unit_test(only_what_holds_a_lacking_resource_is_in_the_way),
-          cmocka_unit_test(two_tables_on_one_host_share_nothing_and_refuse_nothing_that_fits))
+          cmocka_unit_test(two_tables_on_one_host_share_only_the_cpus_that_they_must))

@@ -21,7 +21,7 @@ static struct host_locks *create(const char *environment, struct span ids, bool 
 
 static bool try_lock(struct host_locks *locks, enum binding_kind kind, unsigned number)
 {
-    return host_locks_for_binding(locks).try_lock(locks, kind, number);
+    return host_locks_for_binding(locks).try_lock(locks, kind, number, 0);
 }
 
 /* Returns whether a new executor, whose only GPU is `id`, gets it. */
@@ -75,6 +75,23 @@ TEST(a_cpu_is_locked_whatever_the_state_directory)
     host_locks_destroy(nested);
 }
 
-RUN_TESTS(IN_MOCK_ROOT(a_gpu_is_locked_by_its_id_within_a_level_and_an_allocation),
+TEST(a_cpu_is_shared_only_with_as_many_as_are_allowed)
+{
+    struct binding_locks all[3];
+    for (unsigned i = 0; i < 3; i++) {
+        all[i] = host_locks_for_binding(create("FALCON_CPU_LEVEL=902", BYTES(""), false));
+        assert_true(!i || !all[i].try_lock(all[i].context, BINDING_CPU, 3, i - 1));
+        assert_true(all[i].try_lock(all[i].context, BINDING_CPU, 3, i));
+    }
+    all[0].unlock(all[0].context, BINDING_CPU, 3);
+    all[2].unlock(all[2].context, BINDING_CPU, 3);
+    assert_false(all[0].try_lock(all[0].context, BINDING_CPU, 3, 0));
+    assert_true(all[0].try_lock(all[0].context, BINDING_CPU, 3, 1));
+    for (unsigned i = 0; i < 3; i++)
+        host_locks_destroy(all[i].context);
+}
+
+RUN_TESTS(IN_MOCK_ROOT(a_cpu_is_shared_only_with_as_many_as_are_allowed),
+          IN_MOCK_ROOT(a_gpu_is_locked_by_its_id_within_a_level_and_an_allocation),
           IN_MOCK_ROOT(without_a_state_directory_it_warns_once_and_grants_gpus),
           IN_MOCK_ROOT(a_cpu_is_locked_whatever_the_state_directory))
