@@ -16,6 +16,7 @@ name=falcon-$1 limit=$2
 dir=${FALCON_DIR:-$HOME/.local/state/falcon}/autoscale/$1
 new=$dir/new           # a file for each allocation that has not been seen at work
 failures=$dir/failures # a line for each failure since one was
+unfit=$dir/unfit       # how many tasks were queued beside a new allocation that was idle
 shift 2
 mkdir -p "$new"
 exec 9>"$dir/lock"
@@ -51,7 +52,7 @@ jobs=$(timeout 120 squeue --all --noheader --user "$(id -un)" --name "$name" \
     --states PENDING,CONFIGURING,RUNNING,SUSPENDED --format '%A|%T|%r|%N')
 
 if [ "$waiting" = 0 ]; then
-    rm -f "$failures" "$new"/*
+    rm -f "$failures" "$unfit" "$new"/*
     case $jobs in *'|PENDING|'*) scancel --user "$(id -un)" --name "$name" --state PENDING ;; esac
     exit
 fi
@@ -63,6 +64,9 @@ for file in "$new"/*; do
         rm "$file"
     fi
 done
+
+# Tasks that fit no allocation must not hold up those that come later.
+if [ -e "$unfit" ] && [ "$waiting" -gt "$(cat "$unfit")" ]; then rm -f "$failures" "$unfit"; fi
 
 # executors NODES FILTER: whether an executor on one of those nodes passes the filter.
 executors() {
@@ -84,7 +88,11 @@ while IFS='|' read -r id state reason nodes; do
         ;;
     PENDING:* | CONFIGURING:*) pending=$((pending + 1)) ;;
     *) if [ -e "$new/$id" ]; then
-        if executors "$nodes" '.busy_slots > 0'; then rm -f "$failures"; fi
+        if executors "$nodes" '.busy_slots > 0'; then
+            rm -f "$failures" "$unfit"
+        elif executors "$nodes" true; then
+            echo "$waiting" >"$unfit"
+        fi
         if executors "$nodes" '.busy_slots > 0 and (.resources.gpus == 0 or .used.gpus > 0)'; then
             rm "$new/$id"
         else

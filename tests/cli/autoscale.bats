@@ -134,18 +134,25 @@ pause_began() {
     submits 4
 }
 
-@test "an allocation that fits no task is not joined by another, and counts as failed" {
+@test "an allocation that fits no task is not joined by another, and counts as failed until more tasks come" {
     start_site
     submit --cpus 2
     submits 1
     echo '1|RUNNING|None|n1' >queue
     background falcon-exec --node n1 --slots 1
+    executor=$pid
     eventually is_busy n1 true
+    eventually counter_is queued 1
     rm bin/sleep
     submits 1
+    kill "$executor"
+    finish "$executor"
     : >queue
     submits 1
     has "$(<"$FALCON_DIR/autoscale/kind/failures")" 'job 1 has ended'
+    submit
+    eventually counter_reaches queued 4
+    submits 2
 }
 
 @test "only tasks that use GPUs get a second allocation with GPUs" {
