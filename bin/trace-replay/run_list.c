@@ -111,9 +111,9 @@ static void note_refusal(struct run_list *runs, const struct run_list_run *run, 
         json_object_set(json_object_get(runs->reasons, key), name, json_null());
 }
 
-static void note_unlimited(struct run_list *runs, const struct run_list_run *run)
+static void note_assumption(struct run_list *runs, const struct run_list_run *run)
 {
-    const char *warning = scenario_unlimited(&run->scenario, &run->workload->trace->shape);
+    AUTO_FREE char *warning = scenario_assumption(&run->scenario, &run->workload->trace->shape);
     AUTO_FREE char *key = warning ? mem_printf("%s: \n%s", run->workload->label, warning) : NULL;
     if (key)
         json_object_set_new_nocheck(runs->reasons, key, json_object());
@@ -163,7 +163,7 @@ static bool add_run(struct run_list *runs, struct run_list_run run, uint64_t dig
             note_refusal(runs, &run, error->text);
         return error->status == STATUS_NO;
     }
-    note_unlimited(runs, &run);
+    note_assumption(runs, &run);
     digest_scenario(&digest, scenario);
     snprintf(run.id, sizeof run.id, "%016" PRIx64 "-%016" PRIx64 "-%016" PRIx64, run.workload->name,
              run.workload->content, digest);
@@ -219,6 +219,7 @@ static bool add_scenario(struct run_list *runs, struct run_list_run run, struct 
         if (!digest_file(&contents, *path, error))
             return false;
     bool valid = scenario_args_load(&runs->args, &run.scenario, error);
+    scenario_enlarge_nodes(&run.scenario, &run.workload->trace->shape);
     uint32_t nodes[SIZE_STEPS_MAX];
     size_t count = valid ? choose_sizes(&run, nodes) : 0;
     for (size_t i = 0; valid && i < count; i++) {

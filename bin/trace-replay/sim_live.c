@@ -77,13 +77,12 @@ static void warn_of(const struct result *result, const struct request *run)
         program_warn("%s: %u tasks waited at once, and the scheduler saw later ones only as those "
                      "started; --backlog raises that limit",
                      name, run->scenario.backlog);
-    const char *unlimited = strcmp(result->source, "live") != 0
-                                ? scenario_unlimited(&run->scenario, shape)
-                            : shape->gpus_max || (shape->is_within_nodes && shape->memory_max > 0)
-                                ? "live tasks ask for no memory or GPUs, so only slots limit them"
-                                : NULL;
-    if (unlimited)
-        program_warn("%s: %s", name, unlimited);
+    bool is_live = strcmp(result->source, "live") == 0;
+    AUTO_FREE char *assumption = is_live ? NULL : scenario_assumption(&run->scenario, shape);
+    if (assumption)
+        program_warn("%s: %s", name, assumption);
+    if (is_live && (shape->gpus_max || (shape->is_within_nodes && shape->memory_max > 0)))
+        program_warn("%s: live tasks ask for no memory or GPUs, so only slots limit them", name);
     if (result->warning && result->figures.tasks > 0)
         program_warn("%s: %s", name, result->warning);
     if (wanted && fabs(got / wanted - 1) > 0.1)
@@ -117,6 +116,8 @@ static struct result *simulate(struct request *run, const char *log_path, struct
 {
     struct output *log = log_path ? open_output(run, log_path, error) : NULL;
     bool ready = (log || !log_path) && open_files(run, error);
+    if (ready)
+        scenario_enlarge_nodes(&run->scenario, &run->trace->shape);
     run_tune_malloc(run->scenario.scheduler);
     struct result *result =
         ready ? run_scenario(&run->scenario, run->trace, log, status_line_show, error) : NULL;

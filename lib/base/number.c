@@ -80,3 +80,11 @@ bool number_parse_size(const char *text, uint64_t *bytes, struct error *error)
     return parse_with_unit(text, units, bytes) ||
            error_input(error, "'%s' is not a size, such as 1500, 64KB or 1MiB", text);
 }
+
+bool number_parse_memory(const char *text, uint64_t *bytes, struct error *error)
+{
+    static const struct unit units[] = {{"K", 0x1p10}, {"M", 0x1p20}, {"G", 0x1p30},
+                                        {"T", 0x1p40}, {"k", 0x1p10}, {"m", 0x1p20},
+                                        {"g", 0x1p30}, {"t", 0x1p40}, {0}};
+    return parse_with_unit(text, units, bytes) || number_parse_size(text, bytes, error);
+}

@@ -15,5 +15,8 @@ bool number_parse_real(const char *text, double *value, struct error *error);
 /* Reads a size such as 1500, 64KB (of 1,000) or 64KiB, into bytes. */
 bool number_parse_size(const char *text, uint64_t *bytes, struct error *error);
 
+/* Reads an amount of memory, which is a size, or is written as for Slurm: 4G is 4GiB. */
+bool number_parse_memory(const char *text, uint64_t *bytes, struct error *error);
+
 /* Reads a duration such as 250us, 1.5ms or 2m, into nanoseconds. A bare number is seconds. */
 bool number_parse_duration(const char *text, int64_t *ns, struct error *error);

@@ -63,6 +63,10 @@ static struct result_value value_of(const struct sim_option *option, const void 
     case SIM_U32:
         return (struct result_value){.type = RESULT_WHOLE, .whole = *(const uint32_t *)at};
     case SIM_REAL:
+        /* A real number is written with too few digits for a size. */
+        if (option->unit && strcmp(option->unit, "_bytes") == 0)
+            return (struct result_value){.type = RESULT_WHOLE,
+                                         .whole = (int64_t) * (const double *)at};
         return (struct result_value){.type = RESULT_REAL, .real = *(const double *)at};
     case SIM_TIME:
         return (struct result_value){.type = RESULT_REAL,

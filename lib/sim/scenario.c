@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "base/mem.h"
+#include "base/number.h"
 #include "sim/scheduler.h"
 #include "trace/gen/distribution.h"
 
@@ -23,7 +24,7 @@ static bool set_cache(void *target, const char *value, struct error *error)
 static bool set_memory(void *target, const char *value, struct error *error)
 {
     uint64_t bytes = 0;
-    if (!options_set_size(&bytes, value, error))
+    if (!number_parse_memory(value, &bytes, error))
         return false;
     *(double *)target = (double)bytes;
     return bytes >= 1024 ||
@@ -52,7 +53,8 @@ const struct sim_option_group scenario_common_options = {
                    .traits = SIM_IN_PLACE | SIM_IN_LIVE),
         SIM_OPTION(scenario, memory, "memory", "SIZE", "of each node (default: no limit)",
                    .set = set_memory, .unit = "_bytes", .traits = SIM_ASSUMED),
-        SIM_OPTION(scenario, gpus, "gpus", "N", "of each node (default: none)",
+        SIM_OPTION(scenario, gpus, "gpus", "N",
+                   "of each node (default: none, or what a job's results need)",
                    .traits = SIM_ASSUMED),
         SIM_OPTION(scenario, racks, "racks", "R", "that the nodes stand in (default 1)", "1",
                    .traits = SIM_IN_PLACE | SIM_IN_LIVE),
@@ -284,14 +286,36 @@ bool scenario_matches_needs(const struct scenario *scenario, const struct trace_
            (is_limited && shape->memory_max > 0 && !scenario->scheduler->decide);
 }
 
-const char *scenario_unlimited(const struct scenario *scenario, const struct trace_shape *shape)
+void scenario_enlarge_nodes(struct scenario *scenario, const struct trace_shape *shape)
 {
+    if (!shape->is_within_nodes || scenario->cluster)
+        return;
+    uint32_t slots =
+        scenario->has_slots ? scenario->slots : MAX(scenario->slots, widest(scenario, shape));
+    uint32_t gpus = scenario->gpus ?: shape->gpus_max;
+    scenario->is_enlarged = slots != scenario->slots || gpus != scenario->gpus;
+    scenario->slots = slots;
+    scenario->gpus = gpus;
+}
+
+char *scenario_assumption(const struct scenario *scenario, const struct trace_shape *shape)
+{
+    bool has_any_memory =
+        shape->is_within_nodes && shape->memory_max > 0 && most_memory(scenario) == 0;
+    if (scenario->is_enlarged)
+        return mem_printf(
+            "so that each task fits, nodes are taken to have %u slot%s and %u GPU%s%s; "
+            "describe yours with --slots, --memory and --gpus",
+            scenario->slots, scenario->slots == 1 ? "" : "s", scenario->gpus,
+            scenario->gpus == 1 ? "" : "s", has_any_memory ? ", with no limit on memory" : "");
     if (shape->gpus_max && !counts_gpus(scenario, shape))
-        return "its tasks' GPUs are ignored, as no node has any; give --gpus, or `gpus` in "
-               "--cluster";
-    if (shape->is_within_nodes && shape->memory_max > 0 && most_memory(scenario) == 0)
-        return "nodes are taken to have all the memory that tasks ask for; to limit it, give "
-               "--memory, or `memory_bytes` in --cluster";
+        return mem_strdup(
+            "its tasks' GPUs are ignored, as no node has any; give --gpus, or `gpus` in "
+            "--cluster");
+    if (has_any_memory)
+        return mem_strdup(
+            "nodes are taken to have all the memory that tasks ask for; to limit it, give "
+            "--memory, or `memory_bytes` in --cluster");
     return NULL;
 }
 

@@ -31,6 +31,7 @@ struct scenario {
     uint32_t racks;
     bool has_slots; /* --slots was given, even if with the default value */
     bool has_racks;
+    bool is_enlarged;   /* by scenario_enlarge_nodes() */
     double utilization; /* to size the cluster for, or 0 */
     double load;        /* to pace the arrivals for, or 0 */
     enum scenario_cpus cpus;
@@ -87,9 +88,13 @@ bool scenario_check(const struct scenario *scenario, const struct trace_shape *s
 /* Returns whether each task must run whole on one node, which has the memory and GPUs for it. */
 bool scenario_matches_needs(const struct scenario *scenario, const struct trace_shape *shape);
 
-/* Returns a warning, in a literal, if tasks ask for something that the nodes do not limit; or NULL.
- */
-const char *scenario_unlimited(const struct scenario *scenario, const struct trace_shape *shape);
+/* If tasks run within nodes, raises the slots and GPUs that no option has given, until each task
+ * fits. */
+void scenario_enlarge_nodes(struct scenario *scenario, const struct trace_shape *shape);
+
+/* Returns a warning of what is assumed about the nodes for the tasks' needs, or NULL. The caller
+ * frees it. */
+char *scenario_assumption(const struct scenario *scenario, const struct trace_shape *shape);
 
 /* Returns the fewest nodes that have room for each task, every named node, and every rack. */
 uint32_t scenario_least_nodes(const struct scenario *scenario, const struct trace_shape *shape);

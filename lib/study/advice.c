@@ -163,6 +163,9 @@ static void write_pick(struct buf *out, const struct advice *advice, const struc
     if (advice_is_about_size(advice)) {
         write_count(out, "on", nodes, "node");
         write_count(out, isnan(nodes) ? "on nodes of" : "of", slots, "slot");
+        study_set gpus = study_find(advice->study, span_of("gpus"));
+        if (gpus && study_value(pick->run, gpus)->number > 0)
+            write_count(out, "and", study_value(pick->run, gpus)->number, "GPU");
     } else if (advice->axis) {
         AUTO_FREE char *load = study_label(advice->study, pick->run, advice->axis);
         buf_printf(out, " at %s", load);

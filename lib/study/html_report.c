@@ -35,10 +35,11 @@ static void add_curves(const struct section *section)
     const char *fourth = by_size                                 ? "utilization=busy"
                          : span_is(span_of(axis), "utilization") ? "slowdown.p50"
                                                                  : "tasks_per_s=tasks/s";
+    const char *first = study_is_of_batches(advice->study) ? "makespan_s" : "wait_s.p99";
     add_chart(section, (struct result_chart){
                            .title = by_size ? "As the cluster grows" : "As the load grows",
                            .x = axis,
-                           .values = VALUES("wait_s.p99", "slowdown.p99", "wait_s.mean", fourth),
+                           .values = VALUES(first, "slowdown.p99", "wait_s.mean", fourth),
                        });
 }
 

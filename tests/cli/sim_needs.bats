@@ -131,10 +131,20 @@ ROWS
     done
 }
 
+@test "without options a node fits any one task, and a batch's page draws its makespan" {
+    results '{cpus: 6, gpus: 2, memory_bytes: 1e9}' 8 >out
+    same "$(trace-replay sim out --nodes 2 --json 2>notes | jq -c '[.slots, .settings.gpus, (.makespan_s | round)]')" '[6,2,40]'
+    has "$(cat notes)" 'nodes are taken to have 6 slots and 2 GPUs, with no limit on memory;'
+    has "$(trace-replay sweep out --goal makespan=25s --html page 2>notes)" 'Use falcon on 4 nodes of 6 slots and 2 GPUs,'
+    same "$(wc -l <notes)" 1
+    has "$(sed -n '/<svg/,/<\/svg>/p' page)" '>makespan<'
+    same "$(trace-replay sim out --memory 4G --json | jq .settings.memory_bytes)" $((4 << 30))
+}
+
 @test "needs are refused or warned of, and never ignored in silence" {
     needs a,1,8,3e9,2 b,1,1,,
-    fails 2 'give at least --slots 8 --memory 2862MiB --gpus 2' trace-replay sim t --memory 1GB
-    fails 1 'give at least --slots 8 --gpus 2' trace-replay sweep t --scheduler falcon
+    fails 2 'give at least --slots 8 --memory 2862MiB --gpus 2' trace-replay sim t --slots 4 --memory 2G --gpus 1
+    fails 1 'give at least --slots 8' trace-replay sweep t --scheduler falcon --slots 4
     fails 0 'taken to have all the memory' trace-replay sim t --slots 8 --gpus 2
     fails 0 'taken to have all the memory' trace-replay sweep t --slots 8 --gpus 2
     for scheduler in sparrow centralized quincy; do
