@@ -20,6 +20,12 @@ holds() {
         holds '.max_rss_bytes / 1048576 | . > 195 and . < 230'
 }
 
+@test "a command that times out has the usage of the children that its shell was waiting for" {
+    hog='dd if=/dev/zero bs=50M count=1 status=none | while :; do :; done'
+    run --separate-stderr falcon-submit --local --json --timeout 3 sh -c 'sh -c "$0"; true' "$hog"
+    holds '.error == "timed out" and .cpu_s > 0.05 and .max_rss_bytes > 50e6' <<<"$output"
+}
+
 @test "memory that the executor once had does not count as a command's" {
     ! grep -q __asan_init "$BUILD/bin/falcon-exec" || skip "the sanitizer keeps what is freed"
     start_switch

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -25,7 +26,8 @@ struct process {
     bool reaped;
     int status;
     struct rusage usage;
-    const struct task_cgroup *cgroup; /* or NULL */
+    struct process_tree_usage before_signal; /* a signalled shell does not wait for its children */
+    const struct task_cgroup *cgroup;        /* or NULL */
 
     /* What `launch` points to. */
     struct buf paths;
@@ -214,6 +216,8 @@ bool process_has_exited(const struct process *process)
 
 void process_signal(struct process *process, int signal_number)
 {
+    if (signal_number == SIGTERM)
+        process->before_signal = process_tree_measure(&process->tree);
     /* The process may not have made its group yet. */
     bool apart = !process->reaped && getpgid(process->pid) != process->pid;
     process_tree_signal(&process->tree, signal_number);
@@ -279,8 +283,10 @@ void process_finish(struct process *process, struct message *result, struct erro
         result->exit = (uint64_t)WEXITSTATUS(status);
     }
     if (result->cause != CAUSE_NOT_STARTED) {
-        result->cpu_ns = ns_of(process->usage.ru_utime) + ns_of(process->usage.ru_stime);
-        result->max_rss_bytes = (uint64_t)process->usage.ru_maxrss * 1024;
+        uint64_t cpu_ns = ns_of(process->usage.ru_utime) + ns_of(process->usage.ru_stime);
+        result->cpu_ns = MAX(cpu_ns, process->before_signal.cpu_ns);
+        result->max_rss_bytes =
+            MAX((uint64_t)process->usage.ru_maxrss * 1024, process->before_signal.max_rss_bytes);
     }
     if (process->cgroup)
         task_cgroup_judge(process->cgroup, result);

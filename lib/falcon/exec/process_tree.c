@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -23,6 +24,7 @@ struct process_info {
     struct process_tree_member self;
     pid_t parent;
     pid_t group;
+    unsigned long long ticks[4]; /* user and system time, and those of its reaped children */
     ino_t pipes[2];
 };
 
@@ -46,8 +48,10 @@ static bool read_stat(pid_t pid, struct process_info *process)
     *process = (struct process_info){.self.pid = pid};
     return name_end &&
            sscanf(name_end,
-                  ") %c %d %d %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %llu",
-                  &state, &process->parent, &process->group, &process->self.started) == 4 &&
+                  ") %c %d %d %*s %*s %*s %*s %*s %*s %*s %*s %llu %llu %llu %llu "
+                  "%*s %*s %*s %*s %llu",
+                  &state, &process->parent, &process->group, &process->ticks[0], &process->ticks[1],
+                  &process->ticks[2], &process->ticks[3], &process->self.started) == 8 &&
            state != 'Z';
 }
 
@@ -135,6 +139,33 @@ void process_tree_signal(struct process_tree *tree, int signal_number)
     for (size_t i = 0; i < tree->outsider_count; i++)
         if (lives(tree->outsiders[i]))
             kill(tree->outsiders[i].pid, signal_number);
+}
+
+static uint64_t peak_rss_of(pid_t pid)
+{
+    AUTO(buf_free) struct buf status = {0};
+    AUTO(file_close)
+    int fd = open(file_path("/proc/%d/status", (int)pid).text, O_RDONLY | O_CLOEXEC);
+    const char *line =
+        fd >= 0 && file_read_all(fd, &status, NEVER) ? strstr(buf_text(&status), "\nVmHWM:") : NULL;
+    return line ? strtoull(line + strlen("\nVmHWM:"), NULL, 10) * 1024 : 0;
+}
+
+struct process_tree_usage process_tree_measure(const struct process_tree *tree)
+{
+    struct process_tree_usage usage = {0};
+    uint64_t tick_ns = (uint64_t)(SECOND / sysconf(_SC_CLK_TCK));
+    read_process_table();
+    for (size_t i = 0; i < table.count; i++) {
+        const struct process_info *process = &table.processes[i];
+        if (!belongs(tree, process))
+            continue;
+        for (size_t n = 0; n < ARRAY_LENGTH(process->ticks); n++)
+            usage.cpu_ns += process->ticks[n] * tick_ns;
+        uint64_t peak = peak_rss_of(process->self.pid);
+        usage.max_rss_bytes = MAX(usage.max_rss_bytes, peak);
+    }
+    return usage;
 }
 
 bool process_tree_lives(const struct process_tree *tree)

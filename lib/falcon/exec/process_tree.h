@@ -22,8 +22,15 @@ struct process_tree {
     size_t outsider_count;
 };
 
+struct process_tree_usage {
+    uint64_t cpu_ns;        /* of the live processes, and of those that they have waited for */
+    uint64_t max_rss_bytes; /* the highest peak of a live one */
+};
+
 void process_tree_free(struct process_tree *tree);
 void process_tree_signal(struct process_tree *tree, int signal_number);
+
+struct process_tree_usage process_tree_measure(const struct process_tree *tree);
 
 /* Returns whether a process is `ancestor` or descends from it, or has ended. */
 bool process_tree_descends(pid_t pid, pid_t ancestor);
