@@ -256,6 +256,21 @@ idle_worker_gives_way() {
     touch go
 }
 
+@test "an idle worker gives its GPU to another local job that waits for it" {
+    without_real_gpus
+    export CUDA_VISIBLE_DEVICES=0
+    mkfifo values
+    background sh -c 'exec falcon-submit "$@" <values >answers' sh --worker --gpus 1 -- sh -c "$WORKER"
+    exec 5>values
+    echo 1 >&5
+    eventually has_lines 1 answers
+    falcon-submit --gpus 1 --queue-timeout 20 sh -c "$USE use; leave" 5>&-
+    echo 2 >&5
+    exec 5>&-
+    finish "$pid"
+    same "$status $(wc -l <answers) $(wc -l <workers)" '0 2 2'
+}
+
 @test "a sized function that has crashed its executor runs in isolation, with no word of GPUs" {
     without_real_gpus
     export CUDA_VISIBLE_DEVICES=0

@@ -43,6 +43,7 @@ bool allotments_have_gpus_taken(const struct allotments *all)
 
 void allotments_tell_of_locks(struct allotments *all)
 {
+    host_locks_ask_for_gpus(all->locks);
     if (!all->has_told_of_locks)
         all->warn(NULL, "a task waits for a GPU that another of your jobs on this host is using");
     all->has_told_of_locks = true;

@@ -34,7 +34,7 @@ void allotments_free(struct allotments *all);
 
 bool allotments_have_gpus_taken(const struct allotments *all);
 
-/* Warns, once, that a task is handed back because of BINDING_LOCKED. */
+/* A task is handed back because of BINDING_LOCKED. Tells the other executors, and warns once. */
 void allotments_tell_of_locks(struct allotments *all);
 
 /* Sets `*taken` with BINDING_TAKEN. */

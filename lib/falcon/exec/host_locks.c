@@ -23,6 +23,7 @@ struct host_locks {
     off_t cpu_bytes[CPU_SETSIZE]; /* of those that are locked */
 
     bool with_gpus;
+    size_t gpu_count;
     off_t gpu_bytes[AMOUNTS_GPUS_MAX];
     char *gpu_path;
     error_warner *warn;
@@ -55,9 +56,8 @@ struct host_locks *host_locks_create(const struct inventory *inventory, bool wit
         if (level && !number_parse(level, 0, UINT16_MAX, &locks->levels[kind], &(struct error){0}))
             locks->levels[kind] = 0;
     }
-    size_t index = 0;
     for (struct span rest = buf_span(&inventory->gpu_ids), id; words_next(&rest, &id);)
-        locks->gpu_bytes[index++] = byte_of_gpu(id, locks->levels[BINDING_GPU]);
+        locks->gpu_bytes[locks->gpu_count++] = byte_of_gpu(id, locks->levels[BINDING_GPU]);
     return locks;
 }
 
@@ -133,6 +133,29 @@ static void unlock(void *context, enum binding_kind kind, unsigned number)
 struct binding_locks host_locks_for_binding(struct host_locks *locks)
 {
     return (struct binding_locks){try_lock, unlock, locks};
+}
+
+/* Returns the number of the timed lock that asks for a GPU. Its range must fit an off_t. */
+static unsigned request_of(const struct host_locks *locks, size_t gpu)
+{
+    return 1 + (unsigned)(locks->gpu_bytes[gpu] % (1 << 20));
+}
+
+void host_locks_ask_for_gpus(const struct host_locks *locks)
+{
+    int64_t now = clock_now();
+    for (size_t gpu = 0; gpu < locks->gpu_count; gpu++)
+        lock_try_timed(locks->fds[BINDING_GPU], F_RDLCK, request_of(locks, gpu), now);
+}
+
+bool host_locks_is_asked_for(const struct host_locks *locks, const struct binding *binding)
+{
+    int64_t now = clock_now();
+    for (size_t gpu = 0; gpu < locks->gpu_count; gpu++)
+        if (binding->gpus >> gpu & 1 &&
+            lock_is_current(locks->fds[BINDING_GPU], request_of(locks, gpu), now))
+            return true;
+    return false;
 }
 
 void host_locks_add_levels(const struct host_locks *locks, const struct binding *binding,

@@ -17,6 +17,12 @@ void host_locks_destroy(struct host_locks *locks);
 
 struct binding_locks host_locks_for_binding(struct host_locks *locks);
 
+/* Tells the other executors, for a few seconds, that a task waits for this one's GPUs. */
+void host_locks_ask_for_gpus(const struct host_locks *locks);
+
+/* Returns whether another executor has asked for a GPU of this binding. */
+bool host_locks_is_asked_for(const struct host_locks *locks, const struct binding *binding);
+
 /* Adds the variables that tell a process with this binding its levels. */
 void host_locks_add_levels(const struct host_locks *locks, const struct binding *binding,
                            struct buf *words);

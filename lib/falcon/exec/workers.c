@@ -37,6 +37,7 @@ struct workers {
     struct buf name;
     struct loop_timer check_timer;
     struct loop_timer linger_timer;
+    struct loop_timer yield_timer;
     LIST_ENTRY(workers) link;
 };
 
@@ -128,6 +129,7 @@ static void destroy_if_over(struct workers *workers)
     LIST_REMOVE(workers, link);
     loop_stop_timer(&workers->check_timer);
     loop_stop_timer(&workers->linger_timer);
+    loop_stop_timer(&workers->yield_timer);
     buf_free(&workers->name);
     free((void *)workers->idle);
     free(workers);
@@ -282,6 +284,37 @@ void workers_release(struct workers *workers, uint16_t slot)
     destroy_if_over(workers);
 }
 
+/* Retires a worker if it has been idle since `idle_by`, and returns whether it did. */
+static bool evict(struct workers *workers, struct worker *worker, int64_t idle_by)
+{
+    if (!workers_take(workers, worker->slot))
+        return false;
+    bool is_due = worker->idle_since <= idle_by;
+    if (is_due)
+        retire(worker);
+    else
+        make_idle(workers, worker);
+    return is_due;
+}
+
+/* An idle worker gives its GPUs up to another executor that waits for them. Its own job may be
+ * waiting for that one's, as when it writes to it through a pipe. */
+static void yield_gpus(void *context)
+{
+    struct workers *workers = context;
+    int64_t now = clock_now();
+    FOR_EACH (LIST, worker, &workers->all, link) {
+        const struct allotment *allotment = worker->allotment;
+        if (!allotment || !allotment->binding.gpus)
+            continue;
+        if (!worker->observer &&
+            host_locks_is_asked_for(allotment->all->locks, &allotment->binding))
+            evict(workers, worker, now - IDLE_BEFORE_YIELDING);
+        loop_set_timer(workers->runner->loop, &workers->yield_timer, now + CHECK_PERIOD, yield_gpus,
+                       workers);
+    }
+}
+
 struct worker *workers_start(struct workers *workers, uint16_t slot, struct allotment *allotment,
                              struct error *error)
 {
@@ -299,21 +332,11 @@ struct worker *workers_start(struct workers *workers, uint16_t slot, struct allo
     if (worker) {
         worker->owner = workers;
         LIST_INSERT_HEAD(&workers->all, worker, link);
+        if (allotment && !workers->yield_timer.callback)
+            loop_set_timer(runner->loop, &workers->yield_timer, clock_now() + CHECK_PERIOD,
+                           yield_gpus, workers);
     }
     return worker;
-}
-
-/* Retires a worker if it has been idle since `idle_by`, and returns whether it did. */
-static bool evict(struct workers *workers, struct worker *worker, int64_t idle_by)
-{
-    if (!workers_take(workers, worker->slot))
-        return false;
-    bool is_due = worker->idle_since <= idle_by;
-    if (is_due)
-        retire(worker);
-    else
-        make_idle(workers, worker);
-    return is_due;
 }
 
 /* Adds to `room` the workers that are exiting, and then retires those that are still in the way of

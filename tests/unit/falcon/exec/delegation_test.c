@@ -1,6 +1,8 @@
 /* Plain files stand for the cgroups here. cli/memory.bats uses the kernel's, where it can. */
 #include "support/test.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -101,7 +103,21 @@ TEST(joins_a_cgroup_that_is_divided_and_removes_what_the_dead_have_left)
     assert_int_equal(access("fs/unit/falcon.99999999", F_OK), -1);
 }
 
-RUN_TESTS(IN_MOCK_ROOT(moves_its_own_processes_aside_and_enables_memory),
+TEST(leaves_the_tasks_of_a_live_executor_with_the_same_id_alone)
+{
+    make_group("fs/unit", "0::/unit\n", getpid());
+    struct file_path task = file_path("%s/1", own_child("fs/unit").text);
+    assert_int_equal(mkdir(task.text, 0700), 0);
+    AUTO(file_close) int fd = open(own_child("fs/unit").text, O_RDONLY | O_CLOEXEC);
+    assert_int_equal(flock(fd, LOCK_SH), 0);
+    struct delegation delegation;
+    assert_false(delegation_open(&delegation, &(struct delegation_place){"fs", "self", getpid()},
+                                 &(struct error){0}));
+    assert_int_equal(access(task.text, F_OK), 0);
+}
+
+RUN_TESTS(IN_MOCK_ROOT(leaves_the_tasks_of_a_live_executor_with_the_same_id_alone),
+          IN_MOCK_ROOT(moves_its_own_processes_aside_and_enables_memory),
           IN_MOCK_ROOT(leaves_a_cgroup_with_other_processes_alone),
           IN_MOCK_ROOT(needs_version_2_with_the_memory_controller),
           IN_MOCK_ROOT(divides_a_containers_root_and_not_the_hosts),
