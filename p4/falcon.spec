@@ -103,7 +103,7 @@ struct recirc_t {
 	bit<64> free_counts
 	bit<8> scope
 	bit<8> replaces
-	bit<8> has_passed_sized
+	bit<8> passed_kinds
 	bit<32> queues_left
 	bit<32> priority
 	bit<32> swap_ptr
@@ -525,7 +525,7 @@ apply {
 	regwr waiting_slots 0x0 m.local_metadata_shared32_b
 	mov h.recirc.executor_is_sender 0x0
 	mov h.recirc.tasks_ahead 0x0
-	mov h.recirc.has_passed_sized 0x0
+	mov h.recirc.passed_kinds 0x0
 	mov h.recirc.queues_left 0x4
 	mov h.recirc.tasks_passed 0x0
 	mov h.recirc.tasks_passed_before 0x0
@@ -621,7 +621,7 @@ apply {
 	jmpneq LABEL_END_51 h.recirc.replaces 0x1
 	regwr replacer_addr h.recirc.executor_port h.recirc.executor_addr
 	regwr replacer_ticket h.recirc.executor_port h.recirc.executor_ticket
-	LABEL_END_51 :	mov h.recirc.has_passed_sized 0x0
+	LABEL_END_51 :	mov h.recirc.passed_kinds 0x0
 	mov h.recirc.queues_left 0x4
 	mov h.recirc.tasks_passed 0x0
 	mov h.recirc.tasks_passed_before 0x0
@@ -861,7 +861,7 @@ apply {
 	regwr waiting_slots 0x0 m.local_metadata_shared32_b
 	mov h.recirc.executor_is_sender 0x0
 	mov h.recirc.tasks_ahead 0x0
-	mov h.recirc.has_passed_sized 0x0
+	mov h.recirc.passed_kinds 0x0
 	mov h.recirc.queues_left 0x4
 	mov h.recirc.tasks_passed 0x0
 	mov h.recirc.tasks_passed_before 0x0
@@ -1066,7 +1066,7 @@ apply {
 	regwr waiting_slots 0x0 m.local_metadata_shared32_b
 	mov h.recirc.executor_is_sender 0x0
 	mov h.recirc.tasks_ahead 0x0
-	mov h.recirc.has_passed_sized 0x0
+	mov h.recirc.passed_kinds 0x0
 	mov h.recirc.queues_left 0x4
 	mov h.recirc.tasks_passed 0x0
 	mov h.recirc.tasks_passed_before 0x0
@@ -1306,69 +1306,73 @@ apply {
 	and m.local_metadata_shared64 0x7F
 	mov m.MainControlT_tmp_2 h.detail.call2
 	and m.MainControlT_tmp_2 0x7F
+	jmpneq LABEL_FALSE_141 m.MainControlT_tmp_2 0x0
 	jmpneq LABEL_END_141 h.recirc.scope 0x2
-	jmpneq LABEL_END_141 m.MainControlT_tmp_2 0x0
 	mov m.local_metadata_shared_flag 0x0
+	jmp LABEL_END_141
+	jmp LABEL_END_141
+	LABEL_FALSE_141 :	jmpneq LABEL_END_141 m.local_metadata_shared_flag 0x0
+	or h.recirc.passed_kinds 0x2
 	LABEL_END_141 :	jmpneq LABEL_END_136 m.local_metadata_shared_flag 0x0
-	mov h.recirc.has_passed_sized 0x1
+	or h.recirc.passed_kinds 0x1
 	LABEL_END_136 :	jmpneq LABEL_END_135 m.local_metadata_shared_flag 0x0
 	mov h.recirc.mark 0x2
 	jmp LABEL_END_135
 	jmp LABEL_END_135
 	LABEL_FALSE_135 :	jmpeq LABEL_END_135 h.recirc.scope 0x0
 	mov m.local_metadata_shared_flag 0x0
-	LABEL_END_135 :	jmpneq LABEL_END_145 m.local_metadata_shared_flag 0x1
-	jmpeq LABEL_END_145 h.task.node0 0x0
+	LABEL_END_135 :	jmpneq LABEL_END_147 m.local_metadata_shared_flag 0x1
+	jmpeq LABEL_END_147 h.task.node0 0x0
 	mov m.local_metadata_locality 0x2
-	jmpeq LABEL_TRUE_146 h.task.node0 h.recirc.executor_node
-	jmpeq LABEL_TRUE_146 h.task.node1 h.recirc.executor_node
-	jmpeq LABEL_TRUE_146 h.task.node2 h.recirc.executor_node
-	jmpeq LABEL_END_146 h.recirc.executor_rack 0x0
+	jmpeq LABEL_TRUE_148 h.task.node0 h.recirc.executor_node
+	jmpeq LABEL_TRUE_148 h.task.node1 h.recirc.executor_node
+	jmpeq LABEL_TRUE_148 h.task.node2 h.recirc.executor_node
+	jmpeq LABEL_END_148 h.recirc.executor_rack 0x0
 	regrd m.local_metadata_shared16 rack_of_node0 h.task.node0
+	jmpneq LABEL_END_150 m.local_metadata_shared16 h.recirc.executor_rack
+	mov m.local_metadata_locality 0x1
+	LABEL_END_150 :	regrd m.local_metadata_shared16 rack_of_node1 h.task.node1
+	jmpneq LABEL_END_151 m.local_metadata_shared16 h.recirc.executor_rack
+	mov m.local_metadata_locality 0x1
+	LABEL_END_151 :	regrd m.local_metadata_shared16 rack_of_node2 h.task.node2
 	jmpneq LABEL_END_148 m.local_metadata_shared16 h.recirc.executor_rack
 	mov m.local_metadata_locality 0x1
-	LABEL_END_148 :	regrd m.local_metadata_shared16 rack_of_node1 h.task.node1
-	jmpneq LABEL_END_149 m.local_metadata_shared16 h.recirc.executor_rack
-	mov m.local_metadata_locality 0x1
-	LABEL_END_149 :	regrd m.local_metadata_shared16 rack_of_node2 h.task.node2
-	jmpneq LABEL_END_146 m.local_metadata_shared16 h.recirc.executor_rack
-	mov m.local_metadata_locality 0x1
-	jmp LABEL_END_146
-	jmp LABEL_END_146
-	LABEL_TRUE_146 :	mov m.local_metadata_locality 0x0
-	LABEL_END_146 :	mov m.local_metadata_shared16 0x0
-	jmpneq LABEL_FALSE_151 m.local_metadata_locality 0x1
+	jmp LABEL_END_148
+	jmp LABEL_END_148
+	LABEL_TRUE_148 :	mov m.local_metadata_locality 0x0
+	LABEL_END_148 :	mov m.local_metadata_shared16 0x0
+	jmpneq LABEL_FALSE_153 m.local_metadata_locality 0x1
 	regrd m.local_metadata_shared16 node_limit 0x0
-	jmp LABEL_END_151
-	LABEL_FALSE_151 :	jmpneq LABEL_END_151 m.local_metadata_locality 0x2
+	jmp LABEL_END_153
+	LABEL_FALSE_153 :	jmpneq LABEL_END_153 m.local_metadata_locality 0x2
 	regrd m.local_metadata_shared16 rack_limit 0x0
-	LABEL_END_151 :	jmplt LABEL_TRUE_153 h.task.skips m.local_metadata_shared16
-	jmpneq LABEL_FALSE_154 m.local_metadata_locality 0x0
+	LABEL_END_153 :	jmplt LABEL_TRUE_155 h.task.skips m.local_metadata_shared16
+	jmpneq LABEL_FALSE_156 m.local_metadata_locality 0x0
 	regadd placed_node m.local_metadata_input_port 0x1
-	jmp LABEL_END_145
-	LABEL_FALSE_154 :	jmpneq LABEL_FALSE_155 m.local_metadata_locality 0x1
+	jmp LABEL_END_147
+	LABEL_FALSE_156 :	jmpneq LABEL_FALSE_157 m.local_metadata_locality 0x1
 	regadd placed_rack m.local_metadata_input_port 0x1
-	jmp LABEL_END_145
-	LABEL_FALSE_155 :	regadd placed_remote m.local_metadata_input_port 0x1
-	jmp LABEL_END_145
-	LABEL_TRUE_153 :	mov m.local_metadata_shared_flag 0x0
-	jmplt LABEL_END_145 h.recirc.tasks_passed h.recirc.tasks_passed_before
+	jmp LABEL_END_147
+	LABEL_FALSE_157 :	regadd placed_remote m.local_metadata_input_port 0x1
+	jmp LABEL_END_147
+	LABEL_TRUE_155 :	mov m.local_metadata_shared_flag 0x0
+	jmplt LABEL_END_147 h.recirc.tasks_passed h.recirc.tasks_passed_before
 	add h.task.skips 0x1
 	regadd skipped m.local_metadata_input_port 0x1
-	LABEL_END_145 :	jmpneq LABEL_FALSE_157 m.local_metadata_shared_flag 0x1
+	LABEL_END_147 :	jmpneq LABEL_FALSE_159 m.local_metadata_shared_flag 0x1
 	regadd dispatched m.local_metadata_input_port 0x1
 	add h.recirc.tasks_wanted 0xFFFF
 	mov m.local_metadata_shared64 h.recirc.free_sizes
 	and m.local_metadata_shared64 0xFFFF
-	jmpneq LABEL_FALSE_158 m.local_metadata_shared8 0x1
+	jmpneq LABEL_FALSE_160 m.local_metadata_shared8 0x1
 	mov h.recirc.tasks_wanted 0x0
-	jmp LABEL_END_158
-	LABEL_FALSE_158 :	mov m.MainControlT_tmp_3 h.recirc.free_sizes
+	jmp LABEL_END_160
+	LABEL_FALSE_160 :	mov m.MainControlT_tmp_3 h.recirc.free_sizes
 	and m.MainControlT_tmp_3 0xFFFF
-	jmpeq LABEL_END_158 m.MainControlT_tmp_3 0x0
+	jmpeq LABEL_END_160 m.MainControlT_tmp_3 0x0
 	add h.recirc.free_sizes 0xFFFFFFFFFFFFFFFF
-	LABEL_END_158 :	mov h.falcon.status h.recirc.has_passed_sized
-	jmpneq LABEL_FALSE_160 h.recirc.mark 0x0
+	LABEL_END_160 :	mov h.falcon.status h.recirc.passed_kinds
+	jmpneq LABEL_FALSE_162 h.recirc.mark 0x0
 	mov h.falcon.ticket h.recirc.executor_ticket
 	mov h.falcon.count h.recirc.tasks_wanted
 	mov h.falcon.op 0x82
@@ -1377,8 +1381,8 @@ apply {
 	mov h.udp.dst h.recirc.executor_port
 	mov h.udp.length 0x50
 	mov m.local_metadata_has_reply 0x1
-	jmp LABEL_END_160
-	LABEL_FALSE_160 :	mov h.falcon.ticket h.recirc.executor_ticket
+	jmp LABEL_END_162
+	LABEL_FALSE_162 :	mov h.falcon.ticket h.recirc.executor_ticket
 	mov h.falcon.count h.recirc.tasks_wanted
 	mov h.falcon.op 0x82
 	mov h.falcon.kind 0x1
@@ -1386,11 +1390,11 @@ apply {
 	mov h.udp.dst h.recirc.executor_port
 	mov h.udp.length 0xB0
 	mov m.local_metadata_has_reply 0x1
-	LABEL_END_160 :	jmpneq LABEL_END_161 h.recirc.return_step 0x9
+	LABEL_END_162 :	jmpneq LABEL_END_163 h.recirc.return_step 0x9
 	mov h.recirc.return_step 0x1
-	jmpneq LABEL_END_161 h.recirc.sender_count 0x0
+	jmpneq LABEL_END_163 h.recirc.sender_count 0x0
 	mov h.recirc.return_step 0x6
-	LABEL_END_161 :	mov h.recirc.queues_left 0x4
+	LABEL_END_163 :	mov h.recirc.queues_left 0x4
 	mov h.recirc.tasks_passed_before h.recirc.tasks_passed
 	mov h.recirc.tasks_passed 0x0
 	mov h.recirc.step 0x2
@@ -1398,8 +1402,8 @@ apply {
 	mov h.recirc.step h.recirc.return_step
 	jmp LABEL_END_21
 	jmp LABEL_END_21
-	LABEL_FALSE_157 :	jmpneq LABEL_FALSE_164 h.recirc.step 0x2
-	jmpneq LABEL_FALSE_164 h.recirc.mark 0x21
+	LABEL_FALSE_159 :	jmpneq LABEL_FALSE_166 h.recirc.step 0x2
+	jmpneq LABEL_FALSE_166 h.recirc.mark 0x21
 	add h.recirc.swap_count 0x1
 	regadd returned m.local_metadata_input_port 0x1
 	mov h.falcon.status 0x4
@@ -1411,27 +1415,27 @@ apply {
 	mov h.udp.length 0x50
 	mov m.local_metadata_has_reply 0x1
 	jmp LABEL_END_21
-	LABEL_FALSE_164 :	add h.recirc.swap_count 0x1
+	LABEL_FALSE_166 :	add h.recirc.swap_count 0x1
 	add h.recirc.tasks_passed 0x1
 	mov h.recirc.step 0x3
 	jmp LABEL_END_21
-	LABEL_FALSE_132 :	jmpneq LABEL_FALSE_165 h.recirc.step 0x3
+	LABEL_FALSE_132 :	jmpneq LABEL_FALSE_167 h.recirc.step 0x3
 	mov h.recirc.step 0x4
 	jmp LABEL_END_21
-	LABEL_FALSE_165 :	jmpgt LABEL_FALSE_166 h.recirc.tasks_wanted h.recirc.tasks_ahead
+	LABEL_FALSE_167 :	jmpgt LABEL_FALSE_168 h.recirc.tasks_wanted h.recirc.tasks_ahead
 	mov h.recirc.tasks_wanted 0x0
 	mov m.local_metadata_shared_flag 0x1
-	jmp LABEL_END_166
-	LABEL_FALSE_166 :	sub h.recirc.tasks_wanted h.recirc.tasks_ahead
+	jmp LABEL_END_168
+	LABEL_FALSE_168 :	sub h.recirc.tasks_wanted h.recirc.tasks_ahead
 	mov m.local_metadata_shared32_a 0x10000
 	regrd m.local_metadata_occupancy waiters 0x0
-	jmplt LABEL_TRUE_167 m.local_metadata_occupancy 0x10000
-	jmp LABEL_END_167
-	LABEL_TRUE_167 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
+	jmplt LABEL_TRUE_169 m.local_metadata_occupancy 0x10000
+	jmp LABEL_END_169
+	LABEL_TRUE_169 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
 	add m.local_metadata_shared32_b 0x1
 	regwr waiters 0x0 m.local_metadata_shared32_b
 	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_167 :	jmpneq LABEL_END_166 m.local_metadata_shared_flag 0x1
+	LABEL_END_169 :	jmpneq LABEL_END_168 m.local_metadata_shared_flag 0x1
 	regrd m.local_metadata_pointer waiter_add_ptr 0x0
 	mov m.local_metadata_shared32_b m.local_metadata_pointer
 	add m.local_metadata_shared32_b 0x1
@@ -1451,10 +1455,11 @@ apply {
 	regrd m.local_metadata_shared32_b waiting_slots 0x0
 	add m.local_metadata_shared32_b h.recirc.tasks_wanted
 	regwr waiting_slots 0x0 m.local_metadata_shared32_b
-	LABEL_END_166 :	jmpneq LABEL_FALSE_169 m.local_metadata_shared_flag 0x0
+	LABEL_END_168 :	jmpneq LABEL_FALSE_171 m.local_metadata_shared_flag 0x0
 	regadd unparked m.local_metadata_input_port 0x1
-	jmp LABEL_END_169
-	LABEL_FALSE_169 :	jmpneq LABEL_END_169 h.recirc.executor_is_sender 0x1
+	jmp LABEL_END_171
+	LABEL_FALSE_171 :	jmpneq LABEL_END_171 h.recirc.executor_is_sender 0x1
+	mov h.falcon.status h.recirc.passed_kinds
 	mov h.falcon.ticket h.recirc.executor_ticket
 	mov h.falcon.count h.recirc.tasks_wanted
 	mov h.falcon.op 0x84
@@ -1463,22 +1468,22 @@ apply {
 	mov h.udp.dst h.recirc.executor_port
 	mov h.udp.length 0x30
 	mov m.local_metadata_has_reply 0x1
-	LABEL_END_169 :	mov h.recirc.step h.recirc.return_step
+	LABEL_END_171 :	mov h.recirc.step h.recirc.return_step
 	LABEL_END_21 :	mov m.pna_main_output_metadata_output_port 0x0
 	mov h.ipv4.length h.udp.length
 	add h.ipv4.length 0x14
-	jmpeq LABEL_FALSE_171 h.recirc.step 0x0
-	jmpneq LABEL_END_172 m.local_metadata_has_reply 0x1
+	jmpeq LABEL_FALSE_173 h.recirc.step 0x0
+	jmpneq LABEL_END_174 m.local_metadata_has_reply 0x1
 	mov m.mirrorSlot 0x0
 	mov m.mirrorSession 0x1
 	mirror m.mirrorSlot m.mirrorSession
-	LABEL_END_172 :	recirculate
-	jmp LABEL_END_171
-	LABEL_FALSE_171 :	jmpneq LABEL_FALSE_173 m.local_metadata_has_reply 0x1
+	LABEL_END_174 :	recirculate
+	jmp LABEL_END_173
+	LABEL_FALSE_173 :	jmpneq LABEL_FALSE_175 m.local_metadata_has_reply 0x1
 	invalidate h.recirc
-	jmp LABEL_END_171
-	LABEL_FALSE_173 :	drop
-	LABEL_END_171 :	emit h.ethernet
+	jmp LABEL_END_173
+	LABEL_FALSE_175 :	drop
+	LABEL_END_173 :	emit h.ethernet
 	emit h.ipv4
 	emit h.udp
 	emit h.falcon

@@ -61,6 +61,10 @@ const status_t STATUS_HAS_CALLS = 1;  // in a SUBMIT: the tasks carry function c
 const status_t STATUS_AT_HEAD = 2;    // in a SUBMIT: each task goes before those that are queued
 const status_t STATUS_LOCALITY = 2;   // in an ACK: the locality policy is on
 
+// Bits in the status of an ASSIGN or a PARKED: what its request has passed over for lack of room.
+const status_t PASSED_SIZED = 1;  // a task
+const status_t PASSED_GPUS = 2;   // a task that needs a GPU
+
 // Opcodes that the switch accepts.
 const opcode_t OP_SUBMIT = 0x01;
 const opcode_t OP_REQUEST = 0x02;
@@ -252,7 +256,7 @@ header recirc_t {
     amounts_t    free_counts;
     scope_t      scope;
     flag_t       replaces;
-    flag_t       has_passed_sized;  // it has passed over a task for lack of room
+    status_t     passed_kinds;  // PASSED_*
 
     // The search for a task that is eligible for the current request.
     priority_t queues_left;          // the queues of priorities below this are not yet searched

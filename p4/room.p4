@@ -63,11 +63,15 @@ control CheckRoom(inout headers_t hdr, inout metadata_t meta) {
             if (meta.is_eligible == 1) {
                 REQUIRE_ROOM(hdr.detail.need_sizes, hdr.detail.need_counts, meta.is_eligible)
                 meta.spare = hdr.detail.need_counts & GPUS_FIELD;
-                if (hdr.recirc.scope == SCOPE_GPUS && meta.spare == 0) {
-                    meta.is_eligible = 0;
+                if (meta.spare == 0) {
+                    if (hdr.recirc.scope == SCOPE_GPUS) {
+                        meta.is_eligible = 0;
+                    }
+                } else if (meta.is_eligible == 0) {
+                    hdr.recirc.passed_kinds = hdr.recirc.passed_kinds | PASSED_GPUS;
                 }
                 if (meta.is_eligible == 0) {
-                    hdr.recirc.has_passed_sized = 1;
+                    hdr.recirc.passed_kinds = hdr.recirc.passed_kinds | PASSED_SIZED;
                 }
             }
             if (meta.is_eligible == 0) {

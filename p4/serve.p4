@@ -51,6 +51,7 @@ control Park(inout headers_t hdr, inout metadata_t meta) {
         if (meta.has_room == 0) {
             COUNT(unparked, 1);
         } else if (hdr.recirc.executor_is_sender == 1) {
+            hdr.falcon.status = hdr.recirc.passed_kinds;
             ReplyToExecutor.apply(hdr, meta, OP_PARKED, KIND_BRIEF, LENGTH_NO_TASK);
         }
         hdr.recirc.step = hdr.recirc.return_step;
@@ -62,7 +63,7 @@ control Assign(inout headers_t hdr, inout metadata_t meta) {
     apply {
         COUNT(dispatched, 1);
         UseRoom.apply(hdr, meta);
-        hdr.falcon.status = hdr.recirc.has_passed_sized;
+        hdr.falcon.status = hdr.recirc.passed_kinds;
         if (hdr.recirc.mark == MARK_BRIEF) {
             ReplyToExecutor.apply(hdr, meta, OP_ASSIGN, KIND_BRIEF, LENGTH_BRIEF_TASK);
         } else {

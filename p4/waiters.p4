@@ -5,7 +5,7 @@ const pointer_t WAITERS_INDEX_MASK = WAITERS_SIZE - 1;
 
 // Prepares the first search for a request that has just become the current one.
 #define RESET_SEARCH                      \
-    hdr.recirc.has_passed_sized = 0;      \
+    hdr.recirc.passed_kinds = 0;          \
     hdr.recirc.queues_left = PRIORITIES;  \
     hdr.recirc.tasks_passed = 0;          \
     hdr.recirc.tasks_passed_before = 0;

@@ -115,6 +115,16 @@ most_at_once() {
     falcon-submit --count 4 --shell "$AWAIT"' touch {#}.up; for n in 1 2 3 4; do await $n.up; done'
 }
 
+@test "they do so too if there would be no room for another task for a GPU" {
+    start_switch
+    start_executor 8 --gpus 0,1 --memory 8G
+    background falcon-submit --memory 5G --shell "$AWAIT touch large; await passed"
+    eventually test -e large
+    background falcon-submit --memory 2G --gpus 1 --cpus 3 --shell "$AWAIT touch gpu; await passed"
+    eventually test -e gpu
+    falcon-submit --queue-timeout 20 --cpus 4 touch passed
+}
+
 @test "a task that fits nowhere says so, holds up nobody, and waits for a larger executor" {
     start_switch
     start_executor 2 --memory 1G

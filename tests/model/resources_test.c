@@ -140,15 +140,18 @@ TEST(every_task_that_fits_starts_within_the_bound_beside_an_endless_stream)
             shapes[i] = random_needs(&choices, &world.capacities[up_to(&choices, 2)]);
         is_stream_sized = up_to(&choices, 1);
         world.size_task = size_by_shape;
-        world.task_count = SHAPES;
+        world.task_count = seed % 2 ? SHAPES : 1;
+        world.usual_task = seed % 4 < 2 ? LONGEST : LONGEST / 8;
         world.stream_count = 20000;
-        longest = MAX(longest, time_starts(&world, SHAPES, bound_behind(SHAPES - 1)));
+        int64_t wait = time_starts(&world, world.task_count, bound_behind(world.task_count - 1));
+        longest = MAX(longest, wait / (int64_t)world.task_count);
         reservations += world.reservations;
         assert_int_equal(world.misfit_warnings, 0);
         world_close(&world);
     }
-    print_message("# %zu reservations; the longest wait was %.1f of the longest task\n",
-                  reservations, (double)longest / (double)LONGEST);
+    print_message(
+        "# %zu reservations; the longest wait for each size was %.1f of the longest task\n",
+        reservations, (double)longest / (double)LONGEST);
     assert_true(reservations > count_mixes());
 }
 
@@ -167,6 +170,59 @@ TEST(a_lone_wide_task_waits_for_a_few_runs)
         time_starts(&world, 1, 3 * LONGEST);
         world_close(&world);
     }
+}
+
+static void size_by_disk(struct world *world, size_t host, struct world_task *record)
+{
+    struct amounts needs = {0};
+    name_amount(&needs, "disk", host == SIZED_JOB ? 3000 : 10);
+    task_set_needs(record->task, &needs);
+}
+
+/* The switch cannot tell 2,970 from 3,000, so it never passes over the wide task. */
+TEST(a_task_that_matches_and_does_not_fit_is_reserved_for)
+{
+    for (uint32_t seed = 0; seed < count_mixes() / 4; seed++) {
+        struct world world = world_of(seed);
+        for (size_t i = 0; i < WORLD_EXECUTORS; i++) {
+            world.capacities[i] = (struct amounts){.cpus = 8};
+            name_amount(&world.capacities[i], "disk", 3000);
+        }
+        world.size_task = size_by_disk;
+        world.task_count = 1;
+        world.stream_count = 20000;
+        time_starts(&world, 1, bound_behind(0));
+        world_close(&world);
+    }
+}
+
+/* A task of hours comes first, and then one that needs all cpus. The stream's are of a second. */
+static void size_behind_long_task(struct world *world, size_t host, struct world_task *record)
+{
+    bool is_long = host == SIZED_JOB && record->task->seq == 1;
+    record->run_ns = is_long ? 200 * LONGEST : SECOND;
+    if (host == SIZED_JOB)
+        task_set_needs(record->task, &(struct amounts){.cpus = is_long ? 1 : 4});
+}
+
+TEST(a_wide_task_that_has_long_waited_for_a_long_one_does_not_keep_the_node_idle)
+{
+    const int64_t arrival = 30 * LONGEST;
+    struct world world = world_of(1);
+    world.executor_count = 1;
+    world.capacities[0] = (struct amounts){.cpus = 4};
+    world.size_task = size_behind_long_task;
+    world.task_count = 2;
+    world.stream_count = 30;
+    world_open(&world);
+    world_plan(&world, STREAM, WORLD_KILL, 0, arrival);
+    world_kill_submitter(&world.submitters[STREAM]);
+    while (world.submitters[STREAM].logged < world.stream_count) {
+        world_step(&world);
+        assert_true(world.now < arrival + 4 * LONGEST);
+    }
+    assert_true(world.reservations > 0 && !world.submitters[SIZED_JOB].tasks[1].started_at);
+    world_close(&world);
 }
 
 static void size_for_gpu(struct world *world, size_t host, struct world_task *record)
@@ -306,6 +362,8 @@ static int stop_rig(void **state)
 
 RUN_TESTS(WITH_RIG(every_task_that_fits_starts_within_the_bound_beside_an_endless_stream),
           WITH_RIG(a_lone_wide_task_waits_for_a_few_runs),
+          WITH_RIG(a_task_that_matches_and_does_not_fit_is_reserved_for),
+          WITH_RIG(a_wide_task_that_has_long_waited_for_a_long_one_does_not_keep_the_node_idle),
           WITH_RIG(tasks_without_gpus_leave_room_for_those_with),
           WITH_RIG(tasks_that_fit_nowhere_hold_up_nobody_and_wait_for_a_larger_executor),
           WITH_RIG(no_task_starts_that_would_outlast_its_executor),

@@ -309,7 +309,7 @@ static void clear_dead_fields(struct stepper *stepper, char *frame)
                          ? ""
                          : " tasks_passed tasks_passed_before executor_is_sender executor_addr "
                            "executor_port executor_ticket tasks_wanted tasks_ahead executor_node "
-                           "executor_rack missing_tags has_passed_sized ");
+                           "executor_rack missing_tags passed_kinds ");
         clear_fields(stepper->spec, mask,
                      serving || recirc[0] == STEP_START_REQUEST
                          ? ""

@@ -114,10 +114,10 @@ struct world {
     size_t switch_count;
     size_t executor_count;
     uint16_t slots; /* of each executor, up to its cpus */
-    struct amounts
-        capacities[WORLD_EXECUTORS]; /* without cpus: one for each slot, and nothing else */
-    size_t task_count;               /* in each job */
-    size_t stream_count;             /* if it is not 0, the tasks of the second job */
+    /* One without cpus has one for each slot, and nothing else. */
+    struct amounts capacities[WORLD_EXECUTORS];
+    size_t task_count;   /* in each job */
+    size_t stream_count; /* if it is not 0, the tasks of the second job */
     /* Gives a new task its needs, and may set its `run_ns`. It may be NULL. */
     void (*size_task)(struct world *world, size_t host, struct world_task *record);
     int64_t usual_task; /* nine tasks in ten are shorter */

@@ -137,6 +137,14 @@ static void hold(struct executor *executor, const struct wire_packet *packet, st
         last->detail = packet->details[0];
 }
 
+/* A false match is assigned and not passed over, so no request for a reservation would find it. But
+ * an older task that was passed over gets its try first. */
+static bool may_reserve_for_false_match(const struct executor *executor, int64_t now)
+{
+    return executor->reserve_tries ||
+           (now >= executor->may_reserve_at && !executor->should_reserve);
+}
+
 /* The room that a request states may have been taken before it is served, so a task that does not
  * fit is no fault. But if the switch would send it again, its submitter has to hold it back. */
 static void receive_sized(struct executor *executor, int64_t now, const struct wire_packet *packet,
@@ -154,9 +162,10 @@ static void receive_sized(struct executor *executor, int64_t now, const struct w
         return;
     }
     bool is_false_match = fit_matches(packet->details, fit_pack_room(&room));
-    if (is_for_reservation)
-        ledger_get_capacity(ledger, now, &room);
-    if (is_for_reservation && !ledger->is_reserving && amounts_fit(&needs, &room)) {
+    bool may_reserve =
+        is_for_reservation || (is_false_match && may_reserve_for_false_match(executor, now));
+    ledger_get_capacity(ledger, now, &room);
+    if (may_reserve && !ledger->is_reserving && amounts_fit(&needs, &room)) {
         ledger_reserve(ledger, &needs);
         executor->reserved = packet->tasks[0];
         executor->has_new_reservation = true;
@@ -176,9 +185,11 @@ void executor_receive(struct executor *executor, int64_t now, const struct wire_
         prefetch_note_switch_trip(&executor->prefetch, answer.trip_ns);
     if (answer.is_known && answer.scope == WIRE_SCOPE_ANY && packet->op == WIRE_PARKED)
         executor->may_ask_ahead = false;
+    if (packet->op != WIRE_EXPIRED && packet->status & WIRE_PASSED_GPUS)
+        ledger_note_gpu_task_waits(&executor->ledger);
     if (packet->op != WIRE_ASSIGN)
         return;
-    if (packet->status == (enum wire_status)WIRE_PASSED_SIZED && answer.scope != WIRE_SCOPE_SIZED)
+    if (packet->status & WIRE_PASSED_SIZED && answer.scope != WIRE_SCOPE_SIZED)
         executor->should_reserve = now >= executor->may_reserve_at;
     size_t limit = answer.is_known ? capacity_of(executor) : executor_limit(executor);
     if (executor->state == SERVING && packet->full && fit_is_sized(packet->details))

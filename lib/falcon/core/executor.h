@@ -16,8 +16,7 @@ struct executor;
 
 struct executor_assignment {
     struct wire_task task;
-    struct amounts
-        *needs; /* booked, or NULL; whoever takes the task passes them to executor_unbook() */
+    struct amounts *needs; /* booked, or NULL; whoever takes the task has to unbook them */
     bool full;
     struct wire_detail detail; /* only if it is full */
 };

@@ -50,6 +50,7 @@ static struct execution *add(struct executor_sessions *sessions, struct executor
     execution->is_assigned = true;
     execution->is_command = false;
     execution->tags = 0;
+    execution->taken_at = sessions->now;
     execution->ended_at = execution->claimed_at = 0;
     move(execution, list);
     TAILQ_INSERT_TAIL(&sessions->all_taken, execution, age_link);

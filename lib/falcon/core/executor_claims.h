@@ -29,6 +29,7 @@ struct execution {
     struct execution_list *list;
     uint64_t tags;
     int64_t deadline;
+    int64_t taken_at;
     int64_t claimed_at; /* 0 unless it was claimed over an open session */
     bool is_command;
     bool is_assigned; /* it came from the switch, which is owed a completion */

@@ -23,13 +23,11 @@ void reservation_start(struct executor_sessions *sessions, struct executor_sessi
                        const struct wire_task *task)
 {
     int64_t usual_run = sessions->reservation.usual_run;
-    sessions->reservation = (struct reservation){
-        .session = session,
-        .task = *task,
-        .made_at = sessions->now,
-        .ends_at = sessions->now + MAX(DURATION_MIN, RUNS_IN_DURATION * usual_run),
-        .measured_at = sessions->now,
-        .usual_run = usual_run};
+    sessions->reservation = (struct reservation){.session = session,
+                                                 .task = *task,
+                                                 .made_at = sessions->now,
+                                                 .measured_at = sessions->now,
+                                                 .usual_run = usual_run};
     const struct ledger *ledger = executor_ledger(sessions->setup.executor);
     session_send(&session->session, &(struct message){.type = MESSAGE_RESERVE,
                                                       .serial = task->serial,
@@ -54,8 +52,6 @@ static void end(struct executor_sessions *sessions, int64_t least_pause)
     sessions->reservation.session = NULL;
 }
 
-/* A reservation may last as long as the task has waited already, so each is longer than the last.
- */
 void reservation_receive(struct executor_sessions *sessions, const struct executor_session *session,
                          const struct message *message)
 {
@@ -64,10 +60,24 @@ void reservation_receive(struct executor_sessions *sessions, const struct execut
         return;
     measure(sessions);
     if (message->type == MESSAGE_RESERVED)
-        reservation->ends_at =
-            MAX(reservation->ends_at, reservation->made_at + (int64_t)message->duration_ns);
+        reservation->waited = (int64_t)message->duration_ns;
     else
         end(sessions, message->flags & MESSAGE_UNNEEDED ? UNNEEDED_PAUSE : 0);
+}
+
+/* A reservation may last as long as its task has waited. But once even the newest task has run for
+ * long, none is likely to end soon. What counts as long grows with the wait, so a later try holds.
+ */
+static int64_t gives_up_at(const struct executor_sessions *sessions)
+{
+    const struct reservation *reservation = &sessions->reservation;
+    const struct execution *newest = TAILQ_LAST(&sessions->all_taken, execution_list);
+    int64_t least = MAX(DURATION_MIN, RUNS_IN_DURATION * reservation->usual_run);
+    int64_t latest = reservation->made_at + MAX(least, reservation->waited);
+    if (!newest)
+        return latest;
+    int64_t long_run = MAX(least, reservation->waited / RESERVATION_PAUSE_FACTOR);
+    return MIN(latest, MAX(reservation->made_at + DURATION_MIN, newest->taken_at + long_run));
 }
 
 void reservation_advance(struct executor_sessions *sessions)
@@ -79,7 +89,7 @@ void reservation_advance(struct executor_sessions *sessions)
     measure(sessions);
     struct executor *executor = sessions->setup.executor;
     const struct ledger *ledger = executor_ledger(executor);
-    int64_t due = clock_min(reservation->ends_at, ledger->ends_at - ledger->reserved.time_ns);
+    int64_t due = clock_min(gives_up_at(sessions), ledger->ends_at - ledger->reserved.time_ns);
     bool is_void = session->state == SESSION_ENDING || session->is_stalled || sessions->is_draining;
     if (!is_void && ledger_has_reserved_room(ledger, sessions->now, executor_tasks(executor))) {
         claims_claim_reserved(sessions, session, &reservation->task,

@@ -5,9 +5,9 @@
  * take it meanwhile. Its submitter limits how many executors reserve for it, and tells them when
  * they need not. Once there is room, the executor claims the task.
  *
- * What is reserved stands idle, so two rules bound the loss. A reservation is given up if a long
- * task is in its way, though the next lasts longer. And after each, the executor makes no other for
- * a multiple of the time that was lost. */
+ * What is reserved stands idle, so two rules bound the loss. A reservation is given up if only long
+ * tasks are in its way, though the next is more patient. And after each, the executor makes no
+ * other for a multiple of the time that was lost. */
 #pragma once
 
 #include "falcon/proto/message.h"
@@ -24,7 +24,7 @@ struct reservation {
     struct executor_session *session; /* NULL while there is none */
     struct wire_task task;
     int64_t made_at;
-    int64_t ends_at;
+    int64_t waited; /* by the task until then, as far as its submitter has said */
     int64_t measured_at;
     double idle_share; /* since then */
     double lost_ns;    /* until then, in the time of the whole executor */

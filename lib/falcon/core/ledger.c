@@ -5,6 +5,9 @@
 /* A submitter needs a moment to queue its next task, or the successor of the one that has ended. */
 #define GPU_IDLE_MAX (250 * MILLISECOND)
 
+/* One probe may miss a task that a sweep has returned to its submitter. */
+enum { GPU_PROBES_MAX = 2 };
+
 void ledger_init(struct ledger *ledger, size_t slots, const struct amounts *capacity, int64_t now)
 {
     *ledger = (struct ledger){
@@ -14,6 +17,7 @@ void ledger_init(struct ledger *ledger, size_t slots, const struct amounts *capa
         .unbooked = *capacity,
         .beside_gpu_tasks = *capacity,
         .gpu_idle_since = NEVER,
+        .gpu_probe_at = NEVER,
     };
 }
 
@@ -23,7 +27,8 @@ static void expect_gpu_task(struct ledger *ledger, const struct amounts *needs)
     ledger->expects_gpu_tasks = true;
     ledger->gpu_task = *needs;
     ledger->gpu_task.time_ns = 0;
-    ledger->gpu_idle_since = NEVER;
+    ledger->gpu_idle_since = ledger->gpu_probe_at = NEVER;
+    ledger->gpu_probes = 0;
 }
 
 void ledger_book(struct ledger *ledger, const struct amounts *needs)
@@ -157,9 +162,10 @@ size_t ledger_get_room(const struct ledger *ledger, int64_t now, size_t tasks,
 {
     size_t slots = get_free(ledger, tasks, room);
     room->time_ns = time_left(ledger, now);
-    slots -= MIN(slots, hold_for_reservation(ledger, room));
+    size_t held = hold_for_reservation(ledger, room);
     if (scope == WIRE_SCOPE_ANY)
-        slots -= MIN(slots, keep_for_gpus(ledger, room));
+        held += keep_for_gpus(ledger, room);
+    slots -= MIN(slots, held);
     room->cpus = slots ? room->cpus : 0;
     return MIN(slots, room->cpus);
 }
@@ -195,22 +201,37 @@ double ledger_idle_share(const struct ledger *ledger, size_t tasks)
                held_share(free.memory_bytes, reserved->memory_bytes, capacity->memory_bytes));
 }
 
+void ledger_note_gpu_task_waits(struct ledger *ledger)
+{
+    ledger->gpu_probes = 0;
+}
+
+static int64_t gpu_idle_deadline(const struct ledger *ledger)
+{
+    return ledger->gpu_idle_since == NEVER ? NEVER : ledger->gpu_idle_since + GPU_IDLE_MAX;
+}
+
+/* While there is room for a task like the last, it would come if there were one. While room is
+ * still being collected, only the answers to new requests tell. */
 bool ledger_advance(struct ledger *ledger, int64_t now, size_t tasks)
 {
     if (!ledger->expects_gpu_tasks)
         return false;
     struct amounts room;
-    ledger_get_room(ledger, now, tasks, WIRE_SCOPE_GPUS, &room);
-    ledger->gpu_idle_since =
-        amounts_fit(&ledger->gpu_task, &room) ? clock_min(ledger->gpu_idle_since, now) : NEVER;
+    size_t slots = ledger_get_room(ledger, now, tasks, WIRE_SCOPE_GPUS, &room);
+    bool fits = amounts_fit(&ledger->gpu_task, &room);
+    bool collects = !fits && slots && ledger_keeps_for_gpus(ledger);
+    ledger->gpu_idle_since = fits ? clock_min(ledger->gpu_idle_since, now) : NEVER;
+    ledger->gpu_probe_at = collects ? clock_min(ledger->gpu_probe_at, now + GPU_IDLE_MAX) : NEVER;
     if (now < ledger_deadline(ledger))
         return false;
-    ledger->expects_gpu_tasks = false;
+    ledger->expects_gpu_tasks = collects && ledger->gpu_probes++ < GPU_PROBES_MAX;
     ledger->gpu_idle_since = NEVER;
+    ledger->gpu_probe_at = ledger->expects_gpu_tasks ? now + GPU_IDLE_MAX : NEVER;
     return true;
 }
 
 int64_t ledger_deadline(const struct ledger *ledger)
 {
-    return ledger->gpu_idle_since == NEVER ? NEVER : ledger->gpu_idle_since + GPU_IDLE_MAX;
+    return clock_min(gpu_idle_deadline(ledger), ledger->gpu_probe_at);
 }

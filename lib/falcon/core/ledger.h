@@ -28,6 +28,8 @@ struct ledger {
     struct amounts beside_gpu_tasks; /* the capacity less their bookings */
     size_t gpu_tasks;
     int64_t gpu_idle_since; /* since when another could have started; or NEVER */
+    int64_t gpu_probe_at;   /* while there is no room for one, when to look for it; or NEVER */
+    unsigned gpu_probes;    /* since one was last seen */
 };
 
 /* `capacity` has the time that is left `now`. */
@@ -67,6 +69,10 @@ bool ledger_has_reserved_room(const struct ledger *ledger, int64_t now, size_t t
 /* Returns the largest share of any resource that stands idle for the reservation. */
 double ledger_idle_share(const struct ledger *ledger, size_t tasks);
 
-/* Stops keeping cpus for GPUs that have found no task. Returns whether it has. */
+/* Reports that a request has passed over a task for GPUs. */
+void ledger_note_gpu_task_waits(struct ledger *ledger);
+
+/* Stops keeping cpus for GPUs that have found no task. Returns whether the requests are to be sent
+ * again: for that reason, or to learn whether such a task still waits. */
 bool ledger_advance(struct ledger *ledger, int64_t now, size_t tasks);
 int64_t ledger_deadline(const struct ledger *ledger);

@@ -481,19 +481,14 @@ static void fill_list(struct submitter *submitter, struct task_class *cls,
     }
 }
 
-/* Tasks for GPUs are sent first within a priority, or others could take the cpus that they need. */
-static int rank_of(const struct task_class *cls)
-{
-    return 2 * cls->priority + (cls->sized && cls->sized->needs.gpus);
-}
-
 /* Returns the class of the highest rank that has a list to send, or else one that must
  * probe. */
 static struct task_class *due_class(const struct submitter *submitter)
 {
     struct task_class *best = NULL;
     FOR_EACH_CLASS (cls)
-        if (next_list(submitter, cls) <= submitter->now && (!best || rank_of(cls) >= rank_of(best)))
+        if (next_list(submitter, cls) <= submitter->now &&
+            (!best || task_class_rank(cls) >= task_class_rank(best)))
             best = cls;
     FOR_EACH_CLASS (cls)
         if (!best && next_probe(submitter, cls) <= submitter->now)

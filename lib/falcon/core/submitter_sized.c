@@ -17,7 +17,7 @@
 
 #define FALSE_MATCH_HOLD_MAX SECOND
 
-enum { ACTIVE_MAX = 48, OVERSIZED_KEPT = 4 };
+enum { ACTIVE_MAX = 48 /* of each rank */, OVERSIZED_KEPT = 4 };
 
 /* A class's last tasks go to whichever of a few executors has room first. */
 enum { SPARE_RESERVATIONS = 2 };
@@ -38,8 +38,8 @@ static void plan_census(struct submitter *submitter, const struct task_class *cl
 void sized_init(struct sized_classes *sized)
 {
     *sized = (struct sized_classes){.takes_census = true, .next_census = NEVER};
-    TAILQ_INIT(&sized->deferred[0]);
-    TAILQ_INIT(&sized->deferred[1]);
+    for (size_t i = 0; i < TASK_CLASS_RANKS; i++)
+        TAILQ_INIT(&sized->deferred[i]);
     TAILQ_INIT(&sized->aside);
     TAILQ_INIT(&sized->idle);
 }
@@ -67,7 +67,7 @@ static void move(struct submitter *submitter, struct task_class *cls,
 static void defer(struct submitter *submitter, struct task_class *cls)
 {
     cls->sized->is_oversized = false;
-    move(submitter, cls, &submitter->sized.deferred[cls->sized->needs.gpus > 0]);
+    move(submitter, cls, &submitter->sized.deferred[task_class_rank(cls)]);
 }
 
 static void activate(struct submitter *submitter, struct task_class *cls)
@@ -78,14 +78,19 @@ static void activate(struct submitter *submitter, struct task_class *cls)
     plan_census(submitter, cls, cls->sized->awaits_verdict ? 0 : CENSUS_DELAY);
 }
 
+static void activate_queue(struct submitter *submitter, struct task_class_queue *queue)
+{
+    FOR_EACH (TAILQ, cls, queue, queue_link)
+        move(submitter, cls, NULL);
+}
+
 void sized_activate_all(struct submitter *submitter)
 {
     struct sized_classes *sized = &submitter->sized;
-    struct task_class_queue *queues[] = {sized->deferred, sized->deferred + 1, &sized->aside,
-                                         &sized->idle};
-    for (size_t i = 0; i < ARRAY_LENGTH(queues); i++)
-        FOR_EACH (TAILQ, cls, queues[i], queue_link)
-            move(submitter, cls, NULL);
+    for (size_t i = 0; i < TASK_CLASS_RANKS; i++)
+        activate_queue(submitter, &sized->deferred[i]);
+    activate_queue(submitter, &sized->aside);
+    activate_queue(submitter, &sized->idle);
     sized->tasks_aside = 0;
 }
 
@@ -125,10 +130,10 @@ void sized_note_end(struct submitter *submitter, struct task_class *cls)
 void sized_rotate(struct submitter *submitter)
 {
     struct sized_classes *sized = &submitter->sized;
-    size_t active[ARRAY_LENGTH(sized->deferred)] = {0};
+    size_t active[TASK_CLASS_RANKS] = {0};
     FOR_EACH_CLASS (cls) {
         if (cls->sized && task_class_waiting(cls)) {
-            active[cls->sized->needs.gpus > 0]++;
+            active[task_class_rank(cls)]++;
         } else if (cls->sized) {
             move(submitter, cls, &sized->idle);
             sized_note_end(submitter, cls);

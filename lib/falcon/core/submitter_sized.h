@@ -43,8 +43,7 @@ bool submitter_take_overreserved(struct submitter *submitter);
 
 struct sized_classes {
     struct idmap by_key;
-    struct task_class_queue
-        deferred[2]; /* without GPUs and with, so that neither blocks the other */
+    struct task_class_queue deferred[TASK_CLASS_RANKS]; /* so that no rank blocks another */
     struct task_class_queue aside;
     size_t tasks_aside; /* that wait in those */
     struct task_class_queue idle;

@@ -119,6 +119,14 @@ static inline bool task_class_requires(const struct task_class *cls)
     return cls->tags & ~PLACEMENT_FUNCTIONS || cls->sized;
 }
 
+enum { TASK_CLASS_RANKS = 2 * WIRE_PRIORITIES };
+
+/* Within a priority, tasks for GPUs rank higher, or others could take the cpus that they need. */
+static inline size_t task_class_rank(const struct task_class *cls)
+{
+    return 2 * (size_t)cls->priority + (cls->sized && cls->sized->needs.gpus);
+}
+
 static inline bool task_class_is_oversized(const struct task_class *cls)
 {
     return cls->sized && cls->sized->is_oversized;

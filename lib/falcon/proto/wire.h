@@ -57,8 +57,9 @@ enum wire_status {
     WIRE_NO_ROOM = 5,     /* its needs match the executor's room, but do not fit it */
 };
 
-/* The status of an ASSIGN whose request has passed over a task for lack of room. */
-enum { WIRE_PASSED_SIZED = 1 };
+/* Bits in the status of an ASSIGN or a PARKED. Its request has passed over a task for lack of room,
+ * and one that needs a GPU. */
+enum { WIRE_PASSED_SIZED = 1, WIRE_PASSED_GPUS = 2 };
 
 /* The tasks that a request is for. */
 enum wire_scope {

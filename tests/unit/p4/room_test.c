@@ -126,6 +126,17 @@ TEST(a_request_can_be_for_sized_tasks_or_for_gpus_alone)
     assert_int_equal(ask(1, with_gpu), 1);
 }
 
+TEST(a_parked_request_is_told_what_it_has_passed_over)
+{
+    const unsigned expected[] = {0, WIRE_PASSED_SIZED, WIRE_PASSED_SIZED | WIRE_PASSED_GPUS};
+    for (uint16_t i = 0; i < ARRAY_LENGTH(expected); i++) {
+        ask(1, cpus(1));
+        assert_int_equal(rig.replies[0].packet.op, WIRE_PARKED);
+        assert_int_equal(rig.replies[0].packet.status, expected[i]);
+        submit(i + 1, (struct amounts){.cpus = 2, .gpus = i});
+    }
+}
+
 TEST(a_new_task_finds_the_parked_request_that_has_room)
 {
     for (uint16_t count = 1; count <= 3; count++)
@@ -219,6 +230,7 @@ TEST(whatever_fits_is_assigned_with_its_exact_needs)
 RUN_TESTS(ON_RIG(each_amount_must_be_there_up_to_the_largest),
           ON_RIG(plain_tasks_take_a_cpu_each_and_a_sized_one_ends_the_request),
           ON_RIG(a_request_can_be_for_sized_tasks_or_for_gpus_alone),
+          ON_RIG(a_parked_request_is_told_what_it_has_passed_over),
           ON_RIG(a_new_task_finds_the_parked_request_that_has_room),
           ON_RIG(a_request_replaces_only_its_senders_earlier_ones),
           ON_RIG(a_completion_is_forwarded_without_its_room),
