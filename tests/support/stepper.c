@@ -65,7 +65,8 @@ static bool inject_fault(struct spec_instruction *at, enum stepper_fault fault)
     bool reads_count = is(at, "regrd", 1, "queued");
     if (fault == FAULT_NO_FULL_GUARD && reads_count && strcmp(at[1].op, "jmplt") == 0)
         REWRITE(at + 1, "jmp", at[1].operands[0]);
-    else if (fault == FAULT_NO_EMPTY_GUARD && reads_count && strcmp(at[1].op, "jmpeq") == 0)
+    else if ((fault == FAULT_NO_EMPTY_GUARD && reads_count && strcmp(at[1].op, "jmpeq") == 0) ||
+             (fault == FAULT_REPLACES_ALL && is(at, "sub", 1, "h.recirc.executor_ticket")))
         REWRITE(at, "mov", at->operands[0], "1");
     else if (fault == FAULT_NO_WAKING && is(at, "regrd", 1, "waiters") &&
              strcmp(at[1].op, "jmpeq") == 0)
@@ -87,8 +88,6 @@ static bool inject_fault(struct spec_instruction *at, enum stepper_fault fault)
     else if ((fault == FAULT_NO_SIZES && is(at, "sub", 1, "h.detail.call1")) ||
              (fault == FAULT_NO_COUNTS && is(at, "sub", 1, "h.detail.call2")))
         REWRITE(at, "sub", at->operands[0], "0");
-    else if (fault == FAULT_REPLACES_ALL && is(at, "sub", 1, "h.recirc.executor_ticket"))
-        REWRITE(at, "mov", at->operands[0], "1");
     else
         return false;
     return true;

@@ -36,9 +36,9 @@ struct executor {
     size_t completion_count;
     size_t completions_sent;
 
-    bool should_reserve; /* a task has been passed over for lack of room */
     int64_t may_reserve_at;
     unsigned reserve_tries;
+    bool should_reserve; /* a task has been passed over for lack of room */
     bool has_new_reservation;
     struct wire_task reserved;
 

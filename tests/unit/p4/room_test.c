@@ -129,11 +129,11 @@ TEST(a_request_can_be_for_sized_tasks_or_for_gpus_alone)
 TEST(a_parked_request_is_told_what_it_has_passed_over)
 {
     const unsigned expected[] = {0, WIRE_PASSED_SIZED, WIRE_PASSED_SIZED | WIRE_PASSED_GPUS};
-    for (uint16_t i = 0; i < ARRAY_LENGTH(expected); i++) {
+    for (size_t i = 0; i < ARRAY_LENGTH(expected); i++) {
         ask(1, cpus(1));
         assert_int_equal(rig.replies[0].packet.op, WIRE_PARKED);
         assert_int_equal(rig.replies[0].packet.status, expected[i]);
-        submit(i + 1, (struct amounts){.cpus = 2, .gpus = i});
+        submit(i + 1, (struct amounts){.cpus = 2, .gpus = i > 0});
     }
 }
 
