@@ -196,6 +196,39 @@ TEST(a_task_that_matches_and_does_not_fit_is_reserved_for)
     }
 }
 
+/* The stream needs the tag, which the first executor lacks. */
+static void size_by_vram(struct world *world, size_t host, struct world_task *record)
+{
+    struct amounts needs = {.cpus = host == SIZED_JOB ? 2 : 1};
+    if (host == SIZED_JOB) {
+        name_amount(&needs, "vram", record->task->seq == 1 ? 90 : 80);
+        record->run_ns = SECOND / 10;
+    } else {
+        buf_add(&record->task->required, BYTES("gpu\0"));
+        record->task->placement.tags |= placement_tags(buf_span(&record->task->required));
+    }
+    task_set_needs(record->task, &needs);
+}
+
+/* The switch cannot tell 80 from 90 or 94. The idle executor still runs the tasks that fit it. */
+TEST(an_idle_executor_that_is_slightly_too_small_starves_nobody)
+{
+    for (uint32_t seed = 0; seed < count_mixes() / 4; seed++) {
+        struct world world = world_of(seed);
+        world.executor_count = 2;
+        for (size_t i = 0; i < world.executor_count; i++) {
+            world.capacities[i] = (struct amounts){.cpus = 4};
+            name_amount(&world.capacities[i], "vram", i ? 94 : 80);
+        }
+        world.size_task = size_by_vram;
+        world.task_count = 51;
+        world.stream_count = 2000;
+        time_starts(&world, world.task_count, 4 * LONGEST);
+        assert_true(world.submitters[SIZED_JOB].tasks[50].started_at < 2 * LONGEST + 6 * SECOND);
+        world_close(&world);
+    }
+}
+
 /* A task of hours comes first, and then one that needs all cpus. The stream's are of a second. */
 static void size_behind_long_task(struct world *world, size_t host, struct world_task *record)
 {
@@ -362,6 +395,7 @@ static int stop_rig(void **state)
 
 RUN_TESTS(WITH_RIG(every_task_that_fits_starts_within_the_bound_beside_an_endless_stream),
           WITH_RIG(a_lone_wide_task_waits_for_a_few_runs),
+          WITH_RIG(an_idle_executor_that_is_slightly_too_small_starves_nobody),
           WITH_RIG(a_task_that_matches_and_does_not_fit_is_reserved_for),
           WITH_RIG(a_wide_task_that_has_long_waited_for_a_long_one_does_not_keep_the_node_idle),
           WITH_RIG(tasks_without_gpus_leave_room_for_those_with),

@@ -66,7 +66,7 @@ static bool on_finished(void *context, struct task_record *task, const char *nod
 static void on_warning(void *context, const char *text)
 {
     ((struct world_submitter *)context)->world->misfit_warnings +=
-        strstr(text, "waits for a larger executor") != NULL;
+        strstr(text, "waits, as no executor has") != NULL;
 }
 
 static enum world_work work_of(const struct world_submitter *submitter)

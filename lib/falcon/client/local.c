@@ -14,8 +14,8 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/words.h"
-#include "falcon/client/inventory.h"
 #include "io/file.h"
+#include "net/cpu.h"
 
 #define START_TIMEOUT (60 * SECOND)
 
@@ -106,10 +106,8 @@ static bool read_address(struct local *local, struct error *error)
 /* A limit on the slots leaves the host's other cpus to the tasks that ask for several. */
 static unsigned count_cpus(uint16_t slots)
 {
-    AUTO(inventory_free) struct inventory inventory = {0};
-    struct error ignored;
-    inventory_find(&inventory, false, &ignored);
-    return MAX(inventory.capacity.cpus, slots);
+    unsigned found = cpu_count();
+    return MAX(MIN(found, UINT16_MAX), slots);
 }
 
 static bool start_executor(struct local *local, struct error *error)

@@ -235,7 +235,7 @@ void attempts_describe_demands(const struct task_record *task, struct buf *out)
 void attempts_explain_misfit(const struct attempts *attempts, const struct task_record *task)
 {
     struct buf text = {0};
-    buf_printf(&text, "task %" PRIu64 " waits for a larger executor, as none has ", task->seq);
+    buf_printf(&text, "task %" PRIu64 " waits, as no executor has ", task->seq);
     attempts_describe_demands(task, &text);
     warn(attempts, buf_text(&text));
 }

@@ -10,6 +10,11 @@
 #define RESERVE_RETRY_FIRST (10 * MILLISECOND)
 #define RESERVE_RETRY_MAX SECOND
 
+/* An executor that is slightly too small for a task would keep it from those that are not. So after
+ * a few such tasks it understates its room for the rest of a period. */
+#define MISFIT_PERIOD SECOND
+enum { MISFITS_MAX = 4 };
+
 /* A deep queue answers a request with a burst of packets. BURST_MIN fits a socket's default buffer,
  * and more than BURST_MAX gains nothing. */
 enum { BURST_MIN = 128, BURST_MAX = 512 };
@@ -38,6 +43,9 @@ struct executor {
 
     int64_t may_reserve_at;
     unsigned reserve_tries;
+    unsigned misfits;
+    int64_t misfits_until;
+
     bool should_reserve; /* a task has been passed over for lack of room */
     bool has_new_reservation;
     struct wire_task reserved;
@@ -145,6 +153,24 @@ static bool may_reserve_for_false_match(const struct executor *executor, int64_t
            (now >= executor->may_reserve_at && !executor->should_reserve);
 }
 
+static bool understates_room(const struct executor *executor, int64_t now)
+{
+    return executor->misfits >= MISFITS_MAX && now < executor->misfits_until;
+}
+
+/* Counts a task that has matched, and exceeds the capacity. Returns the status to send back. */
+static enum wire_status note_misfit(struct executor *executor, int64_t now)
+{
+    if (understates_room(executor, now))
+        return WIRE_NO_ROOM;
+    if (now >= executor->misfits_until) {
+        executor->misfits = 0;
+        executor->misfits_until = now + MISFIT_PERIOD;
+    }
+    executor->misfits++;
+    return WIRE_TOO_SMALL;
+}
+
 /* The room that a request states may have been taken before it is served, so a task that does not
  * fit is no fault. But if the switch would send it again, its submitter has to hold it back. */
 static void receive_sized(struct executor *executor, int64_t now, const struct wire_packet *packet,
@@ -158,6 +184,8 @@ static void receive_sized(struct executor *executor, int64_t now, const struct w
                     needs.gpus ? WIRE_SCOPE_GPUS : WIRE_SCOPE_ANY, &room);
     executor->is_room_stale = true;
     if (amounts_fit(&needs, &room)) {
+        if (executor->misfits && !fit_matches(packet->details, fit_pack_understated(&room)))
+            executor->misfits = 0;
         hold(executor, packet, book(executor, &needs));
         return;
     }
@@ -165,7 +193,11 @@ static void receive_sized(struct executor *executor, int64_t now, const struct w
     bool may_reserve =
         is_for_reservation || (is_false_match && may_reserve_for_false_match(executor, now));
     ledger_get_capacity(ledger, now, &room);
-    if (may_reserve && !ledger->is_reserving && amounts_fit(&needs, &room)) {
+    if ((is_false_match || is_for_reservation) && !amounts_fit(&needs, &room)) {
+        complete(executor, &packet->tasks[0], note_misfit(executor, now));
+        return;
+    }
+    if (may_reserve && !ledger->is_reserving) {
         ledger_reserve(ledger, &needs);
         executor->reserved = packet->tasks[0];
         executor->has_new_reservation = true;
@@ -469,7 +501,8 @@ void executor_add_request(struct executor *executor, int64_t now, struct wire_pa
         ledger_get_room(&executor->ledger, now, executor_tasks(executor), demand.scope, &room);
     }
     completion->has_room = true;
-    completion->room = fit_pack_room(&room);
+    completion->room =
+        understates_room(executor, now) ? fit_pack_understated(&room) : fit_pack_room(&room);
     completion->scope = demand.scope;
     completion->replaces = !executor->requests.by_ticket.count;
     executor->must_replace = false;

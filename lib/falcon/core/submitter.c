@@ -371,7 +371,7 @@ void submitter_receive(struct submitter *submitter, int64_t now, const struct wi
         sized_receive_count(submitter, packet);
     bool returned = packet->op == WIRE_COMPLETED && !packet->full &&
                     (packet->status == WIRE_NO_SLOT || packet->status == WIRE_UNSUITED ||
-                     packet->status == WIRE_NO_ROOM);
+                     packet->status == WIRE_NO_ROOM || packet->status == WIRE_TOO_SMALL);
     struct task_class_entry *entry = returned ? entry_of(submitter, &packet->tasks[0]) : NULL;
     if (!entry || entry->state == TASK_CLASS_FENCING)
         return;

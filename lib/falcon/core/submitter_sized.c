@@ -198,9 +198,10 @@ void sized_take_back(const struct submitter *submitter, struct task_class_entry 
     struct task_class *cls = entry->cls;
     int64_t waited = MAX(submitter->now - cls->moved_at, 0);
     int doublings = 64 - __builtin_clzll(1 + (uint64_t)(waited / WIRE_SWEEP_PERIOD));
-    bool keeps_turn = status == WIRE_UNSUITED && !cls->sized->is_oversized;
-    int64_t hold = status == WIRE_UNSUITED ? doublings * MILLISECOND
-                                           : MIN(MILLISECOND + waited / 8, FALSE_MATCH_HOLD_MAX);
+    bool keeps_turn = status != WIRE_NO_ROOM && !cls->sized->is_oversized;
+    int64_t hold = status == WIRE_UNSUITED ? doublings * MILLISECOND : MILLISECOND;
+    if (status == WIRE_NO_ROOM)
+        hold = MIN(MILLISECOND + waited / 8, FALSE_MATCH_HOLD_MAX);
     cls->held_until = submitter->now + hold;
     task_class_move(entry, keeps_turn ? TASK_CLASS_RETURNED : TASK_CLASS_UNSENT);
 }

@@ -71,7 +71,7 @@ void sized_note_wait(struct submitter *submitter, struct task_class *cls);
 void sized_note_end(struct submitter *submitter, struct task_class *cls);
 void sized_note_start(struct submitter *submitter, struct task_class *cls);
 
-/* Queues a task again that has come back with WIRE_UNSUITED or WIRE_NO_ROOM. */
+/* Queues a task again that has come back with WIRE_UNSUITED, WIRE_NO_ROOM or WIRE_TOO_SMALL. */
 void sized_take_back(const struct submitter *submitter, struct task_class_entry *entry,
                      enum wire_status status);
 

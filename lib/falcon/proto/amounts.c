@@ -16,16 +16,10 @@ bool amounts_set_cpus(void *target, const char *value, struct error *error)
     return options_set_u16_positive(&((struct amounts *)target)->cpus, value, error);
 }
 
-/* Batch systems and container runtimes write 4G for 4GiB. */
 bool amounts_set_memory(void *target, const char *value, struct error *error)
 {
     uint64_t *bytes = &((struct amounts *)target)->memory_bytes;
-    size_t size = strlen(value);
-    bool is_short = size && strchr("KMGTkmgt", value[size - 1]);
-    AUTO_FREE char *text =
-        is_short ? mem_printf("%.*s%ciB", (int)size - 1, value, toupper(value[size - 1]))
-                 : mem_strdup(value);
-    if (!number_parse_size(text, bytes, error) || !*bytes || *bytes > AMOUNTS_MEMORY_MAX)
+    if (!number_parse_memory(value, bytes, error) || !*bytes || *bytes > AMOUNTS_MEMORY_MAX)
         return error_input(
             error, "'%s' is not a size above 0 and up to 100TiB, such as 500MB or 4G", value);
     return true;

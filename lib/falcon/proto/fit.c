@@ -8,6 +8,7 @@
 
 /* The fields of the two words. A guard bit lies above each. */
 enum { CPUS_BITS = 16, TIME_BITS = 22, MEMORY_BITS = 23, COUNT_BITS = 7, NAMED_FIELDS = 7 };
+enum { EXACT_BELOW = 64 };
 enum { TIME_SHIFT = CPUS_BITS + 1, MEMORY_SHIFT = TIME_SHIFT + TIME_BITS + 1, MIB_LOG2 = 20 };
 #define SIZES_GUARDS UINT64_C(0x8000008000010000)
 #define COUNTS_GUARDS UINT64_C(0x8080808080808080)
@@ -33,38 +34,54 @@ static uint64_t saturate(uint64_t value, unsigned bits)
     return MIN(value, (UINT64_C(1) << bits) - 1);
 }
 
-/* Amounts below 64 are exact. Above that, each doubling has four steps. */
+/* Above the amounts that are exact, each doubling has four steps. */
 static uint64_t compress(uint32_t amount)
 {
-    if (amount < 64)
+    if (amount < EXACT_BELOW)
         return amount;
     unsigned log2 = 31 - (unsigned)__builtin_clz(amount);
-    return saturate(64 + 4 * (log2 - 6) + (amount >> (log2 - 2) & 3), COUNT_BITS);
+    return saturate(EXACT_BELOW + 4 * (log2 - 6) + (amount >> (log2 - 2) & 3), COUNT_BITS);
 }
 
-/* As in a count-min sketch, each name has two fields, which hold the largest of their amounts. */
-static uint64_t pack_counts(const struct amounts *amounts)
+/* As in a count-min sketch, each name has two fields, which hold the largest of their amounts. To
+ * understate, they hold the least, and one that is not exact is a step lower. */
+static uint64_t pack_counts(const struct amounts *amounts, bool understates)
 {
     uint64_t counts = saturate(amounts->gpus, COUNT_BITS);
+    unsigned used = 0;
     for (size_t i = 0; i < amounts->named_count; i++) {
         uint32_t id = amounts->named[i].id;
         uint32_t fields[] = {id % NAMED_FIELDS,
                              (id + 1 + id / NAMED_FIELDS % (NAMED_FIELDS - 1)) % NAMED_FIELDS};
+        uint64_t code = compress(amounts->named[i].amount);
+        code -= understates && code >= EXACT_BELOW;
         for (size_t j = 0; j < 2; j++) {
             unsigned shift = (1 + fields[j]) * (COUNT_BITS + 1);
             uint64_t old = counts >> shift & UINT8_MAX;
-            counts += (MAX(old, compress(amounts->named[i].amount)) - old) << shift;
+            if (!(used >> fields[j] & 1) || understates == (code < old))
+                counts += (code - old) << shift;
+            used |= 1U << fields[j];
         }
     }
     return counts;
 }
 
+static uint64_t pack_sizes(const struct amounts *amounts, bool understates)
+{
+    uint64_t seconds = saturate((uint64_t)(amounts->time_ns / SECOND), TIME_BITS);
+    uint64_t mib = saturate(amounts->memory_bytes >> MIB_LOG2, MEMORY_BITS);
+    return amounts->cpus | (seconds - (understates && seconds)) << TIME_SHIFT |
+           (mib - (understates && mib)) << MEMORY_SHIFT;
+}
+
 struct wire_amounts fit_pack_room(const struct amounts *room)
 {
-    return (struct wire_amounts){
-        room->cpus | saturate((uint64_t)(room->time_ns / SECOND), TIME_BITS) << TIME_SHIFT |
-            saturate(room->memory_bytes >> MIB_LOG2, MEMORY_BITS) << MEMORY_SHIFT,
-        pack_counts(room)};
+    return (struct wire_amounts){pack_sizes(room, false), pack_counts(room, false)};
+}
+
+struct wire_amounts fit_pack_understated(const struct amounts *room)
+{
+    return (struct wire_amounts){pack_sizes(room, true), pack_counts(room, true)};
 }
 
 /* No tag that a user gives has a space. */

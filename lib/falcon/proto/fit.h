@@ -10,6 +10,9 @@
 
 struct wire_amounts fit_pack_room(const struct amounts *room);
 
+/* Rounds the other way, so that what matches fits, unless less than a MiB or a second is free. */
+struct wire_amounts fit_pack_understated(const struct amounts *room);
+
 /* Returns the tags that stand for the named amounts, which a task requires and an executor
  * provides. `amounts` may be NULL. */
 uint64_t fit_tags(const struct amounts *amounts);

@@ -55,6 +55,7 @@ enum wire_status {
     WIRE_UNREACHABLE = 3, /* its submitter could not be called */
     WIRE_UNSUITED = 4,    /* executors that lack its tags, or room for it, have passed it over */
     WIRE_NO_ROOM = 5,     /* its needs match the executor's room, but do not fit it */
+    WIRE_TOO_SMALL = 6,   /* nor its capacity, so it will soon understate its room */
 };
 
 /* Bits in the status of an ASSIGN or a PARKED. Its request has passed over a task for lack of room,

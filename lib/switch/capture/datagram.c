@@ -27,9 +27,13 @@ static const char *const op_names[] = {
 };
 
 static const char *const status_names[] = {
-    [WIRE_RAN] = "ran",           [WIRE_REFUSED] = "refused",
-    [WIRE_NO_SLOT] = "no-slot",   [WIRE_UNREACHABLE] = "unreachable",
-    [WIRE_UNSUITED] = "unsuited", [WIRE_NO_ROOM] = "no-room",
+    [WIRE_RAN] = "ran",
+    [WIRE_REFUSED] = "refused",
+    [WIRE_NO_SLOT] = "no-slot",
+    [WIRE_UNREACHABLE] = "unreachable",
+    [WIRE_UNSUITED] = "unsuited",
+    [WIRE_NO_ROOM] = "no-room",
+    [WIRE_TOO_SMALL] = "too-small",
 };
 
 static const char *const scope_names[] = {

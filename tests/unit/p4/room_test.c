@@ -225,9 +225,36 @@ TEST(whatever_fits_is_assigned_with_its_exact_needs)
     }
 }
 
+TEST(whatever_is_assigned_for_an_understated_room_fits)
+{
+    uint64_t seed = 2;
+    size_t matches = 0;
+    for (int i = 0; i < 5000; i++) {
+        struct amounts room = random_amounts(&seed);
+        room.memory_bytes += 2 * MIB;
+        room.time_ns += 2 * SECOND;
+        struct amounts needs = {
+            .memory_bytes = room.memory_bytes + 1 - test_random(&seed, 2) * 2 * MIB,
+            .time_ns = room.time_ns + 1 - test_random(&seed, 2) * 2 * SECOND,
+            .named_count = room.named_count > 0,
+            .named = {room.named[test_random(&seed, room.named_count ? room.named_count : 1)]}};
+        needs.named[0].amount = (needs.named[0].amount >> test_random(&seed, 3)) + 1;
+        struct wire_packet request = request_of(1, room);
+        request.ahead = 1;
+        request.room = fit_pack_understated(&room);
+        submit(1, needs);
+        bool is_match = send_request(request);
+        assert_true(!is_match || amounts_fit(&needs, &room));
+        matches += is_match;
+        rig_send(&rig, RIG_ADDRESS, &(struct wire_packet){.op = WIRE_SWEEP});
+    }
+    assert_true(matches > 100);
+}
+
 #define ON_RIG(name) cmocka_unit_test_setup_teardown(name, start, stop)
 
-RUN_TESTS(ON_RIG(each_amount_must_be_there_up_to_the_largest),
+RUN_TESTS(ON_RIG(whatever_is_assigned_for_an_understated_room_fits),
+          ON_RIG(each_amount_must_be_there_up_to_the_largest),
           ON_RIG(plain_tasks_take_a_cpu_each_and_a_sized_one_ends_the_request),
           ON_RIG(a_request_can_be_for_sized_tasks_or_for_gpus_alone),
           ON_RIG(a_parked_request_is_told_what_it_has_passed_over),
