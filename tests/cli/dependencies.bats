@@ -304,6 +304,17 @@ random_graph() {
     done
 }
 
+@test "trace-replay place passes ids and requests on, and refuses predecessors" {
+    local line='{"shell":"x","id":7,"memory_bytes":60,"gpus":1,"resources":{"licence":2},"time_request_s":1.5'
+    lines "$line"',"after":[]}' '{"shell":"y","memory_bytes":60}' >tasks
+    echo '{"node": {"slots": 2, "memory_bytes": 100}, "racks": [{"nodes": ["ash"]}]}' >cluster
+    fails 1 'placed 1 of 2' trace-replay place tasks --cluster cluster --scheduler greedy -o placed
+    same "$(<placed)" "$line"',"prefer":"ash"}'
+    pipeline >tasks
+    fails 2 'tasks: line 1: it has predecessors' trace-replay place tasks
+    fails 2 'both memory and memory_bytes' trace-replay place - <<<'{"shell":"x","memory":9,"memory_bytes":9}'
+}
+
 @test "a job that was stored with a journal of format 2 is still read whole" {
     mkdir -p "$FALCON_DIR/jobs" && cp -r "$ROOT/tests/cli/stored/job-1-journal-2" "$FALCON_DIR/jobs/1"
     fails 1 "task 1 ('b') was skipped" falcon-submit --wait 1

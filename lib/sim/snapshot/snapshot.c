@@ -146,6 +146,7 @@ static bool read_numbers(const struct reader *self, struct snapshot_task *entry)
         {.key = "user"},
         {"cpus", &cpus, 0, 1e6, false},
         {"memory", &task->request.memory, 0, 1e18, false},
+        {"memory_bytes", &task->request.memory, 0, 1e18, true},
         {"input_bytes", &input_bytes, 0, 1e18, true},
         {.key = "prefer"},
         {.key = "argv"},
@@ -156,12 +157,19 @@ static bool read_numbers(const struct reader *self, struct snapshot_task *entry)
         {.key = "timeout_s"},
         {"priority", &priority, INT32_MIN, INT32_MAX, true},
         {.key = "require"},
+        {.key = "id"},
+        {.key = "after"},
+        {.key = "gpus"},
+        {.key = "resources"},
+        {.key = "time_request_s"},
         {entry->was_running ? "ran_s" : "waited_s", &age_s, 0, 1e9, false},
         {.key = entry->was_running ? "node" : NULL},
         {0},
     };
     if (!json_fields_read(entry->given, members, self->error))
         return false;
+    if (json_fields_get(entry->given, "memory") && json_fields_get(entry->given, "memory_bytes"))
+        return error_input(self->error, "it has both memory and memory_bytes; remove one");
     task->cpus = self->snapshot->scenario.cpus == CPUS_GANG ? (uint32_t)ceil(cpus ?: 1) : 1;
     task->request.cpus = fmin(cpus ?: 1, task->cpus);
     task->input_bytes = (uint64_t)input_bytes;
@@ -170,11 +178,24 @@ static bool read_numbers(const struct reader *self, struct snapshot_task *entry)
     return true;
 }
 
-/* If the task has a command, copies the members that falcon-submit takes, and checks them. */
+/* A part of a graph could not be submitted, as it would name tasks that it lacks. */
+static bool check_independent(const struct reader *self, const struct snapshot_task *entry)
+{
+    const json_t *after = json_fields_get(entry->given, "after");
+    return !after || (json_is_array(after) && !json_array_size(after)) ||
+           error_input(self->error,
+                       "it has predecessors, and only tasks that can start now are placed; give "
+                       "the graph to falcon-submit itself, or remove \"after\"");
+}
+
+/* If the task has a command, copies the members that falcon-submit takes, and checks them. `cpus`
+ * is left out: a command of several is placed only by overbooking or by --cpus one, and an executor
+ * would undo both. */
 static bool read_command(const struct reader *self, struct snapshot_task *entry)
 {
-    static const char *const keys[] = {"argv",      "shell",    "function", "env",   "cwd",
-                                       "timeout_s", "priority", "require",  "prefer"};
+    static const char *const keys[] = {
+        "argv",    "shell",  "function", "env",          "cwd",  "timeout_s", "priority",
+        "require", "prefer", "id",       "memory_bytes", "gpus", "resources", "time_request_s"};
     enum { KEYS_THAT_RUN = 3 };
     for (size_t i = 0; i < (entry->command ? ARRAY_LENGTH(keys) : KEYS_THAT_RUN); i++) {
         json_t *value = json_fields_get(entry->given, keys[i]);
@@ -202,6 +223,7 @@ static bool read_task(const struct reader *self, json_t *given, bool runs, const
     struct snapshot_task *entry = mem_append(self->snapshot->tasks, self->snapshot->count);
     *entry = (struct snapshot_task){.given = json_incref(given), .was_running = runs};
     if (read_names(self, entry, position) && read_numbers(self, entry) &&
+        check_independent(self, entry) &&
         read_prefer(self, json_fields_get(given, "prefer"), &entry->task) &&
         read_command(self, entry) && (!runs || read_running(self, entry)))
         return true;
