@@ -101,7 +101,8 @@ static bool share_cores(const struct run *run, struct error *error)
     if (!options->dispatch.limit)
         options->dispatch.limit = (uint16_t)total;
     own.cores_path = state_dir_switch_path(run->state_dir, "cores");
-    options->cores = (struct cores_options){own.cores_path, total, options->dispatch.limit};
+    options->cores = (struct cores_options){
+        .path = own.cores_path, .total = total, .wanted = options->dispatch.limit};
     AUTO_FREE char *directory = state_dir_switch_path(run->state_dir, NULL);
     return file_make_directory(directory, 0700, error);
 }

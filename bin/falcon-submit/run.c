@@ -141,6 +141,16 @@ static void announce(const struct run *run)
     publisher_announce(settings->job.publisher, count ? reason : "the job is starting");
 }
 
+/* A job with earlier results learns which tasks are blocked only as it reads those. */
+static uint64_t count_blocked(const struct run *run)
+{
+    const struct graph *graph = run->tasks ? task_source_graph(run->tasks) : NULL;
+    enum joblog_mode mode = run->settings->job.records.log_mode;
+    bool has_history =
+        store_has(run->job, "journal") || mode == JOBLOG_RESUME || mode == JOBLOG_RESUME_FAILED;
+    return graph && !has_history ? graph_count(graph).dependent : 0;
+}
+
 void run_publish(struct run *run)
 {
     struct job_options *options = &run->settings->job;
@@ -151,7 +161,8 @@ void run_publish(struct run *run)
         options->publisher = publisher_create(run->job->directory, run->job->lock);
     uint64_t count = 0;
     publisher_set_count(options->publisher,
-                        task_count(&tasks, &count) ? count : STATUS_FILE_NO_TOTAL);
+                        task_count(&tasks, &count) ? count : STATUS_FILE_NO_TOTAL,
+                        count_blocked(run));
     announce(run);
 }
 

@@ -144,6 +144,22 @@ has_no_copies() {
     has "$(<errors)" 'has been removed'
 }
 
+@test "a job whose submitter locks the whole file, as version 0.1.0 does, can be followed" {
+    job=$(falcon-submit --detach echo ::: a)
+    falcon-submit --wait "$job"
+    rm "$FALCON_DIR/jobs/$job"/{end,status}.json
+    background python3 -c 'import fcntl, sys, time
+lock = open(sys.argv[1], "r+")
+fcntl.lockf(lock, fcntl.LOCK_EX)
+time.sleep(60)' "$FALCON_DIR/jobs/$job/lock"
+    holder=$pid
+    eventually job_has "$job" '[.state, .total, (.reason | test("does not report"))]' '["running",null,true]'
+    background falcon-submit --follow "$job" >out
+    eventually has_lines out 1
+    kill "$holder"
+    same "$(<out)" a
+}
+
 @test "a follower ends with its reader, and the job goes on" {
     job=$(falcon-submit --detach --shell "$AWAIT echo ready; await go")
     timeout 20 falcon-submit --follow "$job" | grep -q ready

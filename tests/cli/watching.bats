@@ -54,6 +54,35 @@ of_tasks() {
     eventually job_has "$job" "[$COUNTS, (.reason | test(\"cores\"))]" '[[2,0,0,2],true]'
 }
 
+@test "a job that is alone never says that it waits for cores" {
+    for _ in $(seq 10); do
+        job=$(falcon-submit --detach echo ::: a b)
+        same "$(of_job "$job" '.reason | test("cores")')" false
+        falcon-submit --wait "$job" >/dev/null
+    done
+}
+
+@test "a graph shows its blocked tasks before it has started" {
+    hog=$(falcon-submit --detach --count "$(nproc)" --shell "$AWAIT await go")
+    eventually job_has "$hog" .running "$(nproc)"
+    lines '{"shell": "true", "after": "a"}' '{"shell": "true", "id": "a"}' >tasks
+    job=$(falcon-submit --detach --tasks tasks)
+    same "$(of_job "$job" '[.waiting, .blocked]')" '[2,1]'
+    later=$(falcon-submit --detach --after "$hog" --tasks tasks)
+    for each in "$job" "$later"; do
+        same "$(of_tasks "$each" '.reason | test("comes after .a")')" 'true false'
+    done
+}
+
+@test "a task that is not queued yet is not given the demands of another" {
+    start_switch
+    start_executor 1
+    jq -nc --arg shell "$AWAIT await go" '{$shell, gpus: 3}, {$shell}, {$shell}' >tasks
+    job=$(falcon-submit --detach -j1 --tasks tasks)
+    eventually job_has "$job" "[$COUNTS, .reason]" '[[3,0,1,2],"no executor has 3 GPUs"]'
+    same "$(of_tasks "$job" '.reason // "" | test("GPUs")')" 'true false false'
+}
+
 @test "each task that waits has its own reason" {
     start_switch
     start_executor 1

@@ -242,6 +242,13 @@ static bool await_head(const struct wait *wait)
     return is_head;
 }
 
+static void report_wait(struct cores *cores)
+{
+    if (cores->options.on_wait)
+        cores->options.on_wait(cores->options.context);
+    cores->options.on_wait = NULL;
+}
+
 static void await_core(struct cores *cores, const struct wait *wait)
 {
     for (int64_t since = clock_now();;) {
@@ -249,6 +256,7 @@ static void await_core(struct cores *cores, const struct wait *wait)
         rebalance(cores);
         if (cores->held || !may_wait(wait))
             break;
+        report_wait(cores);
         int64_t pause = clock_min(waiting_period(clock_now() - since), POLL_PERIOD);
         nanosleep(&(struct timespec){.tv_nsec = pause}, NULL);
     }
@@ -261,6 +269,8 @@ static bool queue(struct cores *cores, struct wait *wait, struct error *error)
     wait->fd = open(cores->options.path, O_RDWR | O_CLOEXEC);
     bool is_head = wait->fd >= 0 && lock_try(wait->fd, F_WRLCK, wait->queue);
     bool fine = is_head || errno == EAGAIN || lock_error_at(cores->options.path, error);
+    if (fine && !is_head)
+        report_wait(cores);
     if (is_head || (fine && await_head(wait)))
         await_core(cores, wait);
     lock_try(wait->fd, F_UNLCK, wait->queue); /* a watch may have a duplicate of it open */

@@ -22,7 +22,9 @@
 struct cores_options {
     const char *path; /* the file that holds the locks, or NULL for a job that does not share */
     unsigned total;
-    unsigned wanted; /* the tasks that may run at once, from 1 to `total` */
+    unsigned wanted;                /* the tasks that may run at once, from 1 to `total` */
+    void (*on_wait)(void *context); /* is called if cores_join() has to wait; may be NULL */
+    void *context;
 };
 
 struct cores;

@@ -135,7 +135,7 @@ static bool on_started(void *context, const struct task_record *task, struct err
     const struct job_options *options = ((struct job *)context)->options;
     const char *results = options->records.results_directory;
     if (options->publisher)
-        publisher_note_start(options->publisher);
+        publisher_note_change(options->publisher);
     return !results || results_start(results, task, error);
 }
 
@@ -150,9 +150,13 @@ static bool on_output(void *context, struct task_record *task, int fd, struct sp
            collector_add_output(job->collector, task, fd, data, error);
 }
 
+/* A warning may come with a new reason why tasks wait. */
 static void on_warning(void *context, const char *text)
 {
-    printer_warn(((struct job *)context)->printer, text);
+    const struct job *job = context;
+    if (job->options->publisher)
+        publisher_note_change(job->options->publisher);
+    printer_warn(job->printer, text);
 }
 
 /* A flood waits on the disk, or else in memory. */
@@ -455,16 +459,24 @@ static bool run(struct job *job, struct error *error)
     return ran && printed && logged;
 }
 
+static void announce_core_wait(void *publisher)
+{
+    if (publisher)
+        publisher_announce(publisher, CORES_REASON);
+}
+
 /* The private switch and executor start only after this, so a job in the queue is one process. */
 static bool await_core(struct job *job, struct error *error)
 {
     const struct job_options *options = job->options;
-    if (options->cores.path && options->publisher)
-        publisher_announce(options->publisher, CORES_REASON);
-    if (options->cores.path)
-        job->cores = cores_join(&options->cores, options->cancel_path,
-                                options->dispatch.queue_timeout_ns, &job->cancelled, error);
-    return job->cores || !options->cores.path;
+    if (!options->cores.path)
+        return true;
+    struct cores_options cores = options->cores;
+    cores.on_wait = announce_core_wait;
+    cores.context = options->publisher;
+    job->cores = cores_join(&cores, options->cancel_path, options->dispatch.queue_timeout_ns,
+                            &job->cancelled, error);
+    return job->cores != NULL;
 }
 
 bool job_run(const struct job_options *options, struct task_source *tasks,

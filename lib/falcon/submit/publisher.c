@@ -72,12 +72,13 @@ void publisher_destroy(struct publisher *publisher)
     free(publisher);
 }
 
-void publisher_set_count(struct publisher *publisher, uint64_t count)
+void publisher_set_count(struct publisher *publisher, uint64_t count, uint64_t blocked)
 {
     publisher->count = count;
+    publisher->view.blocked = blocked;
 }
 
-void publisher_note_start(struct publisher *publisher)
+void publisher_note_change(struct publisher *publisher)
 {
     publisher->has_changed = true;
 }
@@ -169,11 +170,12 @@ static bool wait_alike(const struct task_record *a, const struct task_record *b)
            (a->needs && b->needs ? amounts_are_equal(a->needs, b->needs) : a->needs == b->needs);
 }
 
+/* Lists each queued task with its reason, unless the job's reason is true of any task. */
 static void list_waiting(const struct publisher_view *view, struct status_file *status)
 {
     AUTO(buf_free) struct buf reason = {0};
     const struct task_record *explained = NULL;
-    bool is_special = false;
+    bool any_differs = false;
     for (const struct task_record *task = view->tasks; task; task = TAILQ_NEXT(task, order_link)) {
         if (dispatch_node_of(task))
             continue;
@@ -181,11 +183,14 @@ static void list_waiting(const struct publisher_view *view, struct status_file *
             explained = task;
             reason.size = 0;
             dispatch_explain_wait(view->dispatch, task, &reason);
-            is_special = reason.size && strcmp(buf_text(&reason), status->reason) != 0;
+            any_differs |= task->needs || task->required.size ||
+                           strcmp(buf_text(&reason), status->reason) != 0;
         }
-        if (is_special)
+        if (reason.size)
             status_file_add_to_ranges(&status->waits, task->seq, buf_text(&reason));
     }
+    if (!any_differs)
+        status_file_free_ranges(&status->waits);
 }
 
 /* An executor may have fetched tasks ahead. Only its oldest, one for each slot, have started. */

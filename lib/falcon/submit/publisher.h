@@ -12,14 +12,15 @@ struct publisher;
 struct publisher *publisher_create(const char *directory, int lock_fd);
 void publisher_destroy(struct publisher *publisher);
 
-/* Gives the number of tasks in the job's input, or STATUS_FILE_NO_TOTAL. */
-void publisher_set_count(struct publisher *publisher, uint64_t count);
+/* Gives the number of tasks in the job's input, or STATUS_FILE_NO_TOTAL, and how many are known to
+ * be blocked before any has run. */
+void publisher_set_count(struct publisher *publisher, uint64_t count, uint64_t blocked);
 
 /* Writes that no task runs, and why. Call it only while no dispatch is being published. */
 void publisher_announce(struct publisher *publisher, const char *reason);
 
 /* These report what the job's observer is told, and a task that its log makes it skip. */
-void publisher_note_start(struct publisher *publisher);
+void publisher_note_change(struct publisher *publisher);
 void publisher_note_output(struct publisher *publisher);
 void publisher_note_end(struct publisher *publisher, const struct task_record *task);
 void publisher_note_skip(struct publisher *publisher, uint64_t seq);

@@ -246,12 +246,11 @@ bool follow_job(struct replay *replay, struct store_report *report, struct error
                                 .messages_fd = -1,
                                 .journal_fd = -1,
                                 .next_seq = 1};
-    struct file_path lock = store_path(replay->job, "lock");
-    AUTO(file_close) int lock_fd = open(lock.text, O_RDONLY | O_CLOEXEC);
-    bool done = (replay->output.form != COLLECT_TEXT || report->state > STORE_RUNNING ||
-                 lock_try(lock_fd, F_RDLCK, STATUS_FILE_FOLLOWER_BYTE) ||
-                 lock_error_at(lock.text, error)) &&
-                follow(&follower, report, error);
+    AUTO(file_close) int lock_fd = open(store_path(replay->job, "lock").text, O_RDONLY | O_CLOEXEC);
+    /* Without this lock, a task's output only shows when the task has ended. */
+    if (replay->output.form == COLLECT_TEXT)
+        lock_try(lock_fd, F_RDLCK, STATUS_FILE_FOLLOWER_BYTE);
+    bool done = follow(&follower, report, error);
     partial_output_free(&follower.partial);
     while (follower.held.count)
         free(heap_pop(&follower.held));

@@ -114,7 +114,9 @@ static void count_unfinished(struct job_status *status)
 
 static void explain_live(const struct job_status *status, struct buf *out)
 {
-    if (status->waiting > status->blocked)
+    if (status->total == STATUS_FILE_NO_TOTAL && !*status->file.reason)
+        buf_add_text(out, "the job's submitter does not report on its unfinished tasks");
+    else if (status->waiting > status->blocked)
         buf_add_text(out, *status->file.reason || status->blocked ? status->file.reason
                                                                   : "they are about to start");
     if (status->blocked)

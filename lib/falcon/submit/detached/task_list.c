@@ -94,18 +94,26 @@ static void name_predecessors(struct listing *listing, const struct task_record 
         buf_printf(out, " and %zu more", count - PREDECESSORS_SHOWN);
 }
 
+/* A job that has not started its tasks may not know yet which are blocked. */
+static bool may_have_blocked(const struct job_status *status)
+{
+    return status->blocked || (job_status_is_live(status) && !status->file.is_renewed);
+}
+
 static const char *explain_wait(struct listing *listing, const struct task_record *task)
 {
     const struct job_status *status = listing->status;
     if (!job_status_is_live(status))
         return status->reason;
     listing->reason.size = 0;
-    if (task->links && status->blocked)
+    if (task->links && may_have_blocked(status))
         name_predecessors(listing, task);
     if (listing->reason.size)
         return buf_text(&listing->reason);
     const struct status_file_range *range = status_file_find_range(&status->file.waits, task->seq);
-    return range && range->reason ? range->reason : status->file.reason;
+    if (range && range->reason)
+        return range->reason;
+    return status->file.waits.count ? "other tasks wait ahead of it" : status->file.reason;
 }
 
 static void show(struct listing *listing, struct task_list_item item)
@@ -160,7 +168,7 @@ static bool list_input(struct listing *listing, struct task_source_options optio
     options.has_no_graph = true;
     options.open = open_input;
     options.open_context = listing;
-    if (listing->status->blocked)
+    if (options.tasks_path && may_have_blocked(listing->status))
         find_done_ids(listing, &options);
     struct task_source *tasks = task_source_create(&options, error);
     enum input_status status = tasks ? INPUT_ITEM : INPUT_ERROR;

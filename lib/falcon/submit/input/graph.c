@@ -60,6 +60,7 @@ struct graph {
     struct intern id_texts;
     uint32_t node_count, edge_count, id_count;
 
+    uint32_t dependent;
     uint32_t admitted;
     uint32_t blocked;
     uint32_t first_waiter;
@@ -106,6 +107,7 @@ uint64_t graph_first_seq(const struct graph *graph)
 struct graph_counts graph_count(const struct graph *graph)
 {
     return (struct graph_counts){.added = graph->node_count,
+                                 .dependent = graph->dependent,
                                  .admitted = graph->admitted,
                                  .blocked = graph->blocked,
                                  .ready = graph->ready.count,
@@ -262,6 +264,7 @@ bool graph_add(struct graph *graph, const struct task_links *links, uint64_t lin
     uint32_t node = graph->node_count;
     *mem_append(graph->nodes, graph->node_count) =
         (struct node){.line = line, .id = id, .first_edge = graph->edge_count, .failed = NONE};
+    graph->dependent += links && links->after.size;
     graph->blocked++;
     graph->budget++;
     if (id != NONE)

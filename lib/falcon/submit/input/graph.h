@@ -18,6 +18,7 @@ struct graph_record {
 
 struct graph_counts {
     uint64_t added;
+    uint64_t dependent; /* those of them that have a predecessor */
     uint64_t admitted;
     uint64_t blocked; /* tasks that wait for a predecessor */
     uint64_t ready;   /* tasks that may be taken to run */

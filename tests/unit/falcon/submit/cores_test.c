@@ -43,7 +43,7 @@ static bool step(struct sharer *job)
 /* Each job joins for one core, so that all fit without any being polled meanwhile. */
 static void join(struct sharer *job, const char *path, size_t width)
 {
-    struct cores_options options = {path, TOTAL, 1};
+    struct cores_options options = {.path = path, .total = TOTAL, .wanted = 1};
     bool cancelled = false;
     struct error error;
     *job = (struct sharer){.cores = cores_join(&options, "/no/such/file", 0, &cancelled, &error),
