@@ -154,6 +154,25 @@ most_at_once() {
     has "$(printed | jq -r .stderr)" 'the task needs 3 GPUs, and this host has'
 }
 
+@test "tasks that wait for a resource do not count towards -j, and those that run do" {
+    start_switch
+    start_executor 8 --resource licence=1
+    {
+        task '{"resources": {"licence": 1}}' 'echo 1 >>log; await passed && sleep 0.02 && echo -1 >>log' | jq -c '., ., ., .'
+        task '{}' 'echo 1 >>log; touch passed; sleep 0.02; echo -1 >>log' | jq -c '., .cpus = (1 + range(3)), .memory_bytes = 1e8 + range(20)'
+    } >tasks
+    falcon-submit -j2 --halt now,fail=1 --json --tasks tasks >out
+    same "$(most_at_once log) $(jq -s -c '[length, (map(.attempts) | max)]' out)" '2 [28,1]'
+}
+
+@test "a wide task that comes first in the file starts first" {
+    { task '{"cpus": 2}' 'echo wide >>log' && task '{}' 'echo narrow >>log' | jq -c '., ., .'; } >tasks
+    start_switch
+    start_executor 2
+    falcon-submit --tasks tasks
+    same "$(head -n1 log)" wide
+}
+
 @test "a local job's -j limits the tasks, and not their cpus" {
     (($(nproc) > 1)) || skip 'it needs two cpus'
     same "$(falcon-submit -j1 --cpus 2 printenv FALCON_CPUS)" 2

@@ -169,7 +169,7 @@ static void add_task(struct world_submitter *submitter, struct world_task *recor
     if (world->size_task)
         world->size_task(world, submitter->host, record);
     if (task->needs)
-        submitter_read_ahead(submitter->attempts.submitter);
+        submitter_read_ahead(submitter->attempts.submitter, 0);
     submitter_add_placed(submitter->attempts.submitter, now, task->seq, task, &task->placement,
                          task->needs);
 }

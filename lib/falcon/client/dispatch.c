@@ -216,11 +216,13 @@ size_t dispatch_unfinished(const struct dispatch *dispatch)
            submitter_running(dispatch->attempts.submitter);
 }
 
+/* A job with sized tasks keeps to its limit as they are claimed, unless it must keep their order.
+ */
 size_t dispatch_room(const struct dispatch *dispatch)
 {
     size_t room = dispatch->local ? submitter_room(dispatch->attempts.submitter)
                                   : submitter_fair_room(dispatch->attempts.submitter, clock_now());
-    if (dispatch->limit == SIZE_MAX)
+    if (dispatch->limit == SIZE_MAX || (dispatch->sessions.has_needs && dispatch->limit > 1))
         return room;
     size_t runnable = submitter_runnable(dispatch->attempts.submitter);
     return runnable < dispatch->limit ? MIN(room, dispatch->limit - runnable) : 0;
@@ -302,8 +304,8 @@ void dispatch_add(struct dispatch *dispatch, struct task_record *task, int64_t n
 void dispatch_expect_needs(struct dispatch *dispatch)
 {
     dispatch->sessions.has_needs = true;
-    dispatch->sessions.running_max = dispatch->limit == SIZE_MAX ? 0 : dispatch->limit;
-    submitter_read_ahead(dispatch->attempts.submitter);
+    submitter_read_ahead(dispatch->attempts.submitter,
+                         dispatch->limit == SIZE_MAX ? 0 : dispatch->limit);
 }
 
 const char *dispatch_node_of(const struct task_record *task)

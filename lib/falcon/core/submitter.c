@@ -251,8 +251,14 @@ static void send_again(struct submitter *submitter, struct task_class_entry *ent
 void submitter_resend(struct submitter *submitter, uint64_t serial)
 {
     struct task_class_entry *entry = submitter_waiting_entry(submitter, serial);
-    entry->is_unclaimed = false;
     memset(entry->nodes, 0, sizeof entry->nodes);
+    submitter_put_off(submitter, serial);
+}
+
+void submitter_put_off(struct submitter *submitter, uint64_t serial)
+{
+    struct task_class_entry *entry = submitter_waiting_entry(submitter, serial);
+    entry->is_unclaimed = false;
     send_again(submitter, entry);
 }
 
@@ -481,14 +487,23 @@ static void fill_list(struct submitter *submitter, struct task_class *cls,
     }
 }
 
-/* Returns the class of the highest rank that has a list to send, or else one that must
- * probe. */
+/* Within a rank, the class with the oldest unsent task is first. Returned tasks go to the head of
+ * their queue whenever they are sent. */
+static bool goes_before(const struct task_class *cls, const struct task_class *other)
+{
+    const struct task_class_entry *own = TAILQ_FIRST(&cls->lists[TASK_CLASS_UNSENT]);
+    const struct task_class_entry *others = TAILQ_FIRST(&other->lists[TASK_CLASS_UNSENT]);
+    if (task_class_rank(cls) != task_class_rank(other))
+        return task_class_rank(cls) > task_class_rank(other);
+    return own && (!others || own->serial < others->serial);
+}
+
+/* Returns the first class that has a list to send, or else one that must probe. */
 static struct task_class *due_class(const struct submitter *submitter)
 {
     struct task_class *best = NULL;
     FOR_EACH_CLASS (cls)
-        if (next_list(submitter, cls) <= submitter->now &&
-            (!best || task_class_rank(cls) >= task_class_rank(best)))
+        if (next_list(submitter, cls) <= submitter->now && (!best || goes_before(cls, best)))
             best = cls;
     FOR_EACH_CLASS (cls)
         if (!best && next_probe(submitter, cls) <= submitter->now)

@@ -50,6 +50,9 @@ bool submitter_is_stalled(const struct submitter *submitter, uint64_t serial);
  * nodes, or it might return to the same executor for ever. */
 void submitter_resend(struct submitter *submitter, uint64_t serial);
 
+/* Does the same for a task that is refused for the job's limit, and keeps its nodes. */
+void submitter_put_off(struct submitter *submitter, uint64_t serial);
+
 /* Takes back a waiting task from an executor that will not start it. The task keeps its turn, by
  * going to the head of its queue. */
 void submitter_take_back(struct submitter *submitter, uint64_t serial);

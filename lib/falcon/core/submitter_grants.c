@@ -36,7 +36,7 @@ bool grants_seal_call(void *context, void *sent, int64_t now, struct wire_detail
     struct task_record *task = sent;
     task->submitted_at = task->submitted_at ? task->submitted_at : now;
     if (!detail || !task->is_function || task->timeout_ns || sessions->claims_calls ||
-        sessions->is_below_slots)
+        sessions->is_below_slots || submitter_has_limit(sessions->submitter))
         return false;
     struct span argument = task_function_argument(task);
     /* A task that has waited for predecessors may be behind an executor's replay window. */
@@ -205,14 +205,17 @@ static void on_claim(struct submitter_sessions *sessions, struct submitter_sessi
         refuse(session, claim.serial, 0);
         return;
     }
+    if (submitter_is_at_limit(submitter)) {
+        refuse(session, claim.serial, 0);
+        submitter_put_off(submitter, task->seq);
+        return;
+    }
     enum health_verdict verdict =
         health_check_claim(&attempts->health, attempts->now, task, session->executor);
-    bool is_over_limit =
-        sessions->running_max && submitter_running(submitter) >= sessions->running_max;
     if (verdict == HEALTH_GIVE_UP) {
         refuse(session, claim.serial, 0);
         attempts_give_up(attempts, submitter_claim(submitter, task->seq));
-    } else if (verdict != HEALTH_GRANT || is_over_limit) {
+    } else if (verdict != HEALTH_GRANT) {
         refuse(session, claim.serial,
                verdict == HEALTH_PREFER_ANOTHER ? PREFERENCE_HOLD : AVOIDANCE_HOLD);
         submitter_resend(submitter, task->seq);

@@ -14,9 +14,8 @@ struct submitter_sessions {
     uint64_t job_id;
     struct message job; /* the data that it points to must outlive the sessions */
     struct call_keys keys;
-    int64_t lease_ns;   /* 0 for none */
-    bool claims_calls;  /* no call is to start unclaimed */
-    size_t running_max; /* 0 for none; tasks that were oversized when added must keep to it too */
+    int64_t lease_ns;  /* 0 for none */
+    bool claims_calls; /* no call is to start unclaimed */
 
     /* The caller may change these at any time. */
     bool paused; /* it is not reading the connections, so no executor is lost for its silence */

@@ -24,6 +24,7 @@ struct submitter {
 
     bool ever_started;
     bool reads_ahead;
+    size_t running_max; /* 0 unless the job reads ahead, and has a limit */
     struct pace pace;
 
     unsigned refusals; /* in a row, by a full queue */

@@ -38,6 +38,10 @@ size_t window_sendable(const struct submitter *submitter, const struct task_clas
         window = OVERSIZED_WINDOW;
     else if (task_class_is_stalled(cls, submitter->now))
         window = cls->sized ? MIN(window, STALLED_WINDOW) : STALLED_WINDOW;
+    if (submitter->running_max) {
+        size_t starting = submitter->running + cls->counts[TASK_CLASS_HANDED_OUT];
+        window = MIN(window, submitter->running_max - MIN(starting, submitter->running_max));
+    }
     return MIN(cls->counts[TASK_CLASS_UNSENT], window - MIN(window, task_class_in_switch(cls)));
 }
 
@@ -76,7 +80,18 @@ size_t submitter_fair_room(struct submitter *submitter, int64_t now)
                        has_no_pace ? SIZE_MAX : PACE_MIN + pace_at(&submitter->pace, now));
 }
 
-void submitter_read_ahead(struct submitter *submitter)
+void submitter_read_ahead(struct submitter *submitter, size_t running_max)
 {
     submitter->reads_ahead = true;
+    submitter->running_max = running_max;
+}
+
+bool submitter_has_limit(const struct submitter *submitter)
+{
+    return submitter->running_max != 0;
+}
+
+bool submitter_is_at_limit(const struct submitter *submitter)
+{
+    return submitter->running_max && submitter->running >= submitter->running_max;
 }

@@ -15,8 +15,13 @@ size_t submitter_room(const struct submitter *submitter);
 size_t submitter_fair_room(struct submitter *submitter, int64_t now);
 
 /* Makes the job read far ahead, so that tasks of all sizes wait, and each executor finds one that
- * fits. The switch still has only a few of each class. */
-void submitter_read_ahead(struct submitter *submitter);
+ * fits. The switch still has only a few of each class, and no more than could start within
+ * `running_max`, unless that is 0. Together they may exceed it, so each must then be claimed. */
+void submitter_read_ahead(struct submitter *submitter, size_t running_max);
+
+/* These return whether there is such a limit, and whether so many tasks run. */
+bool submitter_has_limit(const struct submitter *submitter);
+bool submitter_is_at_limit(const struct submitter *submitter);
 
 /* The functions below are for submitter.c. */
 

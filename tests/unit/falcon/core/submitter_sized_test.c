@@ -17,7 +17,7 @@ static void add(struct submitter *submitter, uint64_t serial, uint8_t priority, 
 static struct submitter *with_many_sizes(void)
 {
     struct submitter *submitter = submitter_create(77, 4000);
-    submitter_read_ahead(submitter);
+    submitter_read_ahead(submitter, 0);
     for (uint64_t serial = 1; serial <= SIZES; serial++)
         add(submitter, serial, 0, 0);
     return submitter;
