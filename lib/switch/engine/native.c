@@ -10,6 +10,7 @@
 struct native {
     struct engine engine;
     char *registers; /* mapped, so that a cell costs memory only once it is used */
+    uint64_t frames;
     char buffer[ENGINE_MARGIN + FRAME_SIZE_MAX + ENGINE_MARGIN];
 };
 
@@ -32,7 +33,6 @@ static struct engine *native_create(const struct spec *spec, struct error *error
         error_errno(error, "cannot make the switch's registers");
         return NULL;
     }
-    madvise(registers, native_program.registers_size, MADV_HUGEPAGE); /* a ring outgrows the TLB */
     struct native *native = mem_new(struct native);
     native->engine.kind = &engine_native;
     native->registers = registers;
@@ -51,6 +51,10 @@ static void native_destroy(struct engine *engine)
 static bool native_process(struct engine *engine, struct span frame, struct frame_sink out)
 {
     struct native *native = (struct native *)engine;
+    /* A ring outgrows the TLB, but clearing a huge page would delay a short job. */
+    enum { FRAMES_BEFORE_HUGE_PAGES = 1000 };
+    if (++native->frames == FRAMES_BEFORE_HUGE_PAGES)
+        madvise(native->registers, native_program.registers_size, MADV_HUGEPAGE);
     size_t size = MIN(frame.size, FRAME_SIZE_MAX);
     char *copy = memcpy(native->buffer + ENGINE_MARGIN, frame.data, size);
     return native_program.run(native->registers, copy, size, out);
