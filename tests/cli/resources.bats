@@ -165,6 +165,29 @@ most_at_once() {
     same "$(most_at_once log) $(jq -s -c '[length, (map(.attempts) | max)]' out)" '2 [28,1]'
 }
 
+@test "a call that was sent before a pipe's first sized task counts towards -j" {
+    start_switch
+    start_executor 8
+    # shellcheck disable=SC2094 # the input waits for the first result
+    {
+        echo '{"function": "noop"}' && eventually test -s out
+        echo '{"function": "sleep:1s"}' && sleep 0.02
+        task '{"cpus": 1}' 'sleep 0.2' | jq -c '., .'
+    } | falcon-submit -j2 --json --tasks - >>out
+    same "$(jq -s '.[1:] | (map(.start_s) | max) >= (map(.start_s + .run_s) | min) - 0.05' out)" true
+}
+
+@test "narrow tasks that fill -j elsewhere do not starve a wide one" {
+    start_switch
+    start_executor 4 --node wide --provide wide
+    start_executor 2 --node narrow
+    background falcon-submit --require wide --count 100000 --shell 'sleep 0.0$((3 + {#} % 5))'
+    eventually counter_reaches completed 8
+    { task '{"cpus": 4}' 'touch wide' && task '{}' 'test -e wide || sleep 0.1' | jq -c 'range(400) as $n | .'; } >tasks
+    falcon-submit -j2 --json --tasks tasks >out
+    (($(jq -s 'map(.seq) | index(1)' out) < 300))
+}
+
 @test "a wide task that comes first in the file starts first" {
     { task '{"cpus": 2}' 'echo wide >>log' && task '{}' 'echo narrow >>log' | jq -c '., ., .'; } >tasks
     start_switch

@@ -216,13 +216,19 @@ size_t dispatch_unfinished(const struct dispatch *dispatch)
            submitter_running(dispatch->attempts.submitter);
 }
 
-/* A job with sized tasks keeps to its limit as they are claimed, unless it must keep their order.
- */
+/* A job with sized tasks keeps to its limit as they are claimed, unless it must keep their order,
+ * or has sent calls that need no claim before its first sized task came. */
+static bool limits_claims(const struct dispatch *dispatch)
+{
+    return dispatch->sessions.has_needs && dispatch->limit > 1 &&
+           !submitter_has_calls_out(dispatch->attempts.submitter);
+}
+
 size_t dispatch_room(const struct dispatch *dispatch)
 {
     size_t room = dispatch->local ? submitter_room(dispatch->attempts.submitter)
                                   : submitter_fair_room(dispatch->attempts.submitter, clock_now());
-    if (dispatch->limit == SIZE_MAX || (dispatch->sessions.has_needs && dispatch->limit > 1))
+    if (dispatch->limit == SIZE_MAX || limits_claims(dispatch))
         return room;
     size_t runnable = submitter_runnable(dispatch->attempts.submitter);
     return runnable < dispatch->limit ? MIN(room, dispatch->limit - runnable) : 0;
@@ -318,12 +324,13 @@ void dispatch_explain_wait(const struct dispatch *dispatch, const struct task_re
 {
     const struct submitter *submitter = dispatch->attempts.submitter;
     task = task ? task : submitter_most_stuck(submitter);
-    if (!task && dispatch_running(dispatch) < dispatch->limit)
+    bool is_at_limit = dispatch_running(dispatch) >= dispatch->limit;
+    if (!task && !is_at_limit)
         return;
     if (task && submitter_is_oversized(submitter, task->seq)) {
         buf_add_text(out, "no executor has ");
         attempts_describe_demands(task, out);
-    } else if (dispatch_running(dispatch) >= dispatch->limit) {
+    } else if (is_at_limit) {
         buf_printf(out, "the job runs as many tasks as -j %zu allows", dispatch->limit);
     } else if (submitter_silence(submitter, clock_now()) > link_timeout(dispatch->link)) {
         buf_add_text(out, "the switch does not answer");

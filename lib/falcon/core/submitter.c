@@ -137,6 +137,8 @@ static void *start(struct submitter *submitter, struct task_class_entry *entry)
     submitter->running_cpus += entry->cls->cpus;
     if (entry->cls->sized)
         sized_note_start(submitter, entry->cls);
+    if (entry->serial == submitter->place_kept_for)
+        submitter->place_kept_for = 0;
     return entry->task;
 }
 
@@ -250,7 +252,7 @@ static void send_again(struct submitter *submitter, struct task_class_entry *ent
 /* The switch takes a call only once, so the executor that claimed it had the only copy. */
 void submitter_resend(struct submitter *submitter, uint64_t serial)
 {
-    struct task_class_entry *entry = submitter_waiting_entry(submitter, serial);
+    struct task_class_entry *entry = idmap_get(&submitter->entries, serial);
     memset(entry->nodes, 0, sizeof entry->nodes);
     submitter_put_off(submitter, serial);
 }

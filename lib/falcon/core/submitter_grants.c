@@ -196,7 +196,8 @@ static void on_claim(struct submitter_sessions *sessions, struct submitter_sessi
     struct attempts *attempts = sessions->attempts;
     struct submitter *submitter = sessions->submitter;
     struct task_record *task = task_of(sessions, session, claim);
-    if (claims_reserved(session, claim))
+    bool was_reserved = claims_reserved(session, claim);
+    if (was_reserved)
         grants_end_reservation(sessions, session);
     bool is_suited = task && suits(session, task, claim.digest);
     if (task && !is_suited && task->required.size)
@@ -205,8 +206,10 @@ static void on_claim(struct submitter_sessions *sessions, struct submitter_sessi
         refuse(session, claim.serial, 0);
         return;
     }
-    if (submitter_is_at_limit(submitter)) {
+    if (submitter_is_at_limit(submitter, task->seq)) {
         refuse(session, claim.serial, 0);
+        if (was_reserved)
+            submitter_keep_place(submitter, task->seq);
         submitter_put_off(submitter, task->seq);
         return;
     }

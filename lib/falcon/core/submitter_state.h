@@ -24,7 +24,8 @@ struct submitter {
 
     bool ever_started;
     bool reads_ahead;
-    size_t running_max; /* 0 unless the job reads ahead, and has a limit */
+    size_t running_max;      /* 0 unless the job reads ahead, and has a limit */
+    uint64_t place_kept_for; /* the serial of a sized task, or 0 */
     struct pace pace;
 
     unsigned refusals; /* in a row, by a full queue */

@@ -27,6 +27,22 @@ size_t window_of_class(const struct submitter *submitter, const struct task_clas
                task_class_has_calls(cls) ? CALL_WINDOW_MAX : WINDOW_MAX);
 }
 
+/* No place is kept for a task that cannot be sent, or that no executor fits any more. */
+static const struct task_class *class_with_place(const struct submitter *submitter)
+{
+    const struct task_class_entry *entry =
+        submitter->place_kept_for ? submitter_waiting_entry(submitter, submitter->place_kept_for)
+                                  : NULL;
+    return entry && !entry->cls->sized->queue && !task_class_is_oversized(entry->cls) ? entry->cls
+                                                                                      : NULL;
+}
+
+static size_t limit_for(const struct submitter *submitter, const struct task_class *cls)
+{
+    const struct task_class *favoured = class_with_place(submitter);
+    return submitter->running_max - (favoured && favoured != cls);
+}
+
 /* Tasks without tags were limited as they were added, unless the job reads ahead. */
 size_t window_sendable(const struct submitter *submitter, const struct task_class *cls)
 {
@@ -40,7 +56,8 @@ size_t window_sendable(const struct submitter *submitter, const struct task_clas
         window = cls->sized ? MIN(window, STALLED_WINDOW) : STALLED_WINDOW;
     if (submitter->running_max) {
         size_t starting = submitter->running + cls->counts[TASK_CLASS_HANDED_OUT];
-        window = MIN(window, submitter->running_max - MIN(starting, submitter->running_max));
+        size_t limit = limit_for(submitter, cls);
+        window = MIN(window, limit - MIN(starting, limit));
     }
     return MIN(cls->counts[TASK_CLASS_UNSENT], window - MIN(window, task_class_in_switch(cls)));
 }
@@ -91,7 +108,28 @@ bool submitter_has_limit(const struct submitter *submitter)
     return submitter->running_max != 0;
 }
 
-bool submitter_is_at_limit(const struct submitter *submitter)
+bool submitter_is_at_limit(const struct submitter *submitter, uint64_t serial)
 {
-    return submitter->running_max && submitter->running >= submitter->running_max;
+    return submitter->running_max &&
+           submitter->running >=
+               limit_for(submitter, submitter_waiting_entry(submitter, serial)->cls);
+}
+
+void submitter_keep_place(struct submitter *submitter, uint64_t serial)
+{
+    if (!class_with_place(submitter))
+        submitter->place_kept_for = serial;
+}
+
+bool submitter_has_calls_out(const struct submitter *submitter)
+{
+    FOR_EACH_CLASS (cls) {
+        if (!task_class_has_calls(cls))
+            continue;
+        for (enum task_class_state state = TASK_CLASS_SENT; state < TASK_CLASS_RUNNING; state++)
+            TASK_CLASS_FOR_EACH (entry, cls, state)
+                if (entry->is_unclaimed)
+                    return true;
+    }
+    return false;
 }

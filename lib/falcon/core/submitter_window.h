@@ -19,9 +19,16 @@ size_t submitter_fair_room(struct submitter *submitter, int64_t now);
  * `running_max`, unless that is 0. Together they may exceed it, so each must then be claimed. */
 void submitter_read_ahead(struct submitter *submitter, size_t running_max);
 
-/* These return whether there is such a limit, and whether so many tasks run. */
+/* These return whether there is such a limit, and whether it bars a waiting task now. */
 bool submitter_has_limit(const struct submitter *submitter);
-bool submitter_is_at_limit(const struct submitter *submitter);
+bool submitter_is_at_limit(const struct submitter *submitter, uint64_t serial);
+
+/* Keeps one place within the limit for a waiting sized task, unless one is kept already. Without
+ * it, narrow tasks could fill the limit whenever an executor has collected room for this one. */
+void submitter_keep_place(struct submitter *submitter, uint64_t serial);
+
+/* Returns whether a task may start, or may have started, without a claim. */
+bool submitter_has_calls_out(const struct submitter *submitter);
 
 /* The functions below are for submitter.c. */
 
