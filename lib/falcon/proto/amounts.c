@@ -55,7 +55,8 @@ static bool check_name(struct span name, struct error *error)
     static const char *const built_in[] = {"cpu", "cpus", "gpu", "gpus", "mem", "memory"};
     bool is_valid = name.size && name.size <= AMOUNTS_NAME_MAX;
     for (size_t i = 0; is_valid && i < name.size; i++)
-        is_valid = isalnum((unsigned char)name.data[i]) || memchr("_-./:", name.data[i], 5);
+        is_valid =
+            name.data[i] && (isalnum((unsigned char)name.data[i]) || strchr("_-./:", name.data[i]));
     if (!is_valid)
         return error_input(error, "a resource's name is 1 to %d letters, digits, or any of _-./:",
                            AMOUNTS_NAME_MAX);
@@ -179,8 +180,8 @@ static void end_item(struct buf *out, size_t *left)
 void amounts_describe(const struct amounts *amounts, struct buf *out)
 {
     bool has_time = amounts->time_ns && amounts->time_ns != NEVER;
-    size_t left = (size_t)(!!amounts->cpus + !!amounts->memory_bytes + !!amounts->gpus +
-                           amounts->named_count + has_time);
+    size_t left = amounts->named_count;
+    left += (size_t)has_time + !!amounts->cpus + !!amounts->memory_bytes + !!amounts->gpus;
     if (amounts->cpus) {
         buf_printf(out, "%u cpu%s", amounts->cpus, amounts->cpus == 1 ? "" : "s");
         end_item(out, &left);

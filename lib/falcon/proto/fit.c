@@ -51,8 +51,8 @@ static uint64_t pack_counts(const struct amounts *amounts, bool understates)
     unsigned used = 0;
     for (size_t i = 0; i < amounts->named_count; i++) {
         uint32_t id = amounts->named[i].id;
-        uint32_t fields[] = {id % NAMED_FIELDS,
-                             (id + 1 + id / NAMED_FIELDS % (NAMED_FIELDS - 1)) % NAMED_FIELDS};
+        const uint32_t fields[] = {
+            id % NAMED_FIELDS, (id + 1 + id / NAMED_FIELDS % (NAMED_FIELDS - 1)) % NAMED_FIELDS};
         uint64_t code = compress(amounts->named[i].amount);
         code -= understates && code >= EXACT_BELOW;
         for (size_t j = 0; j < 2; j++) {
