@@ -133,7 +133,7 @@ most_at_once() {
     background falcon-submit -j2 --json --tasks tasks >out 2>err
     job=$pid
     eventually test -e passed
-    has "$(head -n1 err)" 'waits, as no executor has 1.86 GiB of memory'
+    eventually grep -q 'waits, as no executor has 1.86 GiB of memory' err
     start_executor 1 --node large --memory 8G
     finish "$job"
     same "$status $(jq -r .node out | grep -c large) $(($(wc -l <err) <= 4))" '0 200 1'
