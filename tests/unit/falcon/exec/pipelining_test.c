@@ -1,7 +1,6 @@
 #include "support/test.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -17,6 +16,15 @@ static struct exchange_answer answer;
 static pid_t pid;
 static int gate[2];
 
+/* A read after poll() could block, because unread tasks may be taken back between the two. */
+static ssize_t read_if_ready(char *text, size_t size)
+{
+    fcntl(STDIN_FILENO, F_SETFL, O_NONBLOCK);
+    ssize_t got = read(STDIN_FILENO, text, size);
+    fcntl(STDIN_FILENO, F_SETFL, 0);
+    return got > 0 ? got : 0;
+}
+
 /* Echoes each line, which it reads in large pieces. At "wait" it first waits for the gate, at
  * "note" it writes to stderr, and at "exit" it exits. An eager one reads once more if it can. */
 static void serve(bool is_eager)
@@ -25,8 +33,8 @@ static void serve(bool is_eager)
     for (ssize_t got; (got = read(STDIN_FILENO, text, sizeof text / 2)) > 0;) {
         if (text[got - 1] != '\n') /* the last byte is sent by itself */
             got += read(STDIN_FILENO, text + got, sizeof text / 4);
-        if (is_eager && poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 0) > 0)
-            got += read(STDIN_FILENO, text + got, sizeof text / 4);
+        if (is_eager)
+            got += read_if_ready(text + got, sizeof text / 4);
         struct span task = {text, (size_t)got};
         if (span_starts_with(task, "exit") ||
             (span_starts_with(task, "wait") && read(gate[0], &(char){0}, 1) != 1))
