@@ -71,7 +71,7 @@ struct graph {
     struct fifo ended;         /* nodes whose successors have yet to be told */
 
     struct step *path;
-    size_t path_capacity;
+    size_t max_depth; /* of the path so far */
     uint32_t searches;
     uint64_t budget;
     bool has_unsearched;
@@ -176,10 +176,8 @@ static bool cycle_error(const struct graph *graph, size_t depth, uint32_t node, 
 
 static void push_step(struct graph *graph, size_t depth, uint32_t node)
 {
-    if (depth == graph->path_capacity) {
-        graph->path_capacity = 2 * depth + 16;
-        graph->path = mem_resize(graph->path, graph->path_capacity, sizeof *graph->path);
-    }
+    if (depth == graph->max_depth)
+        graph->path = mem_grow(graph->path, graph->max_depth++, sizeof *graph->path);
     graph->path[depth] = (struct step){node, graph->nodes[node].first_edge};
 }
 
