@@ -42,6 +42,9 @@ LIBS     := -Wl,--as-needed -ljansson -lsodium -lz -lglpk -lpcap -lm -ldl -pthre
 # Lazy, because DPDK may be installed by this very run. Only the module uses these.
 DPDK_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libdpdk)) -DALLOW_EXPERIMENTAL_API
 DPDK_LIBS   = $(shell pkg-config --libs libdpdk)
+MPI_CFLAGS  = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags mpi-c))
+MPI_LIBS    = $(shell pkg-config --libs mpi-c)
+OPENSM_INCLUDE ?= /usr/include/infiniband
 # Tests find the module by an RPATH. A sanitizer's dlopen() would not see a RUNPATH.
 TEST_LIBS   = -lcmocka -Wl,--disable-new-dtags,-rpath,$(abspath $(BUILD)/lib)
 
@@ -52,6 +55,11 @@ LIBRARY  := $(BUILD)/obj/internal.a
 DPDK_MODULE  := $(BUILD)/lib/falcon-dpdk.so
 DPDK_SOURCES := $(wildcard lib/net/dpdk/*.c lib/switch/engine/dpdk/*.c)
 PUBLIC       := $(BUILD)/include/falcon.h $(BUILD)/lib/libfalcon.so
+# The plug-ins of a2a-plan are built where the headers of their hosts are installed.
+MPI_SOURCES    := $(wildcard lib/a2a/mpi/*.c)
+OPENSM_SOURCES := $(wildcard lib/a2a/opensm/*.c)
+MPI_LIBRARY    := $(BUILD)/lib/liba2a-mpi.so
+OPENSM_ENGINE  := $(BUILD)/lib/libosm-a2a.so
 TRANSLATOR   := $(BUILD)/obj/translate
 NATIVE       := $(BUILD)/obj/falcon_spec
 SUPPORT  := $(BUILD)/obj/support.a
@@ -95,7 +103,10 @@ endif
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-print-directory
 
-all: $(PROGRAMS) $(PUBLIC) $(MODULES)
+PLUG_INS := $(if $(and $(MPI_SOURCES),$(shell pkg-config --exists mpi-c 2>/dev/null && echo yes)),$(MPI_LIBRARY)) \
+            $(if $(and $(OPENSM_SOURCES),$(wildcard $(OPENSM_INCLUDE)/opensm/osm_opensm.h)),$(OPENSM_ENGINE))
+
+all: $(PROGRAMS) $(PUBLIC) $(MODULES) $(if $(FOR_GLIBC),,$(PLUG_INS))
 
 libraries:
 	@CC='$(CC)' .ci/packages check $(PACKAGES)
@@ -108,6 +119,8 @@ $(BUILD)/obj/%.o: %.c | libraries
 	@$(CC) $(LANGUAGE) $(CODE) $(WARNINGS) $(EXTRA) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(call objects,$(DPDK_SOURCES)): EXTRA = $(DPDK_CFLAGS)
+$(call objects,$(MPI_SOURCES)): EXTRA = $(MPI_CFLAGS)
+$(call objects,$(OPENSM_SOURCES)): EXTRA = -isystem $(OPENSM_INCLUDE)
 $(call objects,lib/switch/engine/spec.c): p4/falcon.spec
 $(BUILD)/obj/tests/%.o: EXTRA = -Itests
 
@@ -120,7 +133,7 @@ $(NATIVE).o: $(NATIVE).c
 	@echo '  CC  $<'
 	@$(CC) $(LANGUAGE) $(CODE) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
-$(LIBRARY): $(call objects,$(filter-out $(DPDK_SOURCES) %_main.c,$(call sources,lib))) $(NATIVE).o
+$(LIBRARY): $(call objects,$(filter-out $(DPDK_SOURCES) $(MPI_SOURCES) $(OPENSM_SOURCES) %_main.c,$(call sources,lib))) $(NATIVE).o
 $(SUPPORT): $(call objects,$(wildcard tests/support/*.c))
 $(LIBRARY) $(SUPPORT):
 	@rm -f $@ && $(AR) rcsP $@ $^
@@ -160,6 +173,15 @@ $(BUILD)/lib/libfalcon-batch.so: $(call objects,lib/python/batch.c) $(BUILD)/lib
 
 $(DPDK_MODULE): private EXTRA_LIBS = -shared $(DPDK_LIBS)
 $(DPDK_MODULE): $(call objects,$(DPDK_SOURCES)) $(LIBRARY)
+	$(link)
+
+$(MPI_LIBRARY): private EXTRA_LIBS = -shared $(MPI_LIBS)
+$(MPI_LIBRARY): $(call objects,$(MPI_SOURCES)) $(LIBRARY)
+	$(link)
+
+# OpenSM's own program defines the functions that the engine calls.
+$(OPENSM_ENGINE): private EXTRA_LIBS = -shared
+$(OPENSM_ENGINE): $(call objects,$(OPENSM_SOURCES)) $(LIBRARY)
 	$(link)
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SUPPORT) $(LIBRARY) | $(MODULES)

@@ -7,6 +7,8 @@ void plan_destroy(struct plan *plan)
     if (!plan)
         return;
     free(plan->method);
+    tables_destroy(plan->tables);
+    traffic_free(&plan->traffic);
     free(plan->proof.weights);
     free(plan->phase_ends);
     free(plan->flows);

@@ -1,7 +1,8 @@
 /* A plan for an all-to-all exchange: its phases, the flows in each phase, and their routes. */
 #pragma once
 
-#include "fabric/fabric.h"
+#include "a2a/tables/tables.h"
+#include "a2a/traffic.h"
 
 enum proof_kind {
     PROOF_NONE,   /* the plan's file gives none */
@@ -38,6 +39,8 @@ struct plan {
     const char *ilp; /* the outcome of the ILP of the method fas, or NULL */
     bool detours;
     bool optimal;
+    struct tables *tables; /* those that give its routes, or NULL if it was allowed any routes */
+    struct traffic traffic;
     struct proof proof;
     uint32_t phase_count;
     uint32_t *phase_ends; /* where each phase ends in `flows` */

@@ -11,6 +11,7 @@ enum {
     FABRIC_SWITCHES_MAX = 32767, /* their levels fit an int16_t */
     FABRIC_LINKS_MAX = 1 << 20,
     FABRIC_NAME_MAX = 512, /* bytes; an InfiniBand description has 64 */
+    FABRIC_LANES_MAX = 16,
     FABRIC_LMC_MAX = 7,
     FABRIC_NO_LMC = 255,
 };
@@ -47,6 +48,7 @@ struct fabric_link {
     uint32_t ends[2];
     uint16_t ports[2];
     uint64_t rate_bps;
+    uint8_t lanes; /* see fabric_lanes() */
     bool up;
 };
 
@@ -58,7 +60,14 @@ struct fabric {
     uint32_t link_count;
     uint32_t host_count;
     uint32_t rank_count; /* how many take part */
+    bool cables_assumed; /* the input said which switches are joined, but not by how many cables */
 };
+
+/* Returns how many flows a cable carries at once in each direction. */
+static inline uint32_t fabric_lanes(const struct fabric_link *link)
+{
+    return link->lanes ?: 1;
+}
 
 struct fabric *fabric_copy(const struct fabric *fabric);
 void fabric_destroy(struct fabric *fabric);
