@@ -18,6 +18,7 @@ struct fabric *fabric_copy(const struct fabric *fabric)
     for (uint32_t i = 0; i < fabric->link_count; i++)
         *mem_append(copy->links, copy->link_count) = fabric->links[i];
     copy->rank_count = fabric->rank_count;
+    copy->cables_assumed = fabric->cables_assumed;
     return copy;
 }
 

@@ -26,16 +26,22 @@ struct loader {
 #define refuse(loader, ...)                                                                        \
     ((loader)->valid = (loader)->valid && error_input((loader)->error, __VA_ARGS__))
 
-static uint64_t get_number(struct loader *loader, const char *key, uint64_t max, uint64_t absent)
+static uint64_t get_within(struct loader *loader, const char *key, uint64_t min, uint64_t max,
+                           uint64_t absent)
 {
     const json_t *value = json_fields_get(loader->item, key);
     double number = json_number_value(value);
-    if (json_is_number(value) && number >= 0 && number <= (double)max &&
+    if (json_is_number(value) && number >= (double)min && number <= (double)max &&
         number == (double)(uint64_t)number)
         return (uint64_t)number;
     if (value)
-        refuse(loader, "\"%s\" must be a whole number from 0 to %" PRIu64, key, max);
+        refuse(loader, "\"%s\" must be a whole number from %" PRIu64 " to %" PRIu64, key, min, max);
     return absent;
+}
+
+static uint64_t get_number(struct loader *loader, const char *key, uint64_t max, uint64_t absent)
+{
+    return get_within(loader, key, 0, max, absent);
 }
 
 static bool get_flag(struct loader *loader, const char *key, bool absent)
@@ -130,6 +136,7 @@ static void load_link(struct loader *loader)
     link->ports[0] = get_port(loader, "a_port", a);
     link->ports[1] = get_port(loader, "b_port", b);
     link->rate_bps = get_number(loader, "rate_bps", RATE_MAX, 0);
+    link->lanes = (uint8_t)get_within(loader, "lanes", 1, FABRIC_LANES_MAX, 0);
     link->up = get_flag(loader, "up", true) && loader->valid && loader->fabric->switches[a].up &&
                loader->fabric->switches[b].up;
 }
@@ -150,8 +157,9 @@ static void load_all(struct loader *loader, const json_t *document, const char *
 
 bool fabric_json_load(struct fabric *fabric, const json_t *document, struct error *error)
 {
-    struct loader loader = {.fabric = fabric, .error = error};
+    struct loader loader = {.fabric = fabric, .item = document, .error = error};
     loader.valid = json_document_check_format(document, "a2a-topology/1", error);
+    fabric->cables_assumed = get_flag(&loader, "cables_assumed", false);
     load_all(&loader, document, "switches", load_switch);
     load_all(&loader, document, "hosts", load_host);
     uint32_t ranks = fabric->host_count;
@@ -213,6 +221,7 @@ static json_t *link_to_json(const struct fabric *fabric, const struct fabric_lin
     put_known(object, "a_port", link->ports[0]);
     put_known(object, "b_port", link->ports[1]);
     put_known(object, "rate_bps", link->rate_bps);
+    put_known(object, "lanes", link->lanes > 1 ? link->lanes : 0);
     return object;
 }
 
@@ -229,6 +238,7 @@ json_t *fabric_to_json(const struct fabric *fabric)
         json_array_append_new(switches, switch_to_json(&fabric->switches[i]));
     for (uint32_t i = 0; i < fabric->link_count; i++)
         json_array_append_new(links, link_to_json(fabric, &fabric->links[i]));
-    return json_pack("{ss so so so so*}", "format", "a2a-topology/1", "hosts", hosts, "switches",
+    return json_pack("{ss so* so so so so*}", "format", "a2a-topology/1", "cables_assumed",
+                     fabric->cables_assumed ? json_true() : NULL, "hosts", hosts, "switches",
                      switches, "links", links, "others", others);
 }

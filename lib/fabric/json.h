@@ -1,4 +1,4 @@
-/* Converts between fabrics and JSON documents of the format a2a-topology/1. See a2a-formats(5). */
+/* Converts between fabrics and JSON documents of the format a2a-topology/1. See a2a-fabrics(5). */
 #pragma once
 
 #include <jansson.h>

@@ -1,5 +1,5 @@
 /* Reads the files of --hosts and --failures, which have one entry on each line, or in one column of
- * a table. See a2a-formats(5).
+ * a table. See a2a-fabrics(5).
  *
  * The list starts at a header, or at the first line that looks like an entry. A title above that is
  * skipped with a warning. A mistyped entry is not taken for a title, since skipping a failure would

@@ -143,10 +143,19 @@ END
 .links[2].b = "h0"|links[2]: 'h0' is not among the switches
 .links[0].up = "no"|"up" must be true or false
 .links[1].a_port = 3|port 3 of 'leaf0' already has a cable
+.links[0].lanes = 0|"lanes" must be a whole number from 1 to 16
+.links[0].lanes = 17|"lanes" must be a whole number from 1 to 16
+.cables_assumed = 1|"cables_assumed" must be true or false
 del(.switches[1].level)|either every switch
 del(.links)|"links" must be an array
 .hosts = []|no host
 END
+}
+
+@test "a topology keeps its lanes, and that its cables were assumed" {
+    a2a-plan topo --sft 2,2,2 | jq '.cables_assumed = true | .links[0].lanes = 2 | .links[1].lanes = 1' >json
+    same "$(topo '[.cables_assumed, .links[].lanes]' json)" '[true,2,null,null,null]'
+    same "$(topo 'has("cables_assumed")' --sft 2,2,2)" false
 }
 
 @test "cables, ports, switches and hosts fail, by name or GUID" {

@@ -135,7 +135,8 @@ static void draw_link(const struct picture *picture, uint32_t index, double offs
                    peak, to->x - offset, to->top);
     }
     uint32_t load = MAX(picture->loads[2 * index], picture->loads[2 * index + 1]);
-    write_stroke(out, layer_of(picture, index), (double)load / picture->phases);
+    write_stroke(out, layer_of(picture, index),
+                 load ? load / ((double)picture->phases * fabric_lanes(link)) : 0);
     AUTO(buf_free) struct buf tip = {0};
     fabric_describe_link(&tip, picture->fabric, link, lower, " - ");
     if (link->up)
@@ -144,6 +145,8 @@ static void draw_link(const struct picture *picture, uint32_t index, double offs
                    picture->phases);
     else
         buf_add_text(&tip, ": down");
+    if (link->up && fabric_lanes(link) > 1)
+        buf_printf(&tip, " of %u lanes", fabric_lanes(link));
     svg_end_with_tip(out, "path", buf_text(&tip));
 }
 

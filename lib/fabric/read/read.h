@@ -1,5 +1,5 @@
 /* Reads a fabric from a file. The first line that some format recognises decides the format, and
- * the lines above it, such as a title or a shell's prompt, are skipped. See a2a-formats(5). */
+ * the lines above it, such as a title or a shell's prompt, are skipped. See a2a-fabrics(5). */
 #pragma once
 
 #include "fabric/fabric.h"
