@@ -4,59 +4,7 @@
 
 load ../support/common
 load ../support/a2a
-
-ib() {
-    OSM_CACHE_DIR=$PWD OSM_TMP_DIR=$PWD nsenter --target "$simulator" --net timeout 60 ibsim-run "$@"
-}
-
-# start_fabric NET-FILE LMC
-start_fabric() {
-    unshare --net true 2>/dev/null || skip "making a network namespace takes root"
-    mkfifo console
-    exec {console}<>console
-    background unshare --net stdbuf -oL ibsim -s "$1" <console >ibsim.log 2>&1
-    simulator=$pid
-    eventually grep -q 'simulator ready' ibsim.log
-    lmc=$2
-    ib opensm -o -l "$lmc" -f "$PWD/opensm.log" >/dev/null
-}
-
-has_cables() {
-    [ "$(ib ibnetdiscover | a2a-plan topo - 2>/dev/null | jq '.links | length')" = "$1" ]
-}
-
-# change COMMAND CABLES-LEFT
-change() {
-    echo "$1" >&"$console"
-    eventually has_cables "$2"
-}
-
-# trace_plan PLAN: loads its tables, and sees ibtracert take each flow's route, port by port.
-trace_plan() {
-    a2a-plan export "$1" --as lft -o lft
-    ib opensm -o -e -l "$lmc" -R file -U "$PWD/lft" -f "$PWD/opensm.log" >/dev/null
-    grep 'file tables configured on all switches' opensm.log
-    run -1 grep ERR opensm.log
-    a2a-plan export "$1" --as rank | sed 1d | jq -Rr --slurpfile plan "$1" '
-        split(",") | select(.[2] != "-1" and .[0] != .[2]) | map(tonumber) as [$from, $phase, $to, $_, $lid]
-        | $plan[0].topology as $t
-        | reduce $t.links[$plan[0].routes[$plan[$phase + 1].route[$from]][]] as $link
-            ({at: $t.hosts[$from].switch, ports: [$t.hosts[$from].adapter_port]};
-             if $link.a == .at then {at: $link.b, ports: (.ports + [$link.a_port])}
-             else {at: $link.a, ports: (.ports + [$link.b_port])} end)
-        | "\($t.hosts[$from].lid) \($lid): \(.ports + [$t.hosts[$to].port] | join(" "))"' >planned
-    cut -d: -f1 planned >pairs
-    ib ibtracert --ports-file pairs | awk -F'[][]' '/^\[/ { ports = ports " " $2 } /^To/ { print ports; ports = "" }' |
-        paste -d: pairs - | diff - planned
-}
-
-# An ibsim net file of a generated tree.
-net_file() {
-    a2a-plan topo --sft "$1" | jq -r '
-        ([.links[] | [.a, .a_port, .b, .b_port]] + [.hosts[] | [.switch, .port, .name, 1]] | . + map(.[2:] + .[:2])) as $ends
-        | (.switches[] | ["Switch 16", .name]), (.hosts[] | ["Hca 1", .name]) | .[1] as $node
-        | "\(.[0]) \"\($node)\"", ($ends[] | select(.[0] == $node) | "[\(.[1])] \"\(.[2])\"[\(.[3])]"), ""'
-}
+load ../support/ibsim
 
 @test "a cable fails, and the packets of the new plan go where it says" {
     net_file 2,4,8 >net
