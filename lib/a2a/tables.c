@@ -159,7 +159,7 @@ bool lids_fit(struct lids *lids, uint32_t stated, struct error *error)
 
 enum { NO_PORT = 255 };
 
-struct tables {
+struct lft {
     const struct fabric *fabric;
     struct adjacency cables;
     uint32_t lid_count;
@@ -175,7 +175,7 @@ struct tables {
 /* The kinds of hop by which a switch can join the tree, from the best to the last resort. */
 enum hop_kind { DOWNWARD, LEVEL, UPWARD, ANY_LIVE, ANY };
 
-static void attach(struct tables *tables, uint32_t node, uint32_t arc)
+static void attach(struct lft *tables, uint32_t node, uint32_t arc)
 {
     const struct fabric *fabric = tables->fabric;
     const struct fabric_link *link = &fabric->links[arc / 2];
@@ -195,7 +195,7 @@ static char *make_line(uint32_t lid, const char *kind, const char *name, uint64_
                       SPAN_BRIEF(span_of(name)));
 }
 
-static void start_tree(struct tables *tables, uint32_t lid, char *line, uint32_t switch_index,
+static void start_tree(struct lft *tables, uint32_t lid, char *line, uint32_t switch_index,
                        uint16_t port)
 {
     tables->lines[lid] = line;
@@ -208,7 +208,7 @@ static void start_tree(struct tables *tables, uint32_t lid, char *line, uint32_t
 
 /* Adds a route to the tree. It starts at the receiver, so that each next hop is already in the
  * tree. */
-static void follow_route(struct tables *tables, const struct plan *plan, uint32_t route)
+static void follow_route(struct lft *tables, const struct plan *plan, uint32_t route)
 {
     uint32_t at = tables->queue[0];
     for (uint32_t i = plan->route_ends[route]; i-- > plan_route_start(plan, route);) {
@@ -220,7 +220,7 @@ static void follow_route(struct tables *tables, const struct plan *plan, uint32_
     }
 }
 
-static enum hop_kind kind_of_hop(const struct tables *tables, uint32_t member,
+static enum hop_kind kind_of_hop(const struct lft *tables, uint32_t member,
                                  struct adjacency_step outward)
 {
     const struct fabric *fabric = tables->fabric;
@@ -236,7 +236,7 @@ static enum hop_kind kind_of_hop(const struct tables *tables, uint32_t member,
 
 /* Adds the remaining switches. Each LID starts at another cable, which spreads unplanned
  * traffic. */
-static void complete_tree(struct tables *tables, uint32_t rotation)
+static void complete_tree(struct lft *tables, uint32_t rotation)
 {
     for (enum hop_kind allowed = DOWNWARD; allowed <= ANY; allowed++) {
         for (uint32_t i = 0; i < tables->size && tables->size < tables->fabric->switch_count; i++) {
@@ -252,7 +252,7 @@ static void complete_tree(struct tables *tables, uint32_t rotation)
     }
 }
 
-static void route_to_host(struct tables *tables, const struct plan *plan, const struct lids *lids,
+static void route_to_host(struct lft *tables, const struct plan *plan, const struct lids *lids,
                           uint32_t index)
 {
     const struct fabric_host *host = &tables->fabric->hosts[index];
@@ -268,7 +268,7 @@ static void route_to_host(struct tables *tables, const struct plan *plan, const 
     }
 }
 
-static void write_table(struct output *output, const struct tables *tables, uint32_t index)
+static void write_table(struct output *output, const struct lft *tables, uint32_t index)
 {
     const struct fabric_switch *node = &tables->fabric->switches[index];
     buf_printf(output_buffer(output),
@@ -290,7 +290,7 @@ void lft_write(struct output *output, const struct plan *plan, const struct lids
 {
     const struct fabric *fabric = lids->fabric;
     uint32_t switches = fabric->switch_count;
-    struct tables tables = {fabric, adjacency_create(fabric, ADJACENCY_AS_BUILT),
+    struct lft tables = {fabric, adjacency_create(fabric, ADJACENCY_AS_BUILT),
                             .descends = mem_array(bool, switches),
                             .queue = mem_array(uint32_t, switches)};
     for (uint32_t i = 0; i < fabric->host_count; i++)
