@@ -182,6 +182,22 @@ bool table_find_start(struct table *table, table_matcher *matches, void *context
     return found && !source->failed;
 }
 
+bool table_check_preamble(const struct table *table, uint64_t title_line)
+{
+    struct source *source = table->source;
+    uint64_t line = source->line;
+    source->line = table->doubtful_count ? table->doubtful_line : title_line;
+    if (table->doubtful_count)
+        return source_fail(source,
+                           "this may be a damaged row of the table that starts on line "
+                           "%" PRIu64 "; if it is a title, put a # before it",
+                           line);
+    if (title_line)
+        source_warn(source, "took this line for a title, and skipped it");
+    source->line = line;
+    return true;
+}
+
 size_t table_find_column(const struct table_column *columns, struct span heading)
 {
     for (size_t column = 0; columns[column].names; column++) {
@@ -356,14 +372,17 @@ bool table_next_row(struct table *table)
     return false;
 }
 
-/* Whether the mark at `at` could group thousands, as in 1,500 but not in 0,500 or 1,50. */
+/* Whether the mark at `at` could group thousands, as in 1,500 but not in 0,500, 1,50 or
+ * 1,500e3. */
 static bool may_group_thousands(struct span number, size_t at)
 {
     size_t first = number.data[0] == '-' || number.data[0] == '+';
     size_t end = at + 1;
     while (end < number.size && isdigit((unsigned char)number.data[end]))
         end++;
-    return at > first && at <= first + 3 && end == at + 4 && number.data[first] != '0';
+    bool has_exponent = end < number.size && tolower((unsigned char)number.data[end]) == 'e';
+    return !has_exponent && at > first && at <= first + 3 && end == at + 4 &&
+           number.data[first] != '0';
 }
 
 /* Returns NULL if the mark at `at` is a decimal mark, or else the reason for doubt. */

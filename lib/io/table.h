@@ -57,6 +57,10 @@ typedef bool table_matcher(const struct table *table, void *context);
  * fails or no line matches. `source->line` is then the first that is no comment, or 0 for none. */
 bool table_find_start(struct table *table, table_matcher *matches, void *context);
 
+/* Fails if a line above the table may be a damaged row. Unless `title_line` is 0, it warns that
+ * this line was skipped: without a header, nothing proves that the table starts below it. */
+bool table_check_preamble(const struct table *table, uint64_t title_line);
+
 /* Returns the index of the column that `heading` names, or CSV_ABSENT. Letter case does not count,
  * and a space or a hyphen stands for an underscore. */
 size_t table_find_column(const struct table_column *columns, struct span heading);

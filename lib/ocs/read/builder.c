@@ -48,22 +48,6 @@ void builder_free(struct builder *builder)
     demand_destroy(builder->sum);
 }
 
-bool builder_check_preamble(struct builder *builder, uint64_t title_line)
-{
-    struct source *source = &builder->source;
-    uint64_t line = source->line;
-    source->line = builder->table.doubtful_count ? builder->table.doubtful_line : title_line;
-    if (builder->table.doubtful_count)
-        return source_fail(source,
-                           "this may be a damaged row of the table that starts on line "
-                           "%" PRIu64 "; if it is a title, put a # before it",
-                           line);
-    if (title_line)
-        source_warn(source, "took this line for a title, and skipped it");
-    source->line = line;
-    return true;
-}
-
 bool builder_set_kind(struct builder *builder, enum read_kind kind)
 {
     struct source *source = &builder->source;

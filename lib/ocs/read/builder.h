@@ -39,10 +39,6 @@ void builder_init(struct builder *builder, const struct input *input,
                   const struct read_options *options, struct error *error);
 void builder_free(struct builder *builder);
 
-/* Fails if a line above the table may be a damaged row. Unless `title_line` is 0, it warns that
- * this line was skipped: without a header, nothing proves that the table starts below it. */
-bool builder_check_preamble(struct builder *builder, uint64_t title_line);
-
 /* Records what the file holds. Fails if an option, or what came before, is for another kind. */
 bool builder_set_kind(struct builder *builder, enum read_kind kind);
 

@@ -4,6 +4,7 @@
 
 #include "base/decimal.h"
 #include "base/mem.h"
+#include "io/matrix_row.h"
 #include "ocs/read/matrix_builder.h"
 
 struct matrix_reader {
@@ -21,19 +22,6 @@ struct matrix_reader {
     uint64_t numbers_line;
 };
 
-static bool is_name(struct span cell)
-{
-    return !table_is_number(cell) && !matrix_builder_is_placeholder(cell);
-}
-
-static size_t count_cells(const struct csv *row, size_t start, bool (*test)(struct span))
-{
-    size_t count = 0;
-    for (size_t i = start; i < row->count; i++)
-        count += test(row->cells[i]);
-    return count;
-}
-
 static bool has_cell(const struct csv *row, size_t start, struct span cell)
 {
     for (size_t i = start; cell.size && i < row->count; i++)
@@ -46,29 +34,10 @@ static bool has_cell(const struct csv *row, size_t start, struct span cell)
 static size_t find_lone_name(const struct csv *row)
 {
     size_t column = 0;
-    if (count_cells(row, 0, is_name) == 1)
-        while (!is_name(row->cells[column]))
+    if (matrix_row_count(row, 0, matrix_row_is_name) == 1)
+        while (!matrix_row_is_name(row->cells[column]))
             column++;
     return column;
-}
-
-/* Whether `cell` shows that its line was split at the wrong separator: it holds two numbers, as
- * the "5 1" of "0,5 1,5" does, or it ends with a comma. */
-static bool is_split_wrongly(struct span cell)
-{
-    size_t blank = span_find(cell, ' ');
-    return cell.size && (cell.data[cell.size - 1] == ',' ||
-                         (blank < cell.size && table_is_number((struct span){cell.data, blank}) &&
-                          table_is_number(span_skip(cell, span_find_last(cell, ' ') + 1))));
-}
-
-bool matrix_is_row(const struct csv *row)
-{
-    size_t names = count_cells(row, 0, is_name), numbers = count_cells(row, 0, table_is_number);
-    if (!numbers || names > 1 || count_cells(row, 0, is_split_wrongly))
-        return false;
-    /* A word and one number, as in "Run 7" or "Run - 7", are a title. */
-    return !names || numbers > 1 || (row->separator != CSV_BLANKS && csv_width(row) > 2);
 }
 
 bool matrix_is_row_below(const struct csv *row, struct span above)
@@ -77,7 +46,7 @@ bool matrix_is_row_below(const struct csv *row, struct span above)
     if (above.size)
         csv_split(&header, above);
     return !csv_cell(&header, 0).size && has_cell(&header, 1, csv_cell(row, 0)) && row->count > 1 &&
-           !count_cells(row, 1, is_name);
+           !matrix_row_count(row, 1, matrix_row_is_name);
 }
 
 /* Whether the line above the first row has a cell for each column. A line with numbers may be a
@@ -86,8 +55,8 @@ static bool is_header_above(const struct csv *above, const struct csv *row)
 {
     struct span label = row->cells[find_lone_name(row)];
     size_t width = csv_width(above);
-    return width && width + is_name(label) >= csv_width(row) && width <= row->count &&
-           (has_cell(above, 1, label) || !count_cells(above, 0, table_is_number));
+    return width && width + matrix_row_is_name(label) >= csv_width(row) && width <= row->count &&
+           (has_cell(above, 1, label) || !matrix_row_count(above, 0, table_is_number));
 }
 
 static bool is_number(struct span cell, int64_t number)
@@ -123,9 +92,10 @@ static bool is_header(struct matrix_reader *reader, const struct csv *first,
     struct span corner = first->cells[0], label = csv_cell(second, 0);
     if (table_is_number(corner) || !second->count)
         return false;
-    if (is_name(corner) || (corner.size && is_name(label)))
+    if (matrix_row_is_name(corner) || (corner.size && matrix_row_is_name(label)))
         return has_cell(first, 1, label);
-    if (is_name(label) || count_cells(first, 1, is_name) || table_is_number(csv_cell(second, 1)))
+    if (matrix_row_is_name(label) || matrix_row_count(first, 1, matrix_row_is_name) ||
+        table_is_number(csv_cell(second, 1)))
         return true;
     if (reader->matrix.builder->options->kind == READ_MATRIX)
         return false;
@@ -147,16 +117,17 @@ static bool read_header(struct matrix_reader *reader, const struct csv *header,
 {
     size_t width = csv_width(header);
     struct span corner = header->cells[0], label = csv_cell(row, 0);
-    bool has_names = count_cells(header, 1, table_is_number) + 1 < width || width == 1;
+    bool has_names = matrix_row_count(header, 1, table_is_number) + 1 < width || width == 1;
     reader->has_row_labels =
-        !corner.size || !has_names || is_name(label) || has_cell(header, 0, label);
+        !corner.size || !has_names || matrix_row_is_name(label) || has_cell(header, 0, label);
     /* R writes no corner cell. */
     bool has_corner =
         reader->has_row_labels &&
         (!corner.size || (csv_width(row) != width + 1 && width > 1 && !span_equal(corner, label)));
     /* Numbers above and beside must match, or the two would be a row and a column of traffic. */
-    reader->rows_match_columns = reader->has_row_labels && (has_cell(header, has_corner, label) ||
-                                                            (!has_names && !is_name(label)));
+    reader->rows_match_columns =
+        reader->has_row_labels &&
+        (has_cell(header, has_corner, label) || (!has_names && !matrix_row_is_name(label)));
     reader->matrix.is_labelled = true;
     reader->matrix.allows_blanks = reader->has_row_labels;
     if (!reader->has_row_labels)
@@ -231,7 +202,7 @@ static size_t find_label_column(const struct csv *first, const struct csv *secon
     if (!column || column >= first->count)
         return 0;
     struct span above = first->cells[column], label = second->cells[column];
-    bool is_corner = above.size ? has_cell(first, 0, label) : is_name(first->cells[0]);
+    bool is_corner = above.size ? has_cell(first, 0, label) : matrix_row_is_name(first->cells[0]);
     return !span_equal(above, label) && (is_corner || find_lone_name(first) == column) ? column : 0;
 }
 
@@ -256,7 +227,7 @@ static bool read_first_rows(struct matrix_reader *reader, const struct matrix_st
     uint64_t first_line = has_header ? start->above_line : reader->source->line;
     if (has_header && table->doubtful_line == first_line)
         table->doubtful_count = 0;
-    if (!builder_check_preamble(reader->matrix.builder, has_header ? 0 : start->above_line))
+    if (!table_check_preamble(table, has_header ? 0 : start->above_line))
         return false;
     if (!has_header) {
         csv_split(&first, text);
@@ -267,15 +238,16 @@ static bool read_first_rows(struct matrix_reader *reader, const struct matrix_st
     reader->label_column = find_label_column(&first, second);
     move_to_front(&first, reader->label_column);
     move_to_front(second, reader->label_column);
-    if (has_header || !count_cells(&first, 0, table_is_number) ||
+    if (has_header || !matrix_row_count(&first, 0, table_is_number) ||
         is_header(reader, &first, second)) {
         reader->header = has_header ? buf_span(&start->above) : text;
         read_header(reader, &first, second);
     } else {
         struct span label = csv_cell(second, 0);
         reader->matrix.is_labelled = reader->has_row_labels =
-            is_name(first.cells[0]) ? !table_is_number(label)
-                                    : is_name(label) && !table_is_number(first.cells[0]);
+            matrix_row_is_name(first.cells[0])
+                ? !table_is_number(label)
+                : matrix_row_is_name(label) && !table_is_number(first.cells[0]);
         add_row(reader, &first);
     }
     reader->source->line = second_line;

@@ -10,9 +10,6 @@ struct matrix_start {
     uint64_t above_line;
 };
 
-/* Whether `row` can be the first row of a matrix: it holds amounts, and at most one label. */
-bool matrix_is_row(const struct csv *row);
-
 /* Whether `row` starts with a label from `above`, and that line has an empty corner cell. */
 bool matrix_is_row_below(const struct csv *row, struct span above);
 

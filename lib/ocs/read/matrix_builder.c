@@ -3,19 +3,9 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
-#include "base/mem.h"
+#include "io/matrix_row.h"
 #include "ocs/plural.h"
-
-bool matrix_builder_is_placeholder(struct span cell)
-{
-    static const char *const marks[] = {"-", "--", "\u2013", "\u2014", "x", "na", "n/a", "nan"};
-    for (size_t i = 0; i < ARRAY_LENGTH(marks); i++)
-        if (cell.size == strlen(marks[i]) && strncasecmp(cell.data, marks[i], cell.size) == 0)
-            return true;
-    return !cell.size;
-}
 
 bool matrix_builder_add_label(struct source *source, struct intern *labels, struct span label)
 {
@@ -62,7 +52,7 @@ static bool parse_row(struct matrix_builder *matrix, const struct span *cells, s
         const char *fault = builder_parse_bytes(matrix->builder, cells[i], 1, &row[i]);
         if (!fault || (matrix->allows_blanks && !cells[i].size))
             continue;
-        bool is_placeholder = matrix_builder_is_placeholder(cells[i]);
+        bool is_placeholder = matrix_row_is_placeholder(cells[i]);
         if (!is_placeholder || i % stride != diagonal)
             return source_fail(&matrix->builder->source, "row %" PRIu64 ", column %zu: '%.*s' %s%s",
                                matrix->rows, i + 1, SPAN_BRIEF(cells[i]), fault,

@@ -20,9 +20,6 @@ struct matrix_builder {
     struct demand *block; /* the rows so far, unless they are flat */
 };
 
-/* Whether `cell` is empty, or is a mark for "does not apply" that people write on a diagonal. */
-bool matrix_builder_is_placeholder(struct span cell);
-
 /* Sets the number of cells in a row. Without this call, the first row sets it. */
 bool matrix_builder_set_width(struct matrix_builder *matrix, size_t width);
 

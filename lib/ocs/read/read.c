@@ -5,6 +5,7 @@
 #include "base/mem.h"
 #include "base/scan.h"
 #include "io/json_document.h"
+#include "io/matrix_row.h"
 #include "net/capture.h"
 #include "ocs/read/capture.h"
 #include "ocs/read/coflow.h"
@@ -58,7 +59,7 @@ static enum format classify(const struct detector *detector, const struct table 
         return FORMAT_JSON;
     if (may_be_flows && is_flow_header(table))
         return FORMAT_FLOW_HEADER;
-    if (detector->kind == READ_FLOWS ? is_flow_row(row) : matrix_is_row(row))
+    if (detector->kind == READ_FLOWS ? is_flow_row(row) : matrix_row_is_data(row))
         return detector->kind == READ_FLOWS ? FORMAT_FLOW_ROW : FORMAT_NUMBERS;
     /* Damaged JSON must fail, and not pass for a title. */
     return row->separator == CSV_BLANKS && json_document_is_start(line) ? FORMAT_JSON : FORMAT_NONE;
@@ -127,12 +128,12 @@ static bool read_table(struct builder *builder, struct detector *detector)
     csv_split(&table->row, first);
     if (detector->format == FORMAT_FLOW_ROW) {
         source_put_back(source);
-        return builder_check_preamble(builder, start->above_line) &&
+        return table_check_preamble(table, start->above_line) &&
                flow_list_read_table(builder, false);
     }
     if (detector->format == FORMAT_FLOW_HEADER &&
         (table->is_open || detector->kind == READ_FLOWS || !is_matrix_header(table, first)))
-        return builder_check_preamble(builder, 0) && flow_list_read_table(builder, true);
+        return table_check_preamble(table, 0) && flow_list_read_table(builder, true);
     bool is_coflow = detector->kind == READ_COFLOW ||
                      (detector->kind == READ_ANY && detector->format == FORMAT_NUMBERS &&
                       is_coflow_trace(source));
@@ -141,7 +142,7 @@ static bool read_table(struct builder *builder, struct detector *detector)
         table->row.separator = CSV_BLANKS;
     if (!csv_split(&table->row, first))
         return source_fail(source, "a quote is never closed");
-    return is_coflow ? builder_check_preamble(builder, 0) && coflow_read(builder)
+    return is_coflow ? table_check_preamble(table, 0) && coflow_read(builder)
                      : matrix_read(builder, start);
 }
 
