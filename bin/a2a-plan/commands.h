@@ -10,6 +10,7 @@ typedef bool command_function(int argc, char **argv, struct request *request, st
 command_function command_plan;
 command_function command_check;
 command_function command_export;
+command_function command_score;
 command_function command_topo;
 command_function command_bound;
 command_function command_compare;

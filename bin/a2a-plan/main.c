@@ -13,6 +13,8 @@ static const struct command {
     {{"check", "verify a plan, and say whether it still holds"}, command_check},
     {{"export", "turn a plan into CSV, rank tables, forwarding tables or a picture"},
      command_export},
+    {{"score", "rate forwarding tables: busiest cable, unreachable pairs, credit loops"},
+     command_score},
     {{"topo", "print a fabric as JSON, or what has failed between two dumps"}, command_topo},
     {{"bound", "show the fewest phases that a plan can have, and why"}, command_bound},
     {{"compare", "show the phases of every method"}, command_compare},
