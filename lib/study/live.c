@@ -42,7 +42,9 @@ static void ask_switch(struct live *live)
         return;
     json_auto_t *stats = control_call(dir, (struct span){"stats", sizeof "stats"}, &unused);
     json_auto_t *status = control_call(dir, (struct span){"status", sizeof "status"}, &unused);
-    json_int_t slots = json_integer_value(json_object_get(stats, "waiting_slots"));
+    /* For a while after a sized task, the switch counts some waiting slots twice. */
+    json_int_t slots = MIN(json_integer_value(json_object_get(stats, "waiting_slots")),
+                           json_integer_value(json_object_get(status, "slots")));
     const char *policy = json_string_value(json_object_get(status, "policy"));
     if (!live->scenario.nodes && slots) {
         live->scenario.nodes = 1;

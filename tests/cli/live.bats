@@ -17,6 +17,16 @@ load ../support/sim
     has "$(trace-replay live t --speedup 100 --function spin)" 'submitted late'
 }
 
+@test "live counts each slot once, though sized tasks have left requests that were replaced" {
+    start_switch
+    start_executor 2
+    rows job,submit_s,duration_s a,0,0.001
+    counts_twice() { falcon-submit --cpus 1 --count 3 true && counter_reaches waiting_slots 3; }
+    eventually counts_twice
+    start_executor 1
+    same "$(trace-replay live t --json | jq .slots)" 3
+}
+
 @test "live honours dependencies and preferences, and refuses a gang" {
     start_switch
     falcon-swctl set policy=locality node-limit=500 rack-limit=500
