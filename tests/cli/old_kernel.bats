@@ -17,10 +17,7 @@ start_old_switch() {
 
 # Leaves its id in $pid.
 start_old_executor() {
-    local before
-    before=$(counter waiting_slots)
-    background "$OLD" falcon-exec --slots "$@" 2>>executors.log
-    eventually counter_reaches waiting_slots $((before + $1))
+    start_executor_by "$1" "$OLD" falcon-exec --slots "$@"
 }
 
 @test "a local job gives each task's output and status, and holds no pidfd" {
@@ -66,7 +63,7 @@ start_old_executor() {
     start_old_switch
     start_old_executor 1
     kill -KILL "$(pgrep -P "$pid")"
-    eventually grep -q 'falcon-guard has died' executors.log
+    eventually grep -q 'falcon-guard has died' "$BATS_TEST_TMPDIR/executors.log"
     same "$("$OLD" falcon-submit echo again)" again
 }
 

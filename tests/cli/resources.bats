@@ -210,10 +210,11 @@ most_at_once() {
     fails 3 'no executor has 3660 s of time' falcon-submit --queue-timeout 1 --time-request 61m true
     kill "$pid"
     finish "$pid"
-    start_executor 1 --time-limit 2s
-    same "$(falcon-submit --json sleep 2.5 | jq -c '[.exit, .attempts]')" '[0,1]'
+    background falcon-submit --json --queue-timeout 20 sleep 2.5 >result
+    eventually counter_reaches queued 1
+    falcon-exec --slots 1 --time-limit 2s
     finish "$pid"
-    same "$status" 0
+    same "$status $(jq -c '[.exit, .attempts]' result)" '0 [0,1]'
 }
 
 @test "status shows what each executor has, and what is in use" {

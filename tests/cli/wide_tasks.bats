@@ -29,9 +29,9 @@ submit() {
     falcon-submit --detach -j1 --cpus "$cores" --shell "$AWAIT touch wide; await go"
     eventually test -e wide
     job=$(falcon-submit --detach touch narrow)
+    eventually job_has "$job" '.reason | test("cores")' true
     sleep 1
     [ ! -e narrow ]
-    has "$(of_job "$job" .reason)" cores
     touch go
     timeout 20 falcon-submit --wait "$job"
 }

@@ -135,12 +135,29 @@ start_switch() {
     [ -n "$address" ]
 }
 
-# start_executor SLOTS [OPTION]...: returns once the slots wait. Leaves its id in $pid.
+executor_addresses() {
+    falcon-swctl status --json | jq -r '.executors[].address'
+}
+
+# has_joined SLOTS KNOWN-ADDRESSES: the executor $pid announces itself, asks for tasks, and only then
+# sleeps. A rise of waiting_slots would not tell, as the counter falls whenever the switch drops a
+# request that was replaced, or whose executor is dead.
+has_joined() {
+    executor_addresses | grep -qFvx "$2" && grep -qs '^State:.S' "/proc/$pid/status" &&
+        counter_reaches waiting_slots "$1"
+}
+
+# start_executor_by SLOTS COMMAND...: returns once the slots wait. Leaves its id in $pid.
+start_executor_by() {
+    local known
+    known=$(executor_addresses)
+    background "${@:2}" 2>>"$BATS_TEST_TMPDIR/executors.log"
+    eventually has_joined "$1" "$known"
+}
+
+# start_executor SLOTS [OPTION]...
 start_executor() {
-    local before
-    before=$(counter waiting_slots)
-    background falcon-exec --slots "$@" 2>>"$BATS_TEST_TMPDIR/executors.log"
-    eventually counter_reaches waiting_slots $((before + $1))
+    start_executor_by "$1" falcon-exec --slots "$@"
 }
 
 # A script for a task: waits until the file named by $1 exists, for at most 30 seconds.
