@@ -67,10 +67,11 @@ is_unlocked() {
     has "$output" '1 passed'
 }
 
-@test "a failure is counted, and a part that does not exist is refused" {
+@test "a failure is counted once and named at the end, and a part that does not exist is refused" {
     write_test false
     run -1 run_tests "$file"
     has "$output" 'not ok 1 inner'
+    same "$(tail -n 2 <<<"$output")" "$(lines "# failed in $file: inner" '0 passed, 1 failed, 0 skipped')"
     fails 2 'there is no tests/nonesuch' run_tests nonesuch
 }
 
