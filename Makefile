@@ -3,7 +3,7 @@
 # make test      install missing packages, build, and run the tests; PARTS='unit/io cli/batch.bats'
 #                builds and runs only those folders or files of tests/
 # make bench     measure speed and memory; PARTS=calls, delay, falcon, resources, graph, a2a, sim,
-#                placement or ocs picks one
+#                mpi, placement or ocs picks one
 # make simulate  run 100,000 schedules of faults in virtual time, and show that they find faults
 # make fuzz      run each fuzzer for $(FUZZ_SECONDS); PARTS names some
 # make lint      check format, and run the static analysers
@@ -44,6 +44,7 @@ DPDK_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libdpdk)) -D
 DPDK_LIBS   = $(shell pkg-config --libs libdpdk)
 MPI_CFLAGS  = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags mpi-c))
 MPI_LIBS    = $(shell pkg-config --libs mpi-c)
+SMPI_CFLAGS = -isystem /usr/include/smpi
 OPENSM_INCLUDE ?= /usr/include/infiniband
 # Tests find the module by an RPATH. A sanitizer's dlopen() would not see a RUNPATH.
 TEST_LIBS   = -lcmocka -Wl,--disable-new-dtags,-rpath,$(abspath $(BUILD)/lib)
@@ -60,6 +61,8 @@ MPI_SOURCES    := $(wildcard lib/a2a/mpi/*.c)
 OPENSM_SOURCES := $(wildcard lib/a2a/opensm/*.c)
 MPI_LIBRARY    := $(BUILD)/lib/liba2a-mpi.so
 OPENSM_ENGINE  := $(BUILD)/lib/libosm-a2a.so
+MPI_USER     := $(BUILD)/tests/support/mpi/user
+SMPI_TIMERS  := $(BUILD)/smpi/timer $(BUILD)/smpi/timer-a2a
 TRANSLATOR   := $(BUILD)/obj/translate
 NATIVE       := $(BUILD)/obj/falcon_spec
 SUPPORT  := $(BUILD)/obj/support.a
@@ -179,6 +182,26 @@ $(MPI_LIBRARY): private EXTRA_LIBS = -shared $(MPI_LIBS)
 $(MPI_LIBRARY): $(call objects,$(MPI_SOURCES)) $(LIBRARY)
 	$(link)
 
+$(MPI_USER): $(addprefix tests/support/mpi/,user.c trace.c trace.h)
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(MPI_CFLAGS) $(CFLAGS) $(LDFLAGS) $(filter %.c,$^) $(MPI_LIBS) -o $@
+
+# SimGrid loads a copy of the program for each rank, so the library is linked in, not preloaded.
+# It cannot load sanitized code, so a sanitized build takes plain programs.
+ifeq ($(findstring -fsanitize,$(CFLAGS)),)
+$(BUILD)/obj/smpi/%.o: %.c | libraries
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(CODE) $(WARNINGS) $(SMPI_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+$(BUILD)/smpi/timer-a2a: $(patsubst %.c,$(BUILD)/obj/smpi/%.o,$(MPI_SOURCES)) $(LIBRARY)
+$(SMPI_TIMERS): tests/support/mpi/timer.c
+	@mkdir -p $(@D)
+	@smpicc $(CFLAGS) $< $(filter %.o,$^) $(filter %.a,$^) $(LIBS) -o $@
+else
+$(SMPI_TIMERS) &: tests/support/mpi/timer.c $(MPI_LIBRARY) | $(BUILD)/plain/lib/libfalcon.so.1
+	@$(MAKE) BUILD=$(BUILD)/plain CFLAGS=-O2 LDFLAGS= $(SMPI_TIMERS:$(BUILD)/%=$(BUILD)/plain/%)
+	@install -D -t $(BUILD)/smpi $(SMPI_TIMERS:$(BUILD)/%=$(BUILD)/plain/%)
+endif
+
 # OpenSM's own program defines the functions that the engine calls.
 $(OPENSM_ENGINE): private EXTRA_LIBS = -shared
 $(OPENSM_ENGINE): $(call objects,$(OPENSM_SOURCES)) $(LIBRARY)
@@ -222,9 +245,9 @@ $(addprefix $(BUILD)/plain/,$(BUNDLED)) &: $(addprefix $(BUILD)/,$(BUNDLED))
 # Tests in C need only their own programs. Any other part may run anything that is built.
 TEST_PARTS = $(patsubst %/,%,$(PARTS:tests/%=%))
 tools: $(if $(PARTS),$(filter $(foreach part,$(TEST_PARTS:.c=),$(BUILD)/tests/$(part) $(BUILD)/tests/$(part)/%),$(C_TESTS)),$(C_TESTS)) \
-       $(if $(filter-out unit unit/% model model/% python python/%,$(or $(TEST_PARTS),cli)),all man $(C_TOOLS) $(PLUGINS) $(CALLERS) $(WORKERS) $(EXTENDED)) \
+       $(if $(filter-out unit unit/% model model/% python python/%,$(or $(TEST_PARTS),cli)),all man $(C_TOOLS) $(PLUGINS) $(CALLERS) $(WORKERS) $(EXTENDED) $(MPI_USER) $(SMPI_TIMERS)) \
        $(if $(filter python python/%,$(or $(TEST_PARTS),python)),python)
-benchers: all python $(BENCHERS)
+benchers: all python $(BENCHERS) $(SMPI_TIMERS)
 
 demo:
 	@.ci/packages install $(PACKAGES)

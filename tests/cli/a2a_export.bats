@@ -66,16 +66,3 @@ load ../support/a2a
     grep 'stroke-dasharray.*<title>leaf0\[5\] - spine0\[1\]: down' svg
     same "$(sed -n 's/.*<title>leaf0.*: \([0-9]*\) flows out.*/\1/p' svg | jq -s add)" $((4 * 28))
 }
-
-run_mpi() {
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 timeout 60 mpirun --oversubscribe --mca pml ob1 \
-        --mca btl self,vader --mca oob_tcp_if_include lo --mca plm isolated --mca mpi_yield_when_idle 1 "$@"
-}
-
-@test "the MPI example carries out a plan, and notices data that is missing" {
-    mpicc -O2 -Wall -Wextra -Werror "$ROOT/examples/alltoall.c" -o alltoall
-    a2a-plan export "$ROOT/schedules/one-cable.jsonl" --as rank -o 'rank-{}.csv'
-    has "$(run_mpi -n 8 ./alltoall rank- 65536)" '8 ranks, 12 phases, every block verified'
-    sed -i '$d' rank-*.csv
-    fails 1 'lacks the block from rank' run_mpi -n 8 ./alltoall rank- 64
-}
