@@ -193,13 +193,12 @@ said() {
     same "$(exchanges types=uncommitted go types=byte go)" 'error plan'
 }
 
-@test "if one rank has no memory for MPI_IN_PLACE, all leave the call to MPI" {
-    [[ $(preload) != *libasan* ]] || skip 'a sanitizer reports an allocation that fails'
-    [ "$(</proc/sys/vm/overcommit_memory)" != 1 ] || skip 'this system grants any allocation'
+@test "a large exchange in place is made in slices, and left to MPI if its datatype cannot be cut" {
     damaged -o plan
     on 0 2 4
-    same "$(exchanges types=sparse go types=byte place=in go)" 'own plan'
-    said "$OWN there is no memory for the copy that MPI_IN_PLACE needs"
+    same "$(exchanges place=in bytes=24000000 types=vector go types=whole go bytes=96000 go)" 'plan own plan'
+    said "$OWN MPI_IN_PLACE would need too large a copy of the blocks"
+    same "$(jq -s 'map(select(.call == 0 and .sent)) | length' trace.0)" $((3 * 2))
 }
 
 # named NAME...: plans for hosts with these names, with GUIDs from 0x10000 and LIDs from 10.

@@ -51,24 +51,57 @@ static bool prepare(struct exchange_call *call, MPI_Comm comm)
     return !is_inter && size > 1 && blocks_measure(&call->in) && blocks_measure(&call->out);
 }
 
-/* Returns false if the call is still to be made. */
-static bool follow(const struct watch *watch, const struct exchange_call *call, uint64_t block,
+static int call_own_method(const struct exchange_call *call, MPI_Comm comm)
+{
+    const struct blocks *out = &call->out, *in = &call->in;
+    const void *source = call->in_place ? MPI_IN_PLACE : out->base;
+    if (in->counts)
+        return PMPI_Alltoallv(source, out->counts, out->displacements, out->type, (void *)in->base,
+                              in->counts, in->displacements, in->type, comm);
+    return PMPI_Alltoall(source, out->count, out->type, (void *)in->base, in->count, in->type,
+                         comm);
+}
+
+static int call_plan(const struct watch *watch, const struct exchange_call *call)
+{
+    int status = MPI_SUCCESS;
+    if (!exchange_run(watch->team, call, &status)) {
+        if (watch->rank == 0)
+            notice_fall_back("MPI_IN_PLACE would need too large a copy of the blocks");
+        return call_own_method(call, watch->comm);
+    }
+    if (status != MPI_SUCCESS)
+        PMPI_Comm_call_errhandler(watch->comm, status);
+    return status;
+}
+
+/* Makes a call that the plan covers, by the faster method. Returns false if its blocks are too
+ * small, and it is still to be made. */
+static bool follow(const struct watch *watch, struct exchange_call *call, uint64_t block,
                    int *status)
 {
-    uint64_t threshold = watch->team->verdict.threshold;
-    if (block < threshold) {
+    struct team *team = watch->team;
+    if (block < team->verdict.threshold) {
         if (watch->rank == 0)
             notice_fall_back("the plan gains nothing for blocks under %ju bytes",
-                             (uintmax_t)threshold);
+                             (uintmax_t)team->verdict.threshold);
         return false;
     }
-    if (!exchange_run(watch->team, call, status)) {
-        if (watch->rank == 0)
-            notice_fall_back("there is no memory for the copy that MPI_IN_PLACE needs");
-        return false;
+    if (call->in_place && !call->volume) {
+        struct counts_summary counts = counts_summarise(watch->comm, NULL, call);
+        call->granule = counts.granule;
+        call->volume = counts.volume;
     }
-    if (*status != MPI_SUCCESS)
-        PMPI_Comm_call_errhandler(watch->comm, *status);
+    enum history_choice choice =
+        team->verdict.is_forced
+            ? HISTORY_FOLLOW
+            : history_choose(&team->history, team->verdict.predicted, block, call->in_place);
+    if (choice == HISTORY_LEAVE && watch->rank == 0)
+        notice_fall_back("it has been faster than the plan, which may be stale");
+    double start_s = PMPI_Wtime();
+    *status =
+        choice == HISTORY_FOLLOW ? call_plan(watch, call) : call_own_method(call, watch->comm);
+    team->history.elapsed_ns = (uint64_t)(MAX(PMPI_Wtime() - start_s, 0) * 1e9);
     return true;
 }
 
@@ -78,7 +111,7 @@ static bool has_matrix(const struct watch *watch)
 }
 
 /* The standard has every block be of one size, so small ones need no communication to agree. */
-static bool try_alltoall(const struct exchange_call *call, MPI_Comm comm, int *status)
+static bool try_alltoall(struct exchange_call *call, MPI_Comm comm, int *status)
 {
     uint64_t block = blocks_bytes(&call->in, 0);
     if (block < TIMING_BLOCK_MIN) {
@@ -115,6 +148,7 @@ static bool try_alltoallv(struct exchange_call *call, MPI_Comm comm, int *status
         counts = counts_summarise(comm, watch->team, call);
     if (has_matrix(watch) && counts_agree(&counts)) {
         call->granule = counts.granule;
+        call->volume = counts.volume;
         return follow(watch, call, counts.block_max, status);
     }
     if (watch->team && watch->rank == 0)

@@ -28,12 +28,12 @@ static bool assess_job(struct assessment *assessment, const struct plan *plan,
         hosts[rank] = assessment->places[rank].host;
     struct timing_job job = {hosts, assessment->ranks};
     AUTO(paths_free) struct paths paths = paths_create(fabric, plan, NULL);
-    struct timing planned = timing_of_plan(&paths, job);
-    if (planned.per_byte_s <= 0)
+    assessment->planned = timing_of_plan(&paths, job);
+    if (assessment->planned.per_byte_s <= 0)
         return error_no(error, "it has no flow between the hosts of this communicator");
-    assessment->threshold =
-        threshold ? MAX(*threshold, TIMING_BLOCK_MIN)
-                  : timing_threshold(planned, timing_of_pairwise(&paths, &plan->traffic, job));
+    assessment->pairwise = timing_of_pairwise(&paths, &plan->traffic, job);
+    assessment->threshold = threshold ? MAX(*threshold, TIMING_BLOCK_MIN)
+                                      : timing_threshold(assessment->planned, assessment->pairwise);
     if (assessment->threshold == TIMING_NEVER)
         return error_no(error, "pairwise exchange is about as fast on these hosts");
     assessment->has_matrix = plan->traffic.counts != NULL;

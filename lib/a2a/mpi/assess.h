@@ -10,6 +10,8 @@ struct assessment {
     uint32_t ranks;
     struct identity_place *places; /* room for each rank's */
     uint64_t threshold;            /* the least block that gains by the plan */
+    struct timing planned;
+    struct timing pairwise;
     bool has_matrix;
     uint32_t phases;
     uint32_t host_count;

@@ -1,8 +1,5 @@
 #include "a2a/mpi/blocks.h"
 
-#include <stdlib.h>
-#include <sys/param.h>
-
 static int count_of(const struct blocks *blocks, int rank)
 {
     return blocks->counts ? blocks->counts[rank] : blocks->count;
@@ -37,43 +34,26 @@ uint64_t blocks_bytes(const struct blocks *blocks, int rank)
     return (uint64_t)count_of(blocks, rank) * blocks->type_size;
 }
 
+struct blocks_piece blocks_whole(const struct blocks *blocks, int rank)
+{
+    return (struct blocks_piece){address(blocks->base, offset_of(blocks, rank)),
+                                 count_of(blocks, rank)};
+}
+
 /* Returns the number of elements before a piece. */
-static int cut_before(const struct blocks *blocks, int rank, uint32_t index, uint32_t pieces,
+static int cut_before(const struct blocks *blocks, int count, uint32_t index, uint32_t pieces,
                       uint64_t granule)
 {
     if (index == pieces)
-        return count_of(blocks, rank);
-    uint64_t bytes = blocks_bytes(blocks, rank) * index / pieces / granule * granule;
+        return count;
+    uint64_t bytes = (uint64_t)count * blocks->type_size * index / pieces / granule * granule;
     return bytes ? (int)(bytes / blocks->type_size) : 0;
 }
 
-struct blocks_piece blocks_cut(const struct blocks *blocks, int rank, uint32_t index,
-                               uint32_t pieces, uint64_t granule)
+struct blocks_piece blocks_cut(const struct blocks *blocks, struct blocks_piece whole,
+                               uint32_t index, uint32_t pieces, uint64_t granule)
 {
-    int first = cut_before(blocks, rank, index, pieces, granule);
-    return (struct blocks_piece){
-        address(blocks->base, offset_of(blocks, rank) + first * blocks->extent),
-        cut_before(blocks, rank, index + 1, pieces, granule) - first};
-}
-
-void *blocks_allocate_twin(const struct blocks *blocks, int ranks, struct blocks *twin)
-{
-    /* The offsets of the lowest and the highest element. An extent may be negative. */
-    MPI_Aint lowest = 0, highest = 0;
-    bool any = false;
-    for (int rank = 0; rank < ranks; rank++) {
-        if (!count_of(blocks, rank))
-            continue;
-        MPI_Aint first = offset_of(blocks, rank);
-        MPI_Aint last = first + (count_of(blocks, rank) - 1) * blocks->extent;
-        lowest = MIN(any ? lowest : first, MIN(first, last));
-        highest = MAX(any ? highest : first, MAX(first, last));
-        any = true;
-    }
-    MPI_Aint start = 0, size = 0;
-    PMPI_Type_get_true_extent(blocks->type, &start, &size);
-    void *memory = malloc((size_t)MAX(highest - lowest + size, 1));
-    *twin = *blocks;
-    twin->base = address(memory, -(lowest + start));
-    return memory;
+    int first = cut_before(blocks, whole.count, index, pieces, granule);
+    int end = cut_before(blocks, whole.count, index + 1, pieces, granule);
+    return (struct blocks_piece){address(whole.start, first * blocks->extent), end - first};
 }

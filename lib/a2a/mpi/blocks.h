@@ -26,11 +26,9 @@ bool blocks_measure(struct blocks *blocks);
 
 uint64_t blocks_bytes(const struct blocks *blocks, int rank);
 
-/* Cuts a rank's block into `pieces` of nearly equal size, and returns piece `index`. The cuts are
- * at multiples of `granule` bytes, which is a multiple of the size of the type if there are any. */
-struct blocks_piece blocks_cut(const struct blocks *blocks, int rank, uint32_t index,
-                               uint32_t pieces, uint64_t granule);
+struct blocks_piece blocks_whole(const struct blocks *blocks, int rank);
 
-/* Sets `twin` to blocks of the same layout in new memory. Returns that memory, or NULL if there is
- * not enough. */
-void *blocks_allocate_twin(const struct blocks *blocks, int ranks, struct blocks *twin);
+/* Cuts `whole` into `pieces` of nearly equal size, and returns piece `index`. The cuts are at
+ * multiples of `granule` bytes, which is a multiple of the size of the type if there are any. */
+struct blocks_piece blocks_cut(const struct blocks *blocks, struct blocks_piece whole,
+                               uint32_t index, uint32_t pieces, uint64_t granule);

@@ -12,7 +12,7 @@ struct counts_summary {
     uint64_t granule;   /* the least common multiple of the sizes of all datatypes */
 };
 
-/* Without a team, only `volume` has a meaning. */
+/* Without a team, only `volume` and `granule` have a meaning. */
 struct counts_summary counts_summarise(MPI_Comm comm, const struct team *team,
                                        const struct exchange_call *call);
 

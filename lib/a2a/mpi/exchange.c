@@ -1,6 +1,15 @@
 #include "a2a/mpi/exchange.h"
 
+#include <limits.h>
+#include <string.h>
+#include <sys/param.h>
+
 #include "base/mem.h"
+
+/* With MPI_IN_PLACE a block may arrive before the one in its place has left, so blocks are sent
+ * from a copy. A program that exchanges in place is likely short of memory. So a large exchange is
+ * made in rounds, each of which copies and sends one slice of every block. */
+enum { ROUND_BYTES = 32 << 20, ROUNDS_MAX = 8 };
 
 struct requests {
     MPI_Request *items;
@@ -12,9 +21,13 @@ struct exchange {
     const struct team_host *own;
     bool leads;
     struct exchange_call call;
-    uint32_t *sent; /* the flows so far, by host */
+    uint32_t round;
+    uint32_t rounds;
+    struct blocks_piece *outgoing; /* this round's slices, by rank */
+    uint32_t *sent;                /* the flows so far, by host */
     uint32_t *received;
-    struct requests direct, sends, receives, tokens;
+    struct requests sends, receives, tokens;
+    struct requests background; /* those that may last until the round ends */
     int status;
 };
 
@@ -34,11 +47,18 @@ static void wait_for(struct exchange *exchange, struct requests *requests)
     requests->count = 0;
 }
 
+static struct blocks_piece incoming(const struct exchange *exchange, int rank, uint32_t round)
+{
+    const struct blocks *in = &exchange->call.in;
+    return blocks_cut(in, blocks_whole(in, rank), round, exchange->rounds, exchange->call.granule);
+}
+
 static void send_piece(struct exchange *exchange, int rank, uint32_t index, uint32_t pieces,
                        struct requests *requests)
 {
     const struct blocks *out = &exchange->call.out;
-    struct blocks_piece piece = blocks_cut(out, rank, index, pieces, exchange->call.granule);
+    struct blocks_piece piece =
+        blocks_cut(out, exchange->outgoing[rank], index, pieces, exchange->call.granule);
     TRY(exchange, PMPI_Isend(piece.start, piece.count, out->type, rank, TAG_DATA,
                              exchange->team->comm, next_request(requests)));
 }
@@ -47,17 +67,18 @@ static void receive_piece(struct exchange *exchange, int rank, uint32_t index, u
                           struct requests *requests)
 {
     const struct blocks *in = &exchange->call.in;
-    struct blocks_piece piece = blocks_cut(in, rank, index, pieces, exchange->call.granule);
+    struct blocks_piece piece = blocks_cut(in, incoming(exchange, rank, exchange->round), index,
+                                           pieces, exchange->call.granule);
     TRY(exchange, PMPI_Irecv(piece.start, piece.count, in->type, rank, TAG_DATA,
                              exchange->team->comm, next_request(requests)));
 }
 
-/* The sender does not wait, since the token's receiver may be phases away from asking for it. */
+/* The token's receiver may be phases away from asking for it, so the sender goes on. But it must
+ * not return to the program before the token has left, as MPI may then make no progress. */
 static void send_token(struct exchange *exchange, int rank, enum team_tag tag)
 {
-    MPI_Request request = MPI_REQUEST_NULL;
-    TRY(exchange, PMPI_Isend(NULL, 0, MPI_BYTE, rank, (int)tag, exchange->team->comm, &request));
-    TRY(exchange, PMPI_Request_free(&request));
+    TRY(exchange, PMPI_Isend(NULL, 0, MPI_BYTE, rank, (int)tag, exchange->team->comm,
+                             next_request(&exchange->background)));
 }
 
 static void expect_token(struct exchange *exchange, int rank, enum team_tag tag,
@@ -70,14 +91,15 @@ static void expect_token(struct exchange *exchange, int rank, enum team_tag tag,
 static void start_direct_pairs(struct exchange *exchange)
 {
     const struct team *team = exchange->team;
+    const struct blocks *in = &exchange->call.in, *out = &exchange->call.out;
     for (int rank = 0; rank < team->size; rank++) {
         const struct team_host *host = team_host_of(team, rank);
         if (rank == team->rank && exchange->call.in_place)
             continue;
-        if (!host->flows_from && blocks_bytes(&exchange->call.in, rank))
-            receive_piece(exchange, rank, 0, 1, &exchange->direct);
-        if (!host->flows_to && blocks_bytes(&exchange->call.out, rank))
-            send_piece(exchange, rank, 0, 1, &exchange->direct);
+        if (!host->flows_from && in->type_size && incoming(exchange, rank, exchange->round).count)
+            receive_piece(exchange, rank, 0, 1, &exchange->background);
+        if (!host->flows_to && out->type_size && exchange->outgoing[rank].count)
+            send_piece(exchange, rank, 0, 1, &exchange->background);
     }
 }
 
@@ -141,6 +163,8 @@ static void run_schedule(struct exchange *exchange)
 {
     const struct schedule *schedule = &exchange->team->schedule;
     const schedule_action *actions = schedule->actions;
+    memset(exchange->sent, 0, exchange->team->verdict.host_count * sizeof *exchange->sent);
+    memset(exchange->received, 0, exchange->team->verdict.host_count * sizeof *exchange->received);
     start_direct_pairs(exchange);
     for (uint32_t first = 0, end = 0; first < schedule->count; first = end) {
         while (end < schedule->count &&
@@ -148,49 +172,89 @@ static void run_schedule(struct exchange *exchange)
             end++;
         run_phase(exchange, &actions[first], &actions[end]);
     }
-    wait_for(exchange, &exchange->direct);
+    wait_for(exchange, &exchange->background);
 }
 
-/* A block may arrive before the one in its place has left, so the blocks are sent from a copy. MPI
- * makes that, as it alone knows the datatype and whether the memory is a GPU's. Returns the copy's
- * memory, or NULL if any process has none. */
-static void *copy_blocks(struct exchange *exchange)
+/* Returns the bytes of the largest round, or UINT64_MAX if a slice is too large for MPI_Pack(). */
+static uint64_t copy_size(const struct exchange *exchange)
+{
+    uint64_t most = 0;
+    for (uint32_t round = 0; round < exchange->rounds; round++) {
+        uint64_t sum = 0;
+        for (int rank = 0; rank < exchange->team->size; rank++) {
+            uint64_t bytes =
+                (uint64_t)incoming(exchange, rank, round).count * exchange->call.in.type_size;
+            if (bytes > INT_MAX)
+                return UINT64_MAX;
+            sum += bytes;
+        }
+        most = MAX(most, sum);
+    }
+    return most;
+}
+
+/* MPI makes the copy, as it alone knows the datatype and whether the memory is a GPU's. */
+static void pack_round(struct exchange *exchange, char *copy)
 {
     const struct team *team = exchange->team;
-    struct blocks *out = &exchange->call.out, *in = &exchange->call.in;
-    void *memory = blocks_allocate_twin(in, team->size, out);
-    int has_memory = memory != NULL, all_have = 0;
-    TRY(exchange, PMPI_Allreduce(&has_memory, &all_have, 1, MPI_INT, MPI_MIN, team->comm));
-    if (!all_have) {
-        free(memory);
-        return NULL;
-    }
+    const struct blocks *in = &exchange->call.in;
     for (int rank = 0; rank < team->size; rank++) {
-        struct blocks_piece from = blocks_cut(in, rank, 0, 1, 1),
-                            to = blocks_cut(out, rank, 0, 1, 1);
-        if (rank != team->rank)
-            TRY(exchange, PMPI_Sendrecv(from.start, from.count, in->type, team->rank, TAG_COPY,
-                                        to.start, to.count, in->type, team->rank, TAG_COPY,
-                                        team->comm, MPI_STATUS_IGNORE));
+        struct blocks_piece slice = incoming(exchange, rank, exchange->round);
+        int bytes = (int)((uint64_t)slice.count * in->type_size), position = 0;
+        if (rank != team->rank && bytes)
+            TRY(exchange,
+                PMPI_Pack(slice.start, slice.count, in->type, copy, bytes, &position, team->comm));
+        exchange->outgoing[rank] = (struct blocks_piece){copy, bytes};
+        copy += bytes;
     }
-    return memory;
+}
+
+/* Slices are cut between elements, so a datatype as large as a block leaves them too large. */
+static bool run_in_place(struct exchange *exchange)
+{
+    uint64_t volume = exchange->call.volume;
+    exchange->rounds = (uint32_t)MIN(volume / ROUND_BYTES + 1, ROUNDS_MAX);
+    exchange->call.out = (struct blocks){.type = MPI_PACKED, .extent = 1, .type_size = 1};
+    uint64_t size = copy_size(exchange);
+    AUTO_FREE char *copy = size < 2 * volume / exchange->rounds ? malloc(size + 1) : NULL;
+    int has_copy = copy != NULL, all_have = 0;
+    PMPI_Allreduce(&has_copy, &all_have, 1, MPI_INT, MPI_MIN, exchange->team->comm);
+    for (; all_have && exchange->round < exchange->rounds; exchange->round++) {
+        pack_round(exchange, copy);
+        run_schedule(exchange);
+    }
+    return all_have;
+}
+
+static bool run_between_buffers(struct exchange *exchange)
+{
+    for (int rank = 0; rank < exchange->team->size; rank++)
+        exchange->outgoing[rank] = blocks_whole(&exchange->call.out, rank);
+    run_schedule(exchange);
+    return true;
 }
 
 bool exchange_run(const struct team *team, const struct exchange_call *call, int *status)
 {
-    AUTO_FREE uint32_t *sent = mem_array(uint32_t, team->verdict.host_count);
-    AUTO_FREE uint32_t *received = mem_array(uint32_t, team->verdict.host_count);
     const struct team_host *own = team_host_of(team, team->rank);
-    struct exchange exchange = {team, own,      own->members[0] == team->rank, *call,
-                                sent, received, .status = MPI_SUCCESS};
-    AUTO_FREE void *copy = call->in_place ? copy_blocks(&exchange) : NULL;
-    if (call->in_place && !copy)
-        return false;
-    run_schedule(&exchange);
-    free(exchange.direct.items);
+    struct exchange exchange = {
+        .team = team,
+        .own = own,
+        .leads = own->members[0] == team->rank,
+        .call = *call,
+        .rounds = 1,
+        .outgoing = mem_array(struct blocks_piece, (size_t)team->size),
+        .sent = mem_array(uint32_t, team->verdict.host_count),
+        .received = mem_array(uint32_t, team->verdict.host_count),
+    };
+    bool ran = call->in_place ? run_in_place(&exchange) : run_between_buffers(&exchange);
+    free(exchange.outgoing);
+    free(exchange.sent);
+    free(exchange.received);
+    free(exchange.background.items);
     free(exchange.sends.items);
     free(exchange.receives.items);
     free(exchange.tokens.items);
     *status = exchange.status;
-    return true;
+    return ran;
 }

@@ -10,9 +10,10 @@ struct exchange_call {
     struct blocks out;
     struct blocks in;
     bool in_place;
-    uint64_t granule; /* for blocks_cut(), where a pair has several flows */
+    uint64_t granule; /* for blocks_cut(); the same in all processes */
+    uint64_t volume;  /* for MPI_IN_PLACE, the most bytes that any process sends */
 };
 
-/* It is collective, and sets `status` to MPI's error code. If some process lacks the memory for
- * MPI_IN_PLACE, all return false and have sent nothing. */
+/* It is collective, and sets `status` to MPI's error code. If some process cannot make the copy
+ * that MPI_IN_PLACE needs, all return false and have sent nothing. */
 bool exchange_run(const struct team *team, const struct exchange_call *call, int *status);

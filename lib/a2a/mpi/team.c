@@ -96,7 +96,9 @@ struct team *team_create(MPI_Comm comm, const char *path, const uint64_t *thresh
     struct assessment found = {.places = team->places, .ranks = (uint32_t)team->size};
     struct error error;
     if (identities && assess_plan(&found, path, identities, threshold, &error))
-        team->verdict = (struct team_verdict){found.threshold, found.host_count, found.has_matrix};
+        team->verdict = (struct team_verdict){
+            found.threshold, found.host_count, found.has_matrix, threshold != NULL,
+            .predicted = {[HISTORY_PLAN] = found.planned, [HISTORY_OWN] = found.pairwise}};
     else if (identities)
         notice_fall_back("%s", error.text);
     PMPI_Bcast(&team->verdict, sizeof team->verdict, MPI_BYTE, 0, comm);

@@ -3,16 +3,19 @@
 
 #include <mpi.h>
 
+#include "a2a/mpi/history.h"
 #include "a2a/mpi/identity.h"
 #include "a2a/mpi/schedule.h"
 
-enum team_tag { TAG_SCHEDULE, TAG_COPY, TAG_DATA, TAG_TOKEN, TAG_START, TAG_DONE };
+enum team_tag { TAG_SCHEDULE, TAG_DATA, TAG_TOKEN, TAG_START, TAG_DONE };
 
 /* What rank 0 has concluded from the plan. It is sent as bytes. */
 struct team_verdict {
     uint64_t threshold; /* the least block that gains, or TIMING_NEVER if the plan is of no use */
     uint32_t host_count;
     bool has_matrix;
+    bool is_forced; /* the user has set the threshold, so times do not count */
+    struct timing predicted[HISTORY_METHODS];
 };
 
 /* A host as this process sees it. The first of its processes, the leader, handles its tokens. */
@@ -31,6 +34,7 @@ struct team {
     struct identity_place *places; /* by rank */
     struct team_host *hosts;
     struct schedule schedule; /* of this process's host */
+    struct history history;
 };
 
 /* These two are collective. Rank 0 reads the plan at `path`, and hands each process its part. If

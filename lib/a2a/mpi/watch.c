@@ -21,9 +21,10 @@ enum news { NEWS_NONE, NEWS_GONE, NEWS_CHANGED };
 /* The result of a look. It is reduced by taking the greatest of each member. */
 struct look {
     uint64_t news;
-    uint64_t cost;  /* the volume that repays reading the file */
-    uint64_t unset; /* 1 more than a rank that has no A2A_PLAN, or 0 */
-    uint64_t set;   /* whether any has one */
+    uint64_t cost;       /* the volume that repays reading the file */
+    uint64_t unset;      /* 1 more than a rank that has no A2A_PLAN, or 0 */
+    uint64_t set;        /* whether any has one */
+    uint64_t elapsed_ns; /* in the last call that was timed */
 };
 
 static int key = MPI_KEYVAL_INVALID;
@@ -119,12 +120,15 @@ bool watch_update(struct watch *watch, uint64_t volume, bool would_follow)
         return false;
     const char *path = getenv("A2A_PLAN") ?: "";
     struct look own = {.unset = *path ? 0 : (uint64_t)watch->rank + 1, .set = *path != '\0'};
+    own.elapsed_ns = watch->team ? watch->team->history.elapsed_ns : 0;
     struct look look = {.news = NEWS_GONE};
     struct source_file file = {0};
     if (watch->rank == 0 && *path)
         look_at_file(watch, path, &file, &own);
     PMPI_Allreduce(&own, &look, sizeof look / sizeof look.news, MPI_UINT64_T, MPI_MAX, watch->comm);
     watch->next_look = watch->volume + LOOK_VOLUME;
+    if (watch->team)
+        history_record(&watch->team->history, look.elapsed_ns);
     if (look.news == NEWS_NONE && !look.unset)
         return false;
     team_destroy(watch->team);

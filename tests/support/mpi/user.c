@@ -2,11 +2,12 @@
  * the bytes that MPI's own function gives. The arguments are taken in order:
  *
  *     bytes=N       the size of a block, a multiple of 96
- *     types=NAME    byte, vector, struct, backwards, sparse or uncommitted
+ *     types=NAME    byte, vector, struct, backwards, whole or uncommitted
  *     place=in|out  whether to use MPI_IN_PLACE
  *     comm=NAME     world, halves, alternate, inter or copy
- *     matrix=FILE   use MPI_Alltoallv, with these numbers of blocks; nothing goes back to
- * MPI_Alltoall run=COMMAND   rank 0 runs a command go            make an exchange
+ *     matrix=FILE   use MPI_Alltoallv with these numbers of blocks, or with no FILE MPI_Alltoall
+ *     run=COMMAND   rank 0 runs a command
+ *     go            make an exchange
  *
  * For each exchange it prints "plan" if all ranks sent through liba2a-mpi.so, "own" if none did,
  * "mixed" or "error". Each rank writes its record to trace.RANK. */
@@ -14,7 +15,6 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "trace.h"
 
@@ -47,14 +47,9 @@ static void require(bool condition, const char *what)
     abort();
 }
 
-static MPI_Datatype resized(MPI_Datatype type, MPI_Aint extent)
-{
-    MPI_Type_create_resized(type, 0, extent, &type);
-    return type;
-}
-
-/* The two sides of "vector" and "backwards" differ in layout and in size. */
-static MPI_Datatype make_type(const char *name, bool receives)
+/* The two sides of "vector" and "backwards" differ in layout. With "whole", rank 1 has a block as
+ * one element. */
+static MPI_Datatype make_type(const char *name, int bytes, bool receives)
 {
     MPI_Datatype type = MPI_BYTE;
     if (strcmp(name, "vector") == 0)
@@ -63,7 +58,9 @@ static MPI_Datatype make_type(const char *name, bool receives)
         MPI_Type_create_struct(3, (int[]){1, 1, 4}, (MPI_Aint[]){24, 8, 17},
                                (MPI_Datatype[]){MPI_INT, MPI_DOUBLE, MPI_CHAR}, &type);
     else if (strcmp(name, "backwards") == 0)
-        type = receives ? resized(MPI_DOUBLE, -16) : MPI_DOUBLE;
+        MPI_Type_create_resized(MPI_DOUBLE, 0, receives ? -16 : 8, &type);
+    else if (strcmp(name, "whole") == 0 && world_rank == 1)
+        MPI_Type_contiguous(bytes, MPI_BYTE, &type);
     else if (strcmp(name, "uncommitted") == 0)
         MPI_Type_contiguous(2, MPI_INT, &type);
     if (strcmp(name, "uncommitted") != 0)
@@ -91,7 +88,7 @@ static struct side make_side(const struct setting *setting, bool receives)
     MPI_Comm_size(setting->comm, &ranks);
     require(ranks <= RANKS_MAX, "too many ranks");
     read_matrix(setting->matrix, ranks, blocks);
-    struct side side = {.type = make_type(setting->types, receives)};
+    struct side side = {.type = make_type(setting->types, setting->bytes, receives)};
     MPI_Type_size(side.type, &size);
     for (int peer = ranks - 1; peer >= 0; peer--) {
         side.counts[peer] =
@@ -146,12 +143,7 @@ static void exchange(const struct setting *setting)
     MPI_Request stray;
     MPI_Irecv(NULL, 0, MPI_BYTE, MPI_ANY_SOURCE, MPI_ANY_TAG, setting->comm, &stray);
     int status = call(setting, false, &out, from, &in, got);
-    /* MPI's own exchange in place is told by the one between two buffers, which is simpler. */
-    struct setting plain = *setting;
-    plain.in_place = false;
-    char *before = make_memory(&in, seed + 1);
-    require(status == (setting->in_place ? call(&plain, true, &in, before, &in, expected)
-                                         : call(&plain, true, &out, from, &in, expected)),
+    require(status == call(setting, true, &out, from, &in, expected),
             "the status differs from MPI's own");
     require(memcmp(got, expected, in.size) == 0, "the bytes differ from MPI's own");
     MPI_Status end;
@@ -164,30 +156,6 @@ static void exchange(const struct setting *setting)
     free(from);
     free(got);
     free(expected);
-    free(before);
-}
-
-/* In place, with blocks so far apart on rank 1 that no copy of them can be allocated. */
-static void exchange_sparse(const struct setting *setting)
-{
-    int ranks = 0;
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    size_t bytes = (size_t)setting->bytes, stride = world_rank == 1 ? (size_t)1 << 40 : 1 << 20;
-    char *memory =
-        mmap(NULL, stride * (size_t)ranks, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    require(memory != MAP_FAILED, "no address space");
-    for (size_t peer = 0; peer < (size_t)ranks; peer++) {
-        require(mprotect(memory + peer * stride, bytes, PROT_READ | PROT_WRITE) == 0, "no memory");
-        memset(memory + peer * stride, world_rank, bytes);
-    }
-    MPI_Datatype type;
-    MPI_Type_contiguous(setting->bytes, MPI_BYTE, &type);
-    type = resized(type, (MPI_Aint)stride);
-    MPI_Type_commit(&type);
-    int status = MPI_Alltoall(MPI_IN_PLACE, 0, type, memory, 1, type, MPI_COMM_WORLD);
-    for (size_t peer = 0; peer < (size_t)ranks; peer++)
-        require(memory[peer * stride + bytes - 1] == (char)peer, "a block is wrong");
-    report(status);
 }
 
 static MPI_Comm make_communicator(const char *name, MPI_Comm old)
@@ -245,7 +213,7 @@ int main(int argc, char **argv)
             continue;
         }
         trace_start(record, calls++);
-        (strcmp(setting.types, "sparse") == 0 ? exchange_sparse : exchange)(&setting);
+        exchange(&setting);
     }
     fclose(record);
     MPI_Finalize();
