@@ -1,4 +1,5 @@
 #include "a2a/check/check.h"
+#include "a2a/check/claims.h"
 #include "a2a/plan_file.h"
 #include "base/mem.h"
 #include "cli/program.h"
@@ -28,6 +29,8 @@ static bool make_present_fabric(struct request *request, const char *path,
         return false;
     if (request->fail_slow || path)
         speeds_check(request->fabric, planned, request->fail_slow, program_warner);
+    if (path)
+        speeds_assign_lanes(request->fabric, planned);
     return true;
 }
 
@@ -59,7 +62,7 @@ static bool verify(struct check_result *result, const struct fabric *now, bool s
         return error_context(error, "the plan is invalid");
     AUTO(match_free) struct match match = match_fabrics(result->planned, now);
     result->changes = match_count_changes(&match, result->planned, now);
-    result->holds = check_still_holds(result->plan, result->planned, &match, error);
+    result->holds = check_still_holds(result->plan, result->planned, now, &match, error);
     if (!result->holds)
         return error_context(error, "the plan no longer holds");
     return report_changes(result->changes, strict, error);
@@ -68,9 +71,8 @@ static bool verify(struct check_result *result, const struct fabric *now, bool s
 /* A proof by search cannot be verified, and a cable that is back may allow a shorter plan. */
 static bool is_proved_optimal(const struct check_result *result)
 {
-    enum proof_kind kind = result->plan->proof.kind;
-    return result->plan->optimal && (kind == PROOF_HOSTS || kind == PROOF_DUAL) &&
-           !result->changes.links_gained;
+    return result->plan->optimal && claims_can_verify(&result->plan->proof) &&
+           !result->planned->cables_assumed && !result->changes.links_gained;
 }
 
 static json_t *to_json(const struct check_result *result, const char *fault)
@@ -99,9 +101,11 @@ static bool print_result(struct request *request, const struct check_result *res
         request_write_json(request, to_json(result, fault));
     else if (!fault)
         buf_printf(output_buffer(request->output),
-                   "the plan holds: %u hosts in %u phases, on %s%s\n", result->planned->rank_count,
-                   result->plan->phase_count, result->plan->detours ? "detours" : "up-down routes",
-                   is_proved_optimal(result) ? ", which is optimal" : "");
+                   "the plan holds: %u hosts in %u phases, on %s%s%s\n",
+                   result->planned->rank_count, result->plan->phase_count,
+                   result->plan->detours ? "detours" : "up-down routes",
+                   is_proved_optimal(result) ? ", which is optimal" : "",
+                   is_proved_optimal(result) ? plan_proof_scope(&result->plan->proof) : "");
     return request_finish_output(request, error);
 }
 

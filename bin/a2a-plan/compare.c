@@ -25,11 +25,13 @@ struct sweep {
 };
 
 static bool add_row(struct sweep *sweep, const struct network *network,
-                    struct planner_context context, struct error *error)
+                    const struct request *request, struct error *error)
 {
+    struct planner_options options = request->planning;
     struct row row = {0};
     for (enum planner_method method = METHOD_OPTIMAL; method < METHOD_COUNT; method++) {
-        struct plan *plan = planner_run(network, method, context, error);
+        options.method = method;
+        struct plan *plan = planner_run(network, &options, request->context, error);
         if (!plan)
             return false;
         row.phases[method] = plan->phase_count;
@@ -45,25 +47,29 @@ static bool add_row(struct sweep *sweep, const struct network *network,
 
 /* Makes the first row. With `further`, it goes on until the first of the largest leaves has lost
  * half of its uplinks. The caller frees `rows`, even after a failure. */
-static bool compare_methods(const struct network *network, bool further,
-                            struct planner_context context, struct sweep *sweep,
+static bool compare_methods(const struct request *request, bool further, struct sweep *sweep,
                             struct error *error)
 {
+    const struct network *network = request->network;
     const struct network_site *leaf = network->sites;
     for (uint32_t i = 0; i < network->site_count; i++)
         if (network->sites[i].size > leaf->size)
             leaf = &network->sites[i];
     *sweep = (struct sweep){network->fabric->rank_count,
                             network->fabric->switches[leaf->switch_index].name, NULL, 0};
-    bool done = add_row(sweep, network, context, error);
+    bool done = add_row(sweep, network, request, error);
     struct fabric *fabric = fabric_copy(network->fabric);
     const struct adjacency_step *uplinks = adjacency_first(&network->cables, leaf->switch_index);
-    for (uint32_t i = 0;
-         done && further && i < adjacency_count(&network->cables, leaf->switch_index) / 2; i++) {
-        fabric->links[uplinks[i].arc / 2].up = false;
+    AUTO_FREE uint32_t *cables = NULL;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < adjacency_count(&network->cables, leaf->switch_index); i++)
+        if (uplinks[i].arc / 2 < fabric->link_count) /* and no further lane */
+            *mem_append(cables, count) = uplinks[i].arc / 2;
+    for (uint32_t i = 0; done && further && i < count / 2; i++) {
+        fabric->links[cables[i]].up = false;
         struct network *damaged = network_create(fabric, false, error);
         further = damaged != NULL; /* the sweep ends where up-down routes do */
-        done = !damaged || add_row(sweep, damaged, context, error);
+        done = !damaged || add_row(sweep, damaged, request, error);
         network_destroy(damaged);
     }
     fabric_destroy(fabric);
@@ -178,10 +184,12 @@ bool command_compare(int argc, char **argv, struct request *request, struct erro
         "Show the phases of every method, its slowdown, and its speed-up over the shift.\n\n"
         "  a2a-plan compare --sft 2,16,32 --svg figure.svg\n\n"
         "Usage: a2a-plan compare FABRIC [OPTION]...\n",
-        own, REQUEST_PLANNING | REQUEST_JSON, argc, argv);
+        own, REQUEST_PLANNING | REQUEST_ROUTES | REQUEST_JSON, argc, argv);
     if (file_outputs_clash(svg_path, request->output_path))
         command_line_fail("--svg and -o name the same file");
     swept |= svg_path != NULL;
+    if (swept && request->tables_path)
+        command_line_fail("a sweep makes its own tables, so it takes no --tables");
     if (!request_make_network(request, error))
         return false;
     /* The picture's file is opened first, so that a bad path does not cost the whole sweep. */
@@ -190,7 +198,7 @@ bool command_compare(int argc, char **argv, struct request *request, struct erro
     if (svg_path && !picture)
         return false;
     struct sweep sweep = {0};
-    bool done = compare_methods(request->network, swept, request->context, &sweep, error);
+    bool done = compare_methods(request, swept, &sweep, error);
     if (done && picture)
         draw_sweep(output_buffer(picture), &sweep);
     if (picture)

@@ -4,7 +4,8 @@
 #include "a2a/export/csv_export.h"
 #include "a2a/export/svg_export.h"
 #include "a2a/plan_file.h"
-#include "a2a/tables.h"
+#include "a2a/tables/lft_write.h"
+#include "a2a/tables/score.h"
 #include "base/mem.h"
 #include "base/number.h"
 #include "cli/command_line.h"
@@ -32,15 +33,35 @@ static void report_lmc(const struct job *job, const struct lids *lids)
     program_warn("the plan needs LMC %u", lids->needed);
 }
 
+/* A plan may hold tables that were kept as they were, or edited. They are not passed on if they
+ * would harm the fabric. */
+static bool check_harmless(const struct plan *plan, const struct tables *tables,
+                           struct error *error)
+{
+    const struct fabric_host *hosts = tables->fabric->hosts;
+    struct score score = score_tables(tables);
+    if (score.unreachable_pairs)
+        return error_no(error, "the plan's tables do not lead from '%s' to '%s'; plan again",
+                        hosts[score.unreachable_from].name, hosts[score.unreachable_to].name);
+    if (score.credit_loop && !plan->detours)
+        return error_no(error, "the plan's tables have a credit loop; plan without --keep-tables");
+    if (score.credit_loop)
+        program_warn("the plan's detours form a credit loop, which can deadlock the fabric");
+    return true;
+}
+
 static bool as_lft(const struct job *job, struct error *error)
 {
     struct request *request = job->request;
-    AUTO(lids_free) struct lids lids = lids_assign(request->plan, request->fabric);
-    if (!lft_check_fabric(lids.fabric, error))
-        return error_context(error, "the plan needs LMC %u, and cannot be exported", lids.needed);
-    if (!lids_fit(&lids, job->lmc, error) || !request_open_output(request, error))
+    AUTO(lids_free) struct lids lids = {0};
+    if (!lids_assign(&lids, request->plan, request->fabric, error))
         return false;
-    lft_write(request->output, request->plan, &lids);
+    if (!lft_write_check(lids.fabric, error))
+        return error_context(error, "the plan needs LMC %u, and cannot be exported", lids.needed);
+    if (!lids_fit(&lids, job->lmc, error) || !check_harmless(request->plan, lids.tables, error) ||
+        !request_open_output(request, error))
+        return false;
+    lft_write(request->output, lids.tables, lids.lmc);
     if (!request_finish_output(request, error))
         return false;
     report_lmc(job, &lids);
@@ -78,9 +99,10 @@ static bool as_rank(const struct job *job, struct error *error)
         return error_input(error, "--rank: the plan has ranks 0 to %u", fabric->rank_count - 1);
     if (job->no_lids)
         return write_ranks(job, NULL, error);
-    AUTO(lids_free) struct lids lids = lids_assign(job->request->plan, fabric);
+    AUTO(lids_free) struct lids lids = {0};
     struct error cause;
-    if (!lids_fit(&lids, job->lmc, &cause))
+    if (!lids_assign(&lids, job->request->plan, fabric, &cause) ||
+        !lids_fit(&lids, job->lmc, &cause))
         return error_no(error, "%s; or leave the routes out, with --no-lids", cause.text);
     if (!write_ranks(job, &lids, error))
         return false;

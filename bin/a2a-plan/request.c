@@ -2,7 +2,11 @@
 
 #include <string.h>
 
+#include "a2a/lids.h"
+#include "a2a/tables/lft_read.h"
+#include "a2a/traffic_read.h"
 #include "base/mem.h"
+#include "base/number.h"
 #include "base/words.h"
 #include "cli/command_line.h"
 #include "cli/program.h"
@@ -17,17 +21,23 @@ void request_free(struct request *request)
     output_finish(request->output, false, NULL);
     plan_destroy(request->plan);
     network_destroy(request->network);
+    tables_destroy(request->tables);
     fabric_destroy(request->fabric);
     free(request->failures.sources);
     buf_free(&request->inputs);
 }
 
+void request_claim_stdin(struct request *request, const char *path)
+{
+    if (strcmp(path, "-") == 0 && request->stdin_uses++)
+        command_line_fail("only one input can be stdin");
+}
+
 static void note_input(struct request *request, const char *path)
 {
+    request_claim_stdin(request, path);
     if (strcmp(path, "-") != 0)
         words_add(&request->inputs, span_of(path));
-    else if (request->stdin_uses++)
-        command_line_fail("only one input can be stdin");
 }
 
 void request_protect_inputs(const struct request *request, const char *option, const char *path)
@@ -62,6 +72,30 @@ static bool set_hosts(void *target, const char *value, struct error *error)
     return options_set_text(&request->hosts, value, error);
 }
 
+static bool set_lmc(void *target, const char *value, struct error *error)
+{
+    struct request *request = target;
+    uint64_t lmc = FABRIC_NO_LMC;
+    if (strcmp(value, "any") != 0 && !number_parse(value, 0, FABRIC_LMC_MAX, &lmc, error))
+        return error_input(error, "'%s' is neither a number from 0 to 7 nor 'any'", value);
+    request->planning.lmc = (uint32_t)lmc;
+    request->has_lmc = true;
+    return true;
+}
+
+static void check_usage(struct request *request)
+{
+    if (request->planning.keep_tables && !request->tables_path)
+        command_line_fail("--keep-tables needs the fabric's tables, as --tables FILE");
+    if (request->planning.keep_tables && request->has_lmc)
+        command_line_fail("--lmc has no effect with --keep-tables, which uses only base LIDs");
+    if (request->tables_path)
+        note_input(request, request->tables_path);
+    if (request->traffic_path)
+        note_input(request, request->traffic_path);
+    request_protect_inputs(request, "-o", request->output_path);
+}
+
 void request_parse(struct request *request, const char *intro, const struct options_entry *own,
                    enum request_options shared, int argc, char **argv)
 {
@@ -82,6 +116,21 @@ void request_parse(struct request *request, const char *intro, const struct opti
          request},
         {"drop-unreachable", 0, NULL, "go on without hosts that are cut off or missing",
          options_set_flag, &request->drop_unreachable},
+        {0},
+    };
+    const struct options_entry routes[] = {
+        {"lmc", 0, "N|any", "give a host 2^N LIDs (default: as the fabric has)", set_lmc, request},
+        {"tables", 0, "FILE", "repair the fabric's present forwarding tables", options_set_text,
+         &request->tables_path},
+        {"keep-tables", 0, NULL, "change no entry of those tables", options_set_flag,
+         &request->planning.keep_tables},
+        {0},
+    };
+    const struct options_entry traffic[] = {
+        {"traffic", 0, "MATRIX", "the blocks from each rank to each (default: 1)", options_set_text,
+         &request->traffic_path},
+        {"skip-local", 0, NULL, "no flows between adapters of one computer", options_set_flag,
+         &request->skip_local},
         {0},
     };
     const struct options_entry solver[] = {
@@ -109,6 +158,10 @@ void request_parse(struct request *request, const char *intro, const struct opti
         options_list_add(&list, fabric);
     if (shared & REQUEST_RANKS)
         options_list_add(&list, ranks);
+    if (shared & REQUEST_ROUTES)
+        options_list_add(&list, routes);
+    if (shared & REQUEST_TRAFFIC)
+        options_list_add(&list, traffic);
     if (shared & REQUEST_SOLVER)
         options_list_add(&list, solver);
     if (shared & REQUEST_JSON)
@@ -117,7 +170,7 @@ void request_parse(struct request *request, const char *intro, const struct opti
     request->operands =
         command_line_parse(&(struct command_line){intro, list.entries, false}, argc, argv);
     free(list.entries);
-    request_protect_inputs(request, "-o", request->output_path);
+    check_usage(request);
 }
 
 const char *request_take_operand(struct request *request, const char *what)
@@ -168,7 +221,41 @@ bool request_make_fabric(struct request *request, struct error *error)
                            "there are %u hosts, and the limit is 8,192; pick some with --hosts",
                            fabric->rank_count);
     speeds_check(fabric, fabric, request->fail_slow, program_warner);
+    speeds_assign_lanes(fabric, fabric);
     return !request->drop_unreachable || ranks_require_connected(fabric, &options, error);
+}
+
+static bool set_traffic(const struct request *request, struct error *error)
+{
+    struct traffic traffic = {NULL, request->skip_local};
+    if (request->traffic_path) {
+        traffic.counts =
+            traffic_read(request->traffic_path, request->fabric, program_warner, error);
+        if (!traffic.counts)
+            return false;
+    }
+    network_set_traffic(request->network, traffic);
+    return network_flow_count(request->network) ||
+           error_input(error, "no block of the traffic is left to plan");
+}
+
+/* Where the dump states no LMC, the tables show it. */
+static bool set_routes(struct request *request, struct error *error)
+{
+    const struct fabric *fabric = request->fabric;
+    struct planner_options *planning = &request->planning;
+    if (request->tables_path) {
+        planning->tables = request->tables =
+            lft_read(request->tables_path, fabric, program_warner, error);
+        if (!request->tables)
+            return false;
+    }
+    if (request->has_lmc)
+        return planning->lmc == FABRIC_NO_LMC || lids_check_room(fabric, planning->lmc, error);
+    planning->lmc = lids_stated_lmc(fabric);
+    if (planning->lmc == FABRIC_NO_LMC && request->tables)
+        planning->lmc = request->tables->lmc;
+    return true;
 }
 
 bool request_make_network(struct request *request, struct error *error)
@@ -176,8 +263,10 @@ bool request_make_network(struct request *request, struct error *error)
     if (!request_make_fabric(request, error) ||
         !ranks_require_connected(request->fabric, &(struct ranks_options){0}, error))
         return false;
-    request->network = network_create(request->fabric, request->detours, error);
-    return request->network && request_open_output(request, error);
+    request->network =
+        network_create(request->fabric, request->detours || request->planning.keep_tables, error);
+    return request->network && set_traffic(request, error) && set_routes(request, error) &&
+           request_open_output(request, error);
 }
 
 bool request_open_output(struct request *request, struct error *error)

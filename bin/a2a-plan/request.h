@@ -4,9 +4,7 @@
 
 #include <jansson.h>
 
-#include "a2a/network.h"
-#include "a2a/plan.h"
-#include "a2a/planner_context.h"
+#include "a2a/planners/planner.h"
 #include "base/options.h"
 #include "fabric/failures.h"
 #include "fabric/fat_tree.h"
@@ -18,6 +16,8 @@ enum request_options {
     REQUEST_RANKS = 2,
     REQUEST_SOLVER = 4,
     REQUEST_JSON = 8,
+    REQUEST_ROUTES = 16, /* --lmc and --tables */
+    REQUEST_TRAFFIC = 32,
     REQUEST_PLANNING = REQUEST_FABRIC | REQUEST_RANKS | REQUEST_SOLVER,
 };
 
@@ -30,6 +30,11 @@ struct request {
     const char *hosts;
     bool drop_unreachable;
     bool detours;
+    bool has_lmc; /* --lmc was given */
+    const char *tables_path;
+    const char *traffic_path;
+    bool skip_local;
+    struct planner_options planning; /* completed by request_make_network() */
     struct planner_context context;
     bool json;
     const char *output_path;
@@ -39,6 +44,7 @@ struct request {
 
     struct fabric *fabric;
     struct network *network;
+    struct tables *tables; /* of --tables */
     struct plan *plan;
     struct output *output;
 };
@@ -50,6 +56,9 @@ void request_free(struct request *request);
  * usage. */
 void request_parse(struct request *request, const char *intro, const struct options_entry *own,
                    enum request_options shared, int argc, char **argv);
+
+/* Exits if `path` is stdin, and another input is too. */
+void request_claim_stdin(struct request *request, const char *path);
 
 /* Returns the next operand. If there is none, it exits with a message that names `what`, or returns
  * NULL if `what` is NULL. */
@@ -65,7 +74,7 @@ bool request_read_fabric(struct request *request, const char *path, struct error
 /* Makes `fabric` from the last operand, with its failures and ranks. */
 bool request_make_fabric(struct request *request, struct error *error);
 
-/* Does the same, and then makes `network` and opens `output`. */
+/* Does the same, and then makes `network` and `tables`, and opens `output`. */
 bool request_make_network(struct request *request, struct error *error);
 
 bool request_open_output(struct request *request, struct error *error);

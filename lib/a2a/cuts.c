@@ -3,13 +3,7 @@
 #include <sys/param.h>
 
 #include "base/mem.h"
-
-static uint32_t find_root(uint32_t *parents, uint32_t node)
-{
-    while (parents[node] != node)
-        node = parents[node] = parents[parents[node]];
-    return node;
-}
+#include "graph/union_find.h"
 
 /* A pod stays a pod when its cables fail, so those that are down count too. */
 static bool join_level(const struct fabric *fabric, uint32_t *parents, uint32_t level)
@@ -19,10 +13,7 @@ static bool join_level(const struct fabric *fabric, uint32_t *parents, uint32_t 
         const uint32_t *ends = fabric->links[i].ends;
         if (MAX(fabric->switches[ends[0]].level, fabric->switches[ends[1]].level) != level)
             continue;
-        uint32_t a = find_root(parents, ends[0]);
-        uint32_t b = find_root(parents, ends[1]);
-        parents[MAX(a, b)] = MIN(a, b);
-        joined |= a != b;
+        joined |= union_find_join(parents, ends[0], ends[1]);
     }
     return joined;
 }
@@ -32,12 +23,20 @@ static void add_layer(struct cuts *cuts, uint32_t *parents)
     const struct network *network = cuts->network;
     uint32_t *groups = &cuts->groups[cuts->count];
     for (uint32_t node = 0; node < network->fabric->switch_count; node++)
-        groups[node] = cuts->count + find_root(parents, node);
+        groups[node] = cuts->count + union_find_root(parents, node);
     for (uint32_t node = 0; node < network->fabric->switch_count; node++)
         FOR_EACH_STEP (step, &network->cables, node)
             cuts->items[groups[node]].cables += groups[step->to] != groups[node];
-    for (uint32_t i = 0; i < network->site_count; i++)
-        cuts->items[groups[network->sites[i].switch_index]].hosts += network->sites[i].size;
+    for (uint32_t from = 0; from < network->site_count; from++) {
+        struct cut *left = &cuts->items[groups[network->sites[from].switch_index]];
+        left->hosts += network->sites[from].size;
+        for (uint32_t to = 0; to < network->site_count; to++) {
+            struct cut *entered = &cuts->items[groups[network->sites[to].switch_index]];
+            uint32_t flows = left == entered ? 0 : network_demand(network, from, to);
+            left->leaving += flows;
+            entered->entering += flows;
+        }
+    }
     cuts->count += network->fabric->switch_count;
     cuts->layer_count++;
 }
@@ -48,9 +47,7 @@ struct cuts cuts_create(const struct network *network)
     struct cuts cuts = {.network = network,
                         .groups = mem_array(uint32_t, CUTS_LAYERS_MAX * switches),
                         .items = mem_array(struct cut, CUTS_LAYERS_MAX * switches)};
-    AUTO_FREE uint32_t *parents = mem_array(uint32_t, switches);
-    for (uint32_t i = 0; i < switches; i++)
-        parents[i] = i;
+    AUTO_FREE uint32_t *parents = union_find_create(switches);
     add_layer(&cuts, parents);
     for (uint32_t level = 1; level < network->height && cuts.layer_count < CUTS_LAYERS_MAX; level++)
         if (join_level(network->fabric, parents, level))
@@ -67,7 +64,7 @@ void cuts_free(struct cuts *cuts)
 uint32_t cuts_phases(const struct cuts *cuts, uint32_t cut)
 {
     const struct cut *group = &cuts->items[cut];
-    uint32_t flows = group->hosts * (cuts->network->fabric->rank_count - group->hosts);
+    uint32_t flows = MAX(group->leaving, group->entering);
     return flows ? howmany(flows, group->cables) : 0;
 }
 

@@ -11,7 +11,9 @@
 
 struct cut {
     uint32_t hosts;
-    uint32_t cables; /* live, to switches outside */
+    uint32_t cables;  /* live, to switches outside */
+    uint32_t leaving; /* flows */
+    uint32_t entering;
 };
 
 struct cuts {
@@ -40,7 +42,8 @@ static inline bool cuts_contains(const struct cuts *cuts, uint32_t cut, uint32_t
     return cuts_of_switch(cuts, cut / cuts->network->fabric->switch_count, node) == cut;
 }
 
-/* Returns the fewest phases in which a group's cables can carry its flows to the other hosts. */
+/* Returns the fewest phases in which a group's cables can carry its flows to and from the other
+ * hosts. */
 uint32_t cuts_phases(const struct cuts *cuts, uint32_t cut);
 
 /* A crossing is where a flow leaves or enters a group: twice the cut, plus 1 for entering. */

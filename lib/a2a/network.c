@@ -27,6 +27,23 @@ static void list_sites(struct network *network)
         network->members[--network->sites[network->site_of[rank]].first] = (uint16_t)rank;
 }
 
+static void list_lanes(struct network *network)
+{
+    const struct fabric *fabric = network->fabric;
+    struct fabric lanes = {.switch_count = fabric->switch_count};
+    for (uint32_t i = 0; i < fabric->link_count; i++)
+        *mem_append(network->cable_of, lanes.link_count) = i;
+    for (uint32_t i = 0; i < fabric->link_count; i++)
+        for (uint32_t lane = 1; lane < fabric_lanes(&fabric->links[i]); lane++)
+            *mem_append(network->cable_of, lanes.link_count) = i;
+    AUTO_FREE struct fabric_link *links = mem_array(struct fabric_link, lanes.link_count);
+    for (uint32_t i = 0; i < lanes.link_count; i++)
+        links[i] = fabric->links[network->cable_of[i]];
+    lanes.links = links;
+    network->cables = adjacency_create(&lanes, ADJACENCY_LIVE);
+    network->arc_count = 2 * lanes.link_count;
+}
+
 static void find_slopes(struct network *network)
 {
     const struct fabric *fabric = network->fabric;
@@ -36,7 +53,8 @@ static void find_slopes(struct network *network)
         uint16_t to = fabric->switches[network_head(network, arc)].level;
         network->slopes[arc] = (uint8_t)((from >= to) + (from > to));
         network->height = MAX(network->height, to);
-        network->has_level_cables |= from == to && fabric_link_is_usable(&fabric->links[arc / 2]);
+        network->has_level_cables |=
+            from == to && fabric_link_is_usable(&fabric->links[network->cable_of[arc / 2]]);
     }
 }
 
@@ -59,7 +77,7 @@ static bool require_routes(const struct network *network, struct error *error)
                 continue;
             example[0] = example[0] ?: &network->sites[a];
             example[1] = example[1] ?: &network->sites[b];
-            pairs += network_demand(network, a, b);
+            pairs += (uint64_t)network->sites[a].size * network->sites[b].size;
         }
     }
     if (!pairs)
@@ -83,24 +101,60 @@ struct network *network_create(const struct fabric *fabric, bool allow_detours, 
 {
     struct network *network = mem_new(struct network);
     network->fabric = fabric;
-    network->cables = adjacency_create(fabric, ADJACENCY_LIVE);
-    network->arc_count = 2 * fabric->link_count;
     network->hops = mem_array(uint16_t *, fabric->switch_count);
+    list_lanes(network);
     list_sites(network);
     find_slopes(network);
     if (network->site_count > NETWORK_SITES_MAX) {
         error_input(error, "the hosts are on %u switches, and the limit is %d", network->site_count,
                     NETWORK_SITES_MAX);
-    } else if (require_routes(network, error)) {
-        return network;
-    } else if (allow_detours) {
-        network->detours = true;
+        network_destroy(network);
+        return NULL;
+    }
+    network->detours = !require_routes(network, error);
+    if (network->detours && !allow_detours) {
+        network_destroy(network);
+        return NULL;
+    }
+    if (network->detours) {
         memset(network->slopes, SLOPE_UP, network->arc_count);
         forget_hops(network);
-        return network;
     }
-    network_destroy(network);
-    return NULL;
+    network->demands = mem_array(uint32_t, network->site_count * network->site_count);
+    for (uint32_t i = 0; i < network->site_count * network->site_count; i++)
+        network->demands[i] = network->sites[i / network->site_count].size *
+                              network->sites[i % network->site_count].size;
+    return network;
+}
+
+void network_set_traffic(struct network *network, struct traffic traffic)
+{
+    uint32_t ranks = network->fabric->rank_count, sites = network->site_count;
+    network->traffic = traffic;
+    network->flows = traffic_flows(&traffic, network->fabric);
+    if (!network->flows)
+        return;
+    memset(network->demands, 0, sites * sites * sizeof *network->demands);
+    for (uint32_t from = 0; from < ranks; from++)
+        for (uint32_t to = 0; to < ranks; to++)
+            network->demands[network->site_of[from] * sites + network->site_of[to]] +=
+                network_flows(network, from, to);
+}
+
+uint32_t network_flow_count(const struct network *network)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < network->site_count * network->site_count; i++)
+        count += network->demands[i];
+    return count;
+}
+
+bool network_allows(const struct network *network, const uint32_t *arcs, uint32_t length)
+{
+    uint32_t state = 0;
+    for (uint32_t i = 0; i < length && state != FABRIC_NONE; i++)
+        state = network_advance(network, state, arcs[i], network_head(network, arcs[i]));
+    return state != FABRIC_NONE;
 }
 
 void network_destroy(struct network *network)
@@ -111,6 +165,10 @@ void network_destroy(struct network *network)
     adjacency_free(&network->cables);
     free(network->hops);
     free(network->slopes);
+    free(network->cable_of);
+    free(network->flows);
+    free(network->demands);
+    traffic_free(&network->traffic);
     free(network->sites);
     free(network->members);
     free(network->site_of);

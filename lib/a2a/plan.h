@@ -5,17 +5,23 @@
 #include "a2a/traffic.h"
 
 enum proof_kind {
-    PROOF_NONE,   /* the plan's file gives none */
-    PROOF_HOSTS,  /* a host sends one flow in a phase */
-    PROOF_DUAL,   /* by the weights */
-    PROOF_SEARCH, /* an ILP of the whole problem has no solution with fewer phases */
+    PROOF_NONE,    /* the plan's file gives none */
+    PROOF_HOSTS,   /* a host sends one flow in a phase */
+    PROOF_DUAL,    /* by the weights */
+    PROOF_SEARCH,  /* an ILP of the whole problem has no solution with fewer phases */
+    PROOF_ENTRIES, /* by the weights, where all flows from a switch to a host take one route */
+    PROOF_ROUTES,  /* the routes were given, and the busiest cable needs that many phases */
 };
 
 /* A lower bound on the phases of a plan, with the certificate that proves it.
  *
  * A dual bound, from LP duality, puts a weight on each arc. Every flow uses at least the weight of
  * its shortest route, and one phase offers at most the sum of all weights. So the first sum, over
- * all flows, divided by the second is a bound. Plan files call the weights "tolls". */
+ * all flows, divided by the second is a bound. Plan files call the weights "tolls".
+ *
+ * At LMC 0, all flows from one switch to one host take one route. An arc's load is then a multiple
+ * of the greatest common divisor of the numbers of hosts on the switches that can use it. So the
+ * phases offer only the greatest such multiple that fits, which gives a higher bound. */
 struct proof {
     uint32_t phases;
     enum proof_kind kind;
@@ -26,6 +32,15 @@ struct proof {
 static inline bool plan_is_bottleneck(const struct proof *proof, uint32_t link)
 {
     return proof->weights && (proof->weights[2 * link] || proof->weights[2 * link + 1]);
+}
+
+/* Returns the words that follow "optimal" or "the lower bound" if that holds only for some routes.
+ */
+static inline const char *plan_proof_scope(const struct proof *proof)
+{
+    return proof->kind == PROOF_ENTRIES  ? " at LMC 0"
+           : proof->kind == PROOF_ROUTES ? " on these routes"
+                                         : "";
 }
 
 struct plan_flow {
@@ -39,7 +54,8 @@ struct plan {
     const char *ilp; /* the outcome of the ILP of the method fas, or NULL */
     bool detours;
     bool optimal;
-    struct tables *tables; /* those that give its routes, or NULL if it was allowed any routes */
+    struct tables *tables; /* those that give its routes; a plan for any LMC may have none */
+    bool within_lmc;       /* it was allowed only the LIDs that its tables have */
     struct traffic traffic;
     struct proof proof;
     uint32_t phase_count;

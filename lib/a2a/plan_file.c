@@ -3,26 +3,21 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "a2a/plan_head.h"
 #include "base/mem.h"
-#include "fabric/json.h"
-#include "fabric/levels.h"
-#include "io/escape.h"
 #include "io/json_document.h"
 #include "io/json_scan.h"
 
 enum {
-    FLOWS_MAX = FABRIC_HOSTS_MAX * FABRIC_HOSTS_MAX, /* also limits the phases */
+    TREES_MAX = FABRIC_SWITCHES_MAX + (FABRIC_LID_MAX << FABRIC_LMC_MAX),
     EMPTY_PHASES_MAX = 65536,
     UNUSED_ROUTES_MAX = 1 << 21,
     MEMBERS_MAX = 64, /* of the head, or of a phase */
-    LIST_MAX = 32768, /* the links of a route, or the hosts of a phase */
+    LIST_MAX = 32768, /* the links of a route, the entries of a tree, or the hosts of a phase */
 };
 
 /* The head of the largest plan has a route for nearly every flow. */
 #define HEAD_SIZE_MAX ((size_t)2 << 30)
-
-static const char *const proof_names[] = {
-    [PROOF_HOSTS] = "hosts", [PROOF_DUAL] = "tolls", [PROOF_SEARCH] = "search"};
 
 struct reader {
     struct plan *plan;
@@ -30,43 +25,50 @@ struct reader {
     struct error *error;
     size_t size_limit;
     json_t *members; /* of the current object; a list that is read in place stands here as true */
-    struct json_integers to, routes; /* of the current phase; `to` also takes a route's links */
+    struct json_integers to, routes; /* of the current phase; `to` also takes a row of the head */
     uint32_t phases;                 /* the number that the head states */
     uint32_t empty_phases;
-    size_t route_limit, flow_capacity;
+    uint32_t flows_max; /* the blocks of the traffic */
+    size_t flow_capacity;
+    struct plan_head head;
+    struct plan_head_rows *rows; /* those of the head that are being read */
+    const char *rows_name;
+    size_t row_limit;
 };
 
-static bool is_within(const json_t *value, json_int_t low, json_int_t limit)
-{
-    return json_is_integer(value) && json_integer_value(value) >= low &&
-           json_integer_value(value) < limit;
-}
-
-static bool read_route(struct json_scan *scan, void *context)
+static bool read_row(struct json_scan *scan, void *context)
 {
     struct reader *reader = context;
-    struct plan *plan = reader->plan;
-    uint32_t end = plan_route_start(plan, plan->route_count);
-    if (plan->route_count >= reader->route_limit)
-        return source_fail(scan->source, "there are more routes than the limit of %zu",
-                           reader->route_limit);
-    if (((size_t)plan->route_count + end) * sizeof *plan->links > reader->size_limit)
-        return source_fail(scan->source, "the routes take more than the limit of %zu MiB",
-                           reader->size_limit >> 20);
+    struct plan_head_rows *rows = reader->rows;
+    uint32_t end = rows->count ? rows->ends[rows->count - 1] : 0;
+    if (rows->count >= reader->row_limit)
+        return source_fail(scan->source, "there are more %s than the limit of %zu",
+                           reader->rows_name, reader->row_limit);
+    if (((size_t)rows->count + end) * sizeof *rows->values > reader->size_limit)
+        return source_fail(scan->source, "the %s take more than the limit of %zu MiB",
+                           reader->rows_name, reader->size_limit >> 20);
     if (!json_scan_integers(scan, &reader->to))
         return false;
     for (size_t i = 0; i < reader->to.count; i++)
-        *mem_append(plan->links, end) = (uint32_t)reader->to.values[i];
-    *mem_append(plan->route_ends, plan->route_count) = end;
+        *mem_append(rows->values, end) = (uint32_t)reader->to.values[i];
+    *mem_append(rows->ends, rows->count) = end;
     return true;
 }
 
-static bool read_routes(struct json_scan *scan, struct reader *reader)
+static bool read_rows(struct json_scan *scan, struct reader *reader, struct plan_head_rows *rows,
+                      const char *name, size_t limit)
 {
-    const json_t *hosts = json_object_get(json_object_get(reader->members, "topology"), "hosts");
-    size_t flows = hosts ? json_array_size(hosts) * json_array_size(hosts) : FLOWS_MAX;
-    reader->route_limit = flows + UNUSED_ROUTES_MAX;
-    return json_scan_list(scan, read_route, reader);
+    reader->rows = rows;
+    reader->rows_name = name;
+    reader->row_limit = limit;
+    return json_scan_list(scan, read_row, reader);
+}
+
+static size_t routes_max(const json_t *head)
+{
+    const json_t *hosts = json_object_get(json_object_get(head, "topology"), "hosts");
+    return UNUSED_ROUTES_MAX +
+           (hosts ? json_array_size(hosts) * json_array_size(hosts) : PLAN_HEAD_PHASES_MAX);
 }
 
 /* The long lists are read in place, since jansson would take ten times their time and memory. */
@@ -83,100 +85,29 @@ static bool read_member(struct json_scan *scan, struct span key, void *context)
                            MEMBERS_MAX);
     json_object_set_new_nocheck(reader->members, key.data, json_true());
     if (!reader->fabric && span_is(key, "routes"))
-        return read_routes(scan, reader);
+        return read_rows(scan, reader, &reader->head.routes, "routes", routes_max(reader->members));
+    if (!reader->fabric && span_is(key, "tables"))
+        return read_rows(scan, reader, &reader->head.tables, "trees of tables", TREES_MAX);
+    if (!reader->fabric && span_is(key, "traffic"))
+        return read_rows(scan, reader, &reader->head.traffic, "rows of traffic", FABRIC_HOSTS_MAX);
     if (reader->fabric && (span_is(key, "to") || span_is(key, "route")))
         return json_scan_integers(scan, span_is(key, "to") ? &reader->to : &reader->routes);
     return json_object_set_new_nocheck(reader->members, key.data,
                                        json_scan_tree(scan, reader->size_limit)) == 0;
 }
 
-static bool check_links_exist(const struct reader *reader)
-{
-    const struct plan *plan = reader->plan;
-    for (uint32_t route = 0, i = 0; route < plan->route_count; route++)
-        for (; i < plan->route_ends[route]; i++)
-            if (plan->links[i] >= reader->fabric->link_count)
-                return error_no(reader->error, "route %u has a link that the topology lacks",
-                                route);
-    return true;
-}
-
-static bool read_proof(const struct reader *reader, const json_t *given)
-{
-    struct proof *proof = &reader->plan->proof;
-    const char *kind = json_string_value(json_object_get(given, "by"));
-    for (enum proof_kind i = PROOF_HOSTS; kind && i <= PROOF_SEARCH; i++)
-        if (strcmp(kind, proof_names[i]) == 0)
-            proof->kind = i;
-    if (proof->kind != PROOF_DUAL)
-        return true;
-    proof->weights = mem_array(uint32_t, 2 * reader->fabric->link_count);
-    const json_t *weights = json_object_get(given, "tolls");
-    for (size_t i = 0; i < json_array_size(weights); i++) {
-        const json_t *weight = json_array_get(weights, i);
-        const json_t *link = json_array_get(weight, 0);
-        for (unsigned end = 0; end < 2; end++) {
-            const json_t *toll = json_array_get(weight, end + 1);
-            if (!is_within(link, 0, reader->fabric->link_count) || !is_within(toll, 0, INT32_MAX))
-                return error_no(reader->error, "toll %zu of the proof is not [LINK, TOLL, TOLL]",
-                                i);
-            proof->weights[2 * json_integer_value(link) + end] = (uint32_t)json_integer_value(toll);
-        }
-    }
-    return true;
-}
-
-static bool read_claims(struct reader *reader, json_t *head)
-{
-    const char *method = "";
-    const char *routing = "up-down";
-    json_int_t phases = 0;
-    json_int_t bound = 0;
-    int optimal = 0;
-    const struct {
-        const char *key;
-        const char *form;
-        void *target;
-    } members[] = {{"phases", "{sI}", &phases},
-                   {"method", "{s?s}", &method},
-                   {"routing", "{s?s}", &routing},
-                   {"lower_bound", "{s?I}", &bound},
-                   {"optimal", "{s?b}", &optimal}};
-    json_error_t fault;
-    for (size_t i = 0; i < ARRAY_LENGTH(members); i++)
-        if (json_unpack_ex(head, &fault, 0, members[i].form, members[i].key, members[i].target) < 0)
-            return error_input(reader->error, "this is not the head of a plan: \"%s\": %s",
-                               members[i].key, fault.text);
-    if (phases < 0 || phases > INT32_MAX || bound < 0 || bound > INT32_MAX)
-        return error_no(reader->error, "\"phases\" or \"lower_bound\" is out of range");
-    if (phases > FLOWS_MAX)
-        return error_input(reader->error, "there are more phases than the limit of %d", FLOWS_MAX);
-    reader->plan->detours = strcmp(routing, "detours") == 0;
-    if (!reader->plan->detours && strcmp(routing, "up-down") != 0)
-        return error_input(reader->error, "\"routing\" must be \"up-down\" or \"detours\"");
-    reader->phases = (uint32_t)phases;
-    reader->plan->method = escape_to_name(span_of(method));
-    reader->plan->proof.phases = (uint32_t)bound;
-    reader->plan->optimal = optimal;
-    return true;
-}
-
 static bool add_head(struct reader *reader)
 {
-    json_t *head = reader->members;
-    if (!json_document_check_format(head, "a2a-plan/1", reader->error) ||
-        !read_claims(reader, head))
+    reader->head.members = reader->members;
+    if (!plan_head_load(&reader->head, reader->plan, &reader->fabric, &reader->phases,
+                        reader->error))
         return false;
-    reader->fabric = mem_new(struct fabric);
-    if (!fabric_json_load(reader->fabric, json_object_get(head, "topology"), reader->error) ||
-        !levels_assign(reader->fabric, reader->error))
-        return error_context(reader->error, "topology");
     uint32_t hosts = reader->fabric->rank_count;
-    if (!hosts || hosts > FABRIC_HOSTS_MAX)
-        return error_input(reader->error, "the plan has %u hosts, and must have 1 to 8,192", hosts);
-    if (!json_object_get(head, "routes"))
-        return error_input(reader->error, "the head needs the array \"routes\"");
-    return check_links_exist(reader) && read_proof(reader, json_object_get(head, "proof"));
+    const uint32_t *counts = reader->plan->traffic.counts;
+    for (uint32_t i = 0; counts && i < hosts * hosts; i++)
+        reader->flows_max += counts[i];
+    reader->flows_max = counts ? reader->flows_max : hosts * hosts;
+    return true;
 }
 
 static bool check_length(const struct reader *reader, const char *key,
@@ -206,7 +137,7 @@ static bool add_flows(struct reader *reader)
     struct plan *plan = reader->plan;
     uint32_t hosts = reader->fabric->rank_count, count = plan->flow_count;
     if (count + hosts > reader->flow_capacity) {
-        reader->flow_capacity = MIN(2 * count, hosts * hosts) + hosts;
+        reader->flow_capacity = MIN(2 * count, reader->flows_max) + hosts;
         plan->flows = mem_resize(plan->flows, reader->flow_capacity, sizeof *plan->flows);
     }
     for (uint32_t host = 0; host < hosts; host++) {
@@ -224,9 +155,9 @@ static bool add_flows(struct reader *reader)
 static bool add_phase(struct reader *reader)
 {
     struct plan *plan = reader->plan;
-    uint32_t hosts = reader->fabric->rank_count, before = plan->flow_count;
+    uint32_t before = plan->flow_count;
     const json_t *number = json_object_get(reader->members, "phase");
-    if (!is_within(number, 0, INT32_MAX))
+    if (!json_is_integer(number) || (uint64_t)json_integer_value(number) >= INT32_MAX)
         return error_input(reader->error, "a phase needs its number, as \"phase\"");
     if (!check_length(reader, "to", &reader->to) || !check_length(reader, "route", &reader->routes))
         return false;
@@ -236,8 +167,8 @@ static bool add_phase(struct reader *reader)
     if (plan->phase_count >= reader->phases)
         return error_no(reader->error, "there are more phases than the %u that the head states",
                         reader->phases);
-    /* With more flows than pairs, those that are kept are enough to show a pair that repeats. */
-    if (before <= hosts * hosts && !add_flows(reader))
+    /* With too many flows, those that are kept are enough to show a pair that repeats. */
+    if (before <= reader->flows_max && !add_flows(reader))
         return false;
     plan_end_phase(plan);
     reader->empty_phases += plan->flow_count == before;
@@ -281,6 +212,7 @@ struct plan *plan_file_read(const char *path, struct fabric **fabric, struct err
     bool valid = source_open(&source, path, error) && read_objects(&reader, &source);
     source_close(&source);
     json_decref(reader.members);
+    plan_head_free(&reader.head);
     *fabric = valid ? reader.fabric : NULL;
     if (valid)
         return reader.plan;
@@ -319,29 +251,44 @@ static void write_array(struct buf *out, const struct numeral *numerals, const u
     out->size = (size_t)(end - out->data);
 }
 
-static json_t *proof_to_json(const struct proof *proof, const struct fabric *fabric)
+/* A tree lists the cable by which each switch sends, or -1. */
+static void write_tables(const struct tables *tables, const struct numeral *numerals,
+                         struct output *output)
 {
-    if (proof->kind == PROOF_NONE)
-        return NULL;
-    json_t *weights = proof->kind == PROOF_DUAL ? json_array() : NULL;
-    for (uint32_t i = 0; weights && i < fabric->link_count; i++)
-        if (plan_is_bottleneck(proof, i))
-            json_array_append_new(
-                weights, json_pack("[iii]", i, proof->weights[2 * i], proof->weights[2 * i + 1]));
-    return json_pack("{ss so*}", "by", proof_names[proof->kind], "tolls", weights);
+    uint32_t switches = tables->fabric->switch_count;
+    AUTO_FREE uint32_t *links = mem_array(uint32_t, switches);
+    for (uint32_t destination = 0; destination < tables_destination_count(tables); destination++) {
+        const uint32_t *tree = tables_tree(tables, destination);
+        for (uint32_t i = 0; i < switches; i++)
+            links[i] = tables_is_arc(tree[i]) ? tree[i] / 2 + 1 : 0;
+        buf_add_text(output_buffer(output), destination ? "," : ",\"tables\":[");
+        write_array(output_buffer(output), numerals, links, switches);
+    }
+    buf_add_byte(output_buffer(output), ']');
+}
+
+static void write_traffic(const uint32_t *counts, uint32_t hosts, struct output *output)
+{
+    for (uint32_t from = 0; from < hosts; from++) {
+        struct buf *out = output_buffer(output);
+        buf_add_text(out, from ? "],[" : ",\"traffic\":[[");
+        for (uint32_t to = 0; to < hosts; to++)
+            buf_printf(out, to ? ",%u" : "%u", counts[from * hosts + to]);
+    }
+    buf_add_text(output_buffer(output), "]]");
 }
 
 static void write_head(const struct plan *plan, const struct fabric *fabric,
                        const struct numeral *numerals, struct output *output)
 {
-    json_auto_t *head = json_pack(
-        "{ss ss ss si si sb so* ss* so}", "format", "a2a-plan/1", "method", plan->method, "routing",
-        plan->detours ? "detours" : "up-down", "phases", plan->phase_count, "lower_bound",
-        plan->proof.phases, "optimal", plan->optimal, "proof", proof_to_json(&plan->proof, fabric),
-        "ilp", plan->ilp, "topology", fabric_to_json(fabric));
+    json_auto_t *head = plan_head_to_json(plan, fabric);
     struct buf *out = output_buffer(output);
     json_document_write(out, head);
     out->size -= strlen("}\n");
+    if (plan->traffic.counts)
+        write_traffic(plan->traffic.counts, fabric->rank_count, output);
+    if (plan->tables)
+        write_tables(plan->tables, numerals, output);
     buf_add_text(out, ",\"routes\":[");
     for (uint32_t route = 0; route < plan->route_count; route++) {
         uint32_t start = plan_route_start(plan, route);

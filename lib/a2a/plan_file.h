@@ -1,5 +1,5 @@
-/* Reads and writes plans in the format a2a-plan/1: JSON Lines, with a head and then a line for each
- * phase. See a2a-formats(5). */
+/* Reads and writes plans in the formats a2a-plan/1 and /2: JSON Lines, with a head and then a line
+ * for each phase. See a2a-formats(5). */
 #pragma once
 
 #include "a2a/plan.h"

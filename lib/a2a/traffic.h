@@ -4,6 +4,8 @@
 
 #include "fabric/fabric.h"
 
+enum { TRAFFIC_BLOCKS_MAX = 1 << 26 }; /* as many as the most ranks exchange */
+
 struct traffic {
     uint32_t *counts; /* by sender and receiver, or NULL for 1 each */
     bool skip_local;  /* adapters of one computer exchange their blocks off the fabric */

@@ -1,9 +1,7 @@
 /* Reads the matrix of --traffic: how many blocks each rank sends to each. See a2a-tables(5). */
 #pragma once
 
-#include "fabric/fabric.h"
-
-enum { TRAFFIC_BLOCKS_MAX = 1 << 26 }; /* as many as the most ranks exchange */
+#include "a2a/traffic.h"
 
 /* Reads `path`, where "-" is stdin. Returns the block counts by sending and receiving rank, which
  * the caller frees, or NULL. */

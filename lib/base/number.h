@@ -20,3 +20,9 @@ bool number_parse_memory(const char *text, uint64_t *bytes, struct error *error)
 
 /* Reads a duration such as 250us, 1.5ms or 2m, into nanoseconds. A bare number is seconds. */
 bool number_parse_duration(const char *text, int64_t *ns, struct error *error);
+
+/* Returns the greatest common divisor. That of a number and 0 is the number. */
+static inline uint32_t number_common_divisor(uint32_t a, uint32_t b)
+{
+    return b ? number_common_divisor(b, a % b) : a;
+}

@@ -1,5 +1,7 @@
 #include "fabric/speeds.h"
 
+#include <sys/param.h>
+
 #include "base/mem.h"
 
 /* A fabric of old switches would otherwise fill the screen. */
@@ -65,4 +67,12 @@ void speeds_check(struct fabric *fabric, const struct fabric *reference, bool fa
         warn(NULL, buf_text(&check.cable));
     }
     buf_free(&check.cable);
+}
+
+void speeds_assign_lanes(struct fabric *fabric, const struct fabric *reference)
+{
+    uint64_t usual = usual_rate(reference);
+    for (struct fabric_link *link = fabric->links;
+         usual && link < fabric->links + fabric->link_count; link++)
+        link->lanes = link->lanes ?: (uint8_t)MIN(link->rate_bps / usual, FABRIC_LANES_MAX);
 }

@@ -8,7 +8,7 @@
 #include "a2a/export/csv_export.h"
 #include "a2a/export/svg_export.h"
 #include "a2a/plan_file.h"
-#include "a2a/tables.h"
+#include "a2a/tables/lft_write.h"
 
 static void export_all(const struct plan *plan, const struct fabric *fabric)
 {
@@ -16,10 +16,10 @@ static void export_all(const struct plan *plan, const struct fabric *fabric)
     struct output *output = output_open("/dev/null", &error);
     csv_export_flows(output, plan, fabric);
     svg_export(output_buffer(output), plan, fabric);
-    struct lids lids = lids_assign(plan, fabric);
-    bool fit = lids_fit(&lids, FABRIC_NO_LMC, &error);
-    if (fit && lft_check_fabric(fabric, &error))
-        lft_write(output, plan, &lids);
+    struct lids lids = {0};
+    bool fit = lids_assign(&lids, plan, fabric, &error) && lids_fit(&lids, FABRIC_NO_LMC, &error);
+    if (fit && lft_write_check(fabric, &error))
+        lft_write(output, lids.tables, lids.lmc);
     struct csv_export_ranks ranks = csv_export_ranks_create(plan, fabric, fit ? &lids : NULL);
     csv_export_ranks_write(output, &ranks, 0, fabric->rank_count);
     free(ranks.rows);
@@ -42,7 +42,7 @@ static void read_back(const struct plan *plan, const struct fabric *fabric)
     struct plan *again = plan_file_read(paths[0], &same, &error);
     REQUIRE(again && check_plan(again, same, &error) && again->phase_count == plan->phase_count);
     struct match match = match_fabrics(fabric, same);
-    REQUIRE(check_still_holds(plan, fabric, &match, &error));
+    REQUIRE(check_still_holds(plan, fabric, same, &match, &error));
     match_free(&match);
     plan_destroy(again);
     fabric_destroy(same);
@@ -60,8 +60,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct fabric *fabric = NULL;
     struct plan *plan = plan_file_read(path, &fabric, &error);
     if (plan && check_plan(plan, fabric, &error)) {
-        REQUIRE(plan->flow_count == fabric->rank_count * fabric->rank_count);
-        REQUIRE(plan->phase_count >= fabric->rank_count);
+        if (traffic_is_uniform(&plan->traffic)) {
+            REQUIRE(plan->flow_count == fabric->rank_count * fabric->rank_count);
+            REQUIRE(plan->phase_count >= fabric->rank_count);
+        }
         export_all(plan, fabric);
         if (size <= PIPE_IS_ENOUGH && data[0] == '{') /* and not gzipped */
             read_back(plan, fabric);

@@ -1,16 +1,42 @@
 #include "a2a/bound/bound.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "a2a/bound/column_generation.h"
 #include "a2a/bound/dual_bound.h"
 #include "a2a/cuts.h"
 #include "base/mem.h"
 
-/* Equation 1 is the dual bound for a weight of 1 on each arc that leaves the tightest group. */
+/* Returns the most flows that a host sends or receives. */
+static uint32_t busiest_host(const struct network *network)
+{
+    uint32_t ranks = network->fabric->rank_count;
+    if (!network->flows)
+        return ranks;
+    AUTO_FREE uint32_t *received = mem_array(uint32_t, ranks);
+    uint32_t most = 0;
+    for (uint32_t from = 0; from < ranks; from++) {
+        uint32_t sent = 0;
+        for (uint32_t to = 0; to < ranks; to++) {
+            sent += network_flows(network, from, to);
+            received[to] += network_flows(network, from, to);
+            most = MAX(most, MAX(sent, received[to]));
+        }
+    }
+    return most;
+}
+
+struct proof bound_by_hosts(const struct network *network)
+{
+    return (struct proof){busiest_host(network), PROOF_HOSTS, NULL};
+}
+
+/* Equation 1 is the dual bound for a weight of 1 on each arc that leaves the tightest group, or
+ * that enters it if more flows do. */
 static struct proof prove_by_cuts(const struct network *network)
 {
-    struct proof proof = {network->fabric->rank_count, PROOF_HOSTS, NULL};
+    struct proof proof = bound_by_hosts(network);
     AUTO(cuts_free) struct cuts cuts = cuts_create(network);
     uint32_t tightest = 0;
     for (uint32_t cut = 0; cut < cuts.count; cut++)
@@ -19,10 +45,11 @@ static struct proof prove_by_cuts(const struct network *network)
     if (cuts_phases(&cuts, tightest) > proof.phases) {
         proof = (struct proof){cuts_phases(&cuts, tightest), PROOF_DUAL,
                                mem_array(uint32_t, network->arc_count)};
+        uint32_t inward = cuts.items[tightest].entering > cuts.items[tightest].leaving;
         for (uint32_t node = 0; node < network->fabric->switch_count; node++)
             FOR_EACH_STEP (step, &network->cables, node)
-                proof.weights[step->arc] = cuts_contains(&cuts, tightest, node) &&
-                                           !cuts_contains(&cuts, tightest, step->to);
+                proof.weights[step->arc ^ inward] = cuts_contains(&cuts, tightest, node) &&
+                                                    !cuts_contains(&cuts, tightest, step->to);
     }
     return proof;
 }
@@ -130,6 +157,18 @@ static bool raise_by_descent(struct split *split, struct proof *proof)
     return split->phases > before;
 }
 
+/* A plan's proof has one weight for all lanes of a cable. The least of them proves as much, since
+ * shortest routes take that lane anyway. */
+static void level_lanes(const struct network *network, uint32_t *weights)
+{
+    for (uint32_t arc = 0; arc < network->arc_count; arc++) {
+        uint32_t *first = &weights[network_first_lane(network, arc)];
+        *first = MIN(*first, weights[arc]);
+    }
+    for (uint32_t arc = 0; arc < network->arc_count; arc++)
+        weights[arc] = weights[network_first_lane(network, arc)];
+}
+
 struct bound bound_find(const struct network *network, struct planner_context *context)
 {
     context->progress("finding the bound", 0, 0);
@@ -142,6 +181,8 @@ struct bound bound_find(const struct network *network, struct planner_context *c
                    (raise_by_descent(bound.split, &bound.proof) &&
                     split_rebalance(bound.split, UINT32_MAX, &context->random)) ||
                    column_generation_solve(bound.split, &bound.proof, context);
+    if (bound.proof.weights)
+        level_lanes(network, bound.proof.weights);
     if (!bound.solved)
         context->warn(NULL, "the LP ran out of time, so a higher bound may hold; see --time-limit");
     return bound;
@@ -149,7 +190,8 @@ struct bound bound_find(const struct network *network, struct planner_context *c
 
 void bound_free(struct bound *bound)
 {
-    split_destroy(bound->split);
+    if (bound->split)
+        split_destroy(bound->split);
     routes_destroy(bound->routes);
     free(bound->proof.weights);
 }

@@ -16,3 +16,7 @@ struct bound {
 
 struct bound bound_find(const struct network *network, struct planner_context *context);
 void bound_free(struct bound *bound);
+
+/* Returns the bound that holds on any fabric, since a host sends and receives one flow at a time.
+ */
+struct proof bound_by_hosts(const struct network *network);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/mem.h"
+#include "base/number.h"
 
 /* A cost has the number of cables in this many low bits, and the weight above them. */
 enum { LENGTH_BITS = 16 };
@@ -70,13 +71,8 @@ const uint32_t *dual_bound_tree_route(struct dual_bound_tree *tree, uint32_t to,
     return tree->route;
 }
 
-static uint32_t bound_of(const struct network *network, const uint32_t *weights)
+unsigned __int128 dual_bound_total_distance(const struct network *network, const uint32_t *weights)
 {
-    uint64_t total_weight = 0;
-    for (uint32_t arc = 0; arc < network->arc_count; arc++)
-        total_weight += weights[arc];
-    if (!total_weight)
-        return 0;
     AUTO(dual_bound_tree_free) struct dual_bound_tree tree = dual_bound_tree_create(network);
     unsigned __int128 total_distance = 0;
     for (uint32_t from = 0; from < network->site_count; from++) {
@@ -85,12 +81,18 @@ static uint32_t bound_of(const struct network *network, const uint32_t *weights)
             total_distance += (unsigned __int128)network_demand(network, from, to) *
                               dual_bound_tree_distance(&tree, network->sites[to].switch_index);
     }
-    return (uint32_t)((total_distance + total_weight - 1) / total_weight);
+    return total_distance;
 }
 
-static uint32_t common_divisor(uint32_t a, uint32_t b)
+static uint32_t bound_of(const struct network *network, const uint32_t *weights)
 {
-    return b ? common_divisor(b, a % b) : a;
+    uint64_t total_weight = 0;
+    for (uint32_t arc = 0; arc < network->arc_count; arc++)
+        total_weight += weights[arc];
+    if (!total_weight)
+        return 0;
+    return (uint32_t)((dual_bound_total_distance(network, weights) + total_weight - 1) /
+                      total_weight);
 }
 
 bool dual_bound_improve(const struct network *network, const uint32_t *weights, struct proof *proof)
@@ -102,7 +104,7 @@ bool dual_bound_improve(const struct network *network, const uint32_t *weights, 
                             mem_resize(proof->weights, network->arc_count, sizeof *weights)};
     uint32_t divisor = 0;
     for (uint32_t arc = 0; arc < network->arc_count; arc++)
-        divisor = common_divisor(divisor, weights[arc]);
+        divisor = number_common_divisor(divisor, weights[arc]);
     for (uint32_t arc = 0; divisor && arc < network->arc_count; arc++)
         proof->weights[arc] = weights[arc] / divisor;
     return true;

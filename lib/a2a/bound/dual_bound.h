@@ -28,6 +28,9 @@ uint64_t dual_bound_tree_distance(const struct dual_bound_tree *tree, uint32_t t
 /* Returns the arcs of the route to switch `to`. They are valid until the next call. */
 const uint32_t *dual_bound_tree_route(struct dual_bound_tree *tree, uint32_t to, uint32_t *length);
 
+/* Returns the sum, over all flows, of the weight of the shortest route. */
+unsigned __int128 dual_bound_total_distance(const struct network *network, const uint32_t *weights);
+
 /* If the weights prove more phases than `proof` does, copies them into it and returns true. */
 bool dual_bound_improve(const struct network *network, const uint32_t *weights,
                         struct proof *proof);

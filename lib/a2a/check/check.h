@@ -8,6 +8,7 @@
 /* Checks that the plan is valid on its own fabric, and that its bound follows from its proof. */
 bool check_plan(const struct plan *plan, const struct fabric *fabric, struct error *error);
 
-/* Checks that a newer fabric still has all hosts and cables that a valid plan uses. */
+/* Checks that a newer fabric still has all hosts, cables and lanes that a valid plan uses. A cable
+ * whose rate is unknown there is taken to be as fast as it was. */
 bool check_still_holds(const struct plan *plan, const struct fabric *fabric,
-                       const struct match *now, struct error *error);
+                       const struct fabric *newer, const struct match *now, struct error *error);

@@ -80,7 +80,9 @@ struct csv_export_ranks csv_export_ranks_create(const struct plan *plan,
                                      mem_array(struct csv_export_row, phases * fabric->rank_count)};
     for (uint32_t phase = 0, i = 0; phase < phases; phase++) {
         for (; i < plan->phase_ends[phase]; i++) {
-            ranks.rows[plan->flows[i].from * phases + phase].peer = plan->flows[i].to + 1;
+            struct csv_export_row *row = &ranks.rows[plan->flows[i].from * phases + phase];
+            row->peer = plan->flows[i].to + 1;
+            row->lid_offset = lids ? lids->offsets[i] : 0;
             ranks.rows[plan->flows[i].to * phases + phase].source = plan->flows[i].from + 1;
         }
     }
@@ -94,20 +96,19 @@ static void write_rank(struct buf *out, uint16_t plus_one, char after)
     write_number(out, plus_one ? plus_one - 1U : 1, after);
 }
 
-static void write_lid(struct buf *out, const struct csv_export_ranks *ranks, uint32_t from,
-                      uint16_t peer)
+static void write_lid(struct buf *out, const struct csv_export_ranks *ranks,
+                      struct csv_export_row row)
 {
-    if (!peer || !ranks->lids) {
+    if (!row.peer || !ranks->lids) {
         buf_add_text(out, ",\n");
         return;
     }
-    uint32_t offset = ranks->lids->offsets[(peer - 1U) * ranks->fabric->rank_count + from];
-    uint32_t base = ranks->fabric->hosts[peer - 1].lid;
+    uint32_t base = ranks->fabric->hosts[row.peer - 1].lid;
     if (base)
-        write_number(out, base + offset, ',');
+        write_number(out, base + row.lid_offset, ',');
     else
         buf_add_byte(out, ',');
-    write_number(out, offset, '\n');
+    write_number(out, row.lid_offset, '\n');
 }
 
 void csv_export_ranks_write(struct output *output, const struct csv_export_ranks *ranks,
@@ -122,7 +123,7 @@ void csv_export_ranks_write(struct output *output, const struct csv_export_ranks
             write_number(out, phase, ',');
             write_rank(out, row.peer, ',');
             write_rank(out, row.source, ',');
-            write_lid(out, ranks, rank, row.peer);
+            write_lid(out, ranks, row);
         }
     }
 }

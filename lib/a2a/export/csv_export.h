@@ -1,7 +1,7 @@
 /* Writes a valid plan as CSV, for `export --as csv` and `--as rank`. See a2a-formats(5). */
 #pragma once
 
-#include "a2a/tables.h"
+#include "a2a/lids.h"
 #include "io/output.h"
 
 /* Writes a row for each flow. */
@@ -14,7 +14,8 @@ struct csv_export_ranks {
     uint32_t phases;
     struct csv_export_row {
         uint16_t peer, source; /* ranks plus 1, or 0 for none */
-    } * rows;                  /* by rank and phase; the caller frees them */
+        uint8_t lid_offset;
+    } * rows; /* by rank and phase; the caller frees them */
 };
 
 /* If `lids` is NULL, the columns for LIDs are empty. Otherwise lids_fit() must have succeeded. */

@@ -3,8 +3,8 @@
 #include <sys/param.h>
 
 #include "a2a/check/check.h"
+#include "a2a/lids.h"
 #include "a2a/plan_file.h"
-#include "a2a/tables.h"
 #include "base/mem.h"
 
 /* MPI sends to a host's base LID, so on InfiniBand the routes must be those of the base LIDs. */
@@ -14,7 +14,9 @@ static bool check_routes(const struct plan *plan, const struct fabric *fabric, s
         return error_no(error, "its cables were assumed; plan from a dump of the fabric");
     if (!fabric->hosts[0].lid || (plan->tables && plan->tables->lmc == 0))
         return true;
-    AUTO(lids_free) struct lids lids = lids_assign(plan, fabric);
+    AUTO(lids_free) struct lids lids = {0};
+    if (!lids_assign(&lids, plan, fabric, error))
+        return false;
     return !lids.needed ||
            error_no(error, "its routes need several LIDs for a host, and MPI cannot choose among "
                            "them; plan with --lmc 0");

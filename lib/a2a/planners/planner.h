@@ -1,4 +1,5 @@
-/* The entry point of the planners: finds the lower bound, and makes a plan by the chosen method. */
+/* The entry point of the planners: finds the lower bound, makes or takes forwarding tables where
+ * the plan needs them, and makes a plan by the chosen method. See a2a-methods(7). */
 #pragma once
 
 #include "a2a/network.h"
@@ -16,6 +17,16 @@ enum planner_method {
 
 extern const char *const planner_method_names[METHOD_COUNT + 1]; /* ends with NULL */
 
-/* Returns NULL only if the plan would be too large to write. */
-struct plan *planner_run(const struct network *network, enum planner_method method,
+/* Only METHOD_OPTIMAL takes an old plan, or a network whose traffic is not uniform. */
+struct planner_options {
+    enum planner_method method;
+    uint32_t lmc;                /* or FABRIC_NO_LMC for any routes */
+    const struct tables *tables; /* the fabric's present ones, which are repaired; or NULL */
+    bool keep_tables;            /* they stay as they are, and all flows go to base LIDs */
+    const struct plan *old;      /* a valid plan to depart little from, or NULL */
+    const struct fabric *old_fabric;
+};
+
+/* Returns NULL if the plan would be too large to write, or if there are no tables for it. */
+struct plan *planner_run(const struct network *network, const struct planner_options *options,
                          struct planner_context context, struct error *error);

@@ -25,6 +25,19 @@ void tables_destroy(struct tables *tables)
     free(tables);
 }
 
+struct tables *tables_resize(const struct tables *tables, uint32_t lmc)
+{
+    const struct fabric *fabric = tables->fabric;
+    struct tables *copy = tables_create(fabric, lmc);
+    size_t size = fabric->switch_count * sizeof *tables->entries;
+    memcpy(copy->entries, tables->entries, fabric->switch_count * size);
+    for (uint32_t host = 0; host < fabric->host_count; host++)
+        for (uint32_t offset = 0; offset < 1U << lmc; offset++)
+            memcpy(tables_tree(copy, tables_address(copy, host, offset)),
+                   tables_tree(tables, tables_address(tables, host, offset)), size);
+    return copy;
+}
+
 static void carry_tree(const struct tables *old, uint32_t from, const struct match *match,
                        const struct tables *new, uint32_t to)
 {

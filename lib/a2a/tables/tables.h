@@ -7,7 +7,8 @@
 
 /* An entry is an arc, as fabric/adjacency.h has them, or one of these. */
 #define TABLES_NONE UINT32_MAX       /* the switch drops the packet */
-#define TABLES_HERE (UINT32_MAX - 1) /* the switch is the destination, or hands the packet to it */
+#define TABLES_HERE (UINT32_MAX - 1) /* the switch is the destination, or hands the packet to it   \
+                                      */
 
 struct tables {
     const struct fabric *fabric;
@@ -19,6 +20,9 @@ struct tables {
  * The fabric's hosts must not be reordered afterwards. */
 struct tables *tables_create(const struct fabric *fabric, uint32_t lmc);
 void tables_destroy(struct tables *tables);
+
+/* Returns a copy with 2^`lmc` trees for each host. Further ones repeat those that there are. */
+struct tables *tables_resize(const struct tables *tables, uint32_t lmc);
 
 /* Returns tables for a newer fabric, with each entry of `old` whose destination, switch and cable
  * are still there. `match` leads from the old fabric to the new. */

@@ -40,7 +40,8 @@ static struct outcome plan_and_check(const struct network *network, enum planner
         context.time_limit_ns = 20 * MILLISECOND;
         context.warn = fabrics_ignore_warning;
     }
-    struct plan *plan = planner_run(network, method, context, &error);
+    struct plan *plan = planner_run(
+        network, &(struct planner_options){method, .lmc = FABRIC_NO_LMC}, context, &error);
     if (!plan || !check_plan(plan, network->fabric, &error))
         fail_msg("seed %ju, %s: %s", (uintmax_t)seed, planner_method_names[method], error.text);
     struct outcome outcome = {0};

@@ -1,0 +1,25 @@
+/* Routes a fabric: makes forwarding tables that reach every LID, have no credit loop, and spread an
+ * all-to-all exchange among all hosts as evenly as they can. See a2a-methods(7). */
+#pragma once
+
+#include "a2a/tables/tables.h"
+
+/* The limit on destinations times switches. */
+enum { ROUTING_ENTRIES_MAX = 1 << 28 };
+
+/* Start from {0}. */
+struct routing_request {
+    uint32_t lmc;
+    const struct tables *start; /* of the same fabric, to be repaired; NULL for d-mod-k routes */
+    bool detours;               /* take shortest paths, which may form credit loops */
+
+    /* With `for_plan`, a plan's flows are spread too, as far as that costs all hosts nothing. */
+    bool for_plan;
+    const uint32_t *flows; /* by sending and receiving rank, or NULL for 1 each */
+    uint32_t phases;       /* the plan's lower bound, below which there is nothing to gain */
+};
+
+/* The switches must have their levels. Returns NULL if the tables would be too large, or if there
+ * is no way to avoid a credit loop. */
+struct tables *routing_make(const struct fabric *fabric, const struct routing_request *request,
+                            struct error *error);
