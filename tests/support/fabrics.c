@@ -44,6 +44,8 @@ struct fabric *fabrics_two_levels(uint64_t *seed)
     uint32_t size = 1 + test_random(seed, 8);
     uint32_t bundle = 1 + test_random(seed, 3);
     struct fabric *fabric = with_switches(leaves + spines);
+    for (uint32_t i = 0; i < fabric->switch_count; i++)
+        fabric->switches[i].level = 1 + (i >= leaves);
     for (uint32_t leaf = 0; leaf < leaves; leaf++) {
         add_hosts(fabric, leaf, (leaf < 3) + test_random(seed, size + 1));
         for (uint32_t spine = leaves; spine < leaves + spines; spine++)
@@ -58,7 +60,7 @@ struct fabric *fabrics_two_levels(uint64_t *seed)
     }
     fabrics_fail(fabric, 0, fabric->link_count, test_random(seed, fabric->link_count * 2 / 5),
                  seed);
-    return with_levels(fabric);
+    return fabric;
 }
 
 struct fabric *fabrics_any(uint64_t *seed)
