@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "a2a/tables/dependencies.h"
+#include "a2a/tables/spanning_tree.h"
 #include "base/heap.h"
 #include "base/mem.h"
 #include "base/random.h"
@@ -233,31 +234,44 @@ static bool redirect(struct completion *work, uint32_t from, uint32_t arc)
     return true;
 }
 
-static void grant_wishes(struct completion *work, const struct gap *gap)
+static bool grant_wish(struct completion *work, uint32_t from, uint32_t wish)
 {
-    select_tree(work, gap, true);
-    for (bool has_changed = true; has_changed;) {
-        has_changed = false;
-        for (uint32_t i = 0; i < gap->count; i++) {
-            uint32_t from = gap->switches[i], wish = work->wishes[from];
-            if (wish != work->tree[from] && tables_is_arc(wish) &&
-                fabric_link_is_usable(&work->fabric->links[wish / 2]))
-                has_changed |= redirect(work, from, wish);
+    return wish != work->tree[from] && tables_is_arc(wish) &&
+           fabric_link_is_usable(&work->fabric->links[wish / 2]) && redirect(work, from, wish);
+}
+
+/* Moves complete tables towards the preferred ones. One change may make another safe. */
+static void grant_wishes(struct completion *work)
+{
+    for (uint32_t i = 0; work->preferred && i < work->gap_count; i++) {
+        const struct gap *gap = &work->gaps[i];
+        select_tree(work, gap, true);
+        for (bool has_changed = true; has_changed;) {
+            has_changed = false;
+            for (const uint16_t *at = gap->switches; at < gap->switches + gap->count; at++)
+                has_changed |= grant_wish(work, *at, work->wishes[*at]);
         }
     }
 }
 
-static void start_attempt(struct completion *work, uint32_t number)
+static uint32_t pick_leaf(const struct completion *work, uint32_t attempt)
+{
+    const struct fabric_switch *switches = work->fabric->switches;
+    uint32_t leaves = 1;
+    while (leaves < work->fabric->switch_count &&
+           switches[work->by_level[leaves]].level == switches[work->by_level[0]].level)
+        leaves++;
+    return work->by_level[attempt ? random_mix(attempt) % leaves : 0];
+}
+
+/* Returns whether the entries so far are free of credit loops. */
+static bool start_attempt(struct completion *work, uint32_t attempt)
 {
     dependencies_free(&work->graph);
     work->graph = dependencies_create(work->tables);
-    uint32_t leaves = 0;
-    while (leaves < work->fabric->switch_count &&
-           work->fabric->switches[work->by_level[leaves]].level ==
-               work->fabric->switches[work->by_level[0]].level)
-        leaves++;
-    rank_switches(work, work->by_level[number ? random_mix(number) % leaves : 0]);
-    work->is_frugal = number > 0;
+    rank_switches(work, pick_leaf(work, attempt));
+    work->is_frugal = attempt > 0;
+    return !work->graph.has_cycle;
 }
 
 /* Closes every gap, or none. The gap at which it fails comes first in the next attempt. */
@@ -288,21 +302,42 @@ static bool close_gaps(struct completion *work, bool has_wishes, struct error *e
     return true;
 }
 
+/* Where a leaf has several equal routes to a switch, the given ones may allow no safe turn. So this
+ * starts from a spanning tree for the packets to switches, and then restores what is safe. */
+static bool close_gaps_anew(struct completion *work, uint32_t attempt, struct error *error)
+{
+    size_t count = work->fabric->switch_count, size = count * count * sizeof(uint32_t);
+    AUTO_FREE uint32_t *given = memcpy(mem_alloc(size, 1), work->tables->entries, size);
+    spanning_tree_route(work->tables, pick_leaf(work, attempt));
+    if (!start_attempt(work, attempt) || !close_gaps(work, false, error)) {
+        memcpy(work->tables->entries, given, size);
+        return false;
+    }
+    for (uint32_t destination = 0; destination < count; destination++) {
+        work->tree = tables_tree(work->tables, destination);
+        for (bool has_changed = true; has_changed;) {
+            has_changed = false;
+            for (uint32_t i = 0; i < count; i++)
+                has_changed |= grant_wish(work, i, given[destination * count + i]);
+        }
+    }
+    return true;
+}
+
 static bool complete_safely(struct completion *work, struct error *error)
 {
     work->is_checked = true;
-    start_attempt(work, 0);
-    if (work->graph.has_cycle)
+    if (!start_attempt(work, 0))
         return error_no(error, "the routes have a credit loop");
     if (close_gaps(work, work->preferred != NULL, error))
         return true;
-    for (uint32_t number = !work->preferred; number < ATTEMPTS_MAX; number++) {
-        start_attempt(work, number);
-        if (!close_gaps(work, false, error))
-            continue;
-        for (uint32_t i = 0; work->preferred && i < work->gap_count; i++)
-            grant_wishes(work, &work->gaps[i]);
-        return true;
+    for (uint32_t attempt = 0; attempt < ATTEMPTS_MAX; attempt++) {
+        bool is_new = attempt || work->preferred;
+        if ((is_new && start_attempt(work, attempt) && close_gaps(work, false, error)) ||
+            close_gaps_anew(work, attempt, error)) {
+            grant_wishes(work);
+            return true;
+        }
     }
     return false;
 }
