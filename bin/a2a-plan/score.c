@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "a2a/tables/dependencies.h"
+#include "a2a/tables/channel_graph.h"
 #include "a2a/tables/lft_read.h"
 #include "base/mem.h"
 #include "cli/command_line.h"
@@ -83,8 +83,8 @@ static void print_score(struct request *request, const struct tables *tables)
 {
     struct report report = {.tables = tables, .score = score_tables(tables)};
     if (report.score.credit_loop) {
-        AUTO(dependencies_free) struct dependencies graph = dependencies_create(tables);
-        report.loop = dependencies_find_cycle(&graph, &report.loop_length);
+        AUTO(channel_graph_free) struct channel_graph graph = channel_graph_create(tables);
+        report.loop = channel_graph_find_cycle(&graph, &report.loop_length);
     }
     if (request->json)
         request_write_json(request, to_json(&report));

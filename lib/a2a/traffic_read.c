@@ -1,6 +1,7 @@
 #include "a2a/traffic_read.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/decimal.h"
@@ -29,11 +30,12 @@ struct reader {
     bool above_is_comment;
 
     bool has_row_labels;
-    bool labels_are_ranks; /* as pandas writes them, and not names */
+    bool labels_are_ranks; /* and not names */
+    uint32_t first_rank;   /* the label of rank 0: pandas counts from 0, and R from 1 */
     struct labels senders, receivers;
     size_t width;
     uint64_t height;
-    uint32_t *cells; /* the rows, as long as they fit the ranks */
+    uint32_t *cells; /* the rows, as long as they fit the ranks and a header */
     uint64_t total;
 };
 
@@ -62,12 +64,33 @@ static bool is_host(const struct reader *reader, struct span cell)
     return match && match->host_count;
 }
 
+/* Returns the number in a label such as 3, or V3 as R calls a column, or else FABRIC_NONE. */
+static uint32_t parse_label(struct span label)
+{
+    int64_t number = 0;
+    bool is_number = decimal_parse_whole(span_skip(label, span_starts_with(label, "V")), &number);
+    return is_number && number >= 0 && number < FABRIC_NONE ? (uint32_t)number : FABRIC_NONE;
+}
+
+/* Whether the row is a corner cell and then the numbers of all ranks, from 0 or from 1. */
+static bool lists_ranks(const struct reader *reader, const struct csv *row)
+{
+    uint32_t first = parse_label(csv_cell(row, 1));
+    for (uint32_t rank = 0; rank < reader->fabric->rank_count; rank++)
+        if (parse_label(csv_cell(row, rank + 1)) != first + rank ||
+            is_host(reader, csv_cell(row, rank + 1)))
+            return false;
+    return first <= 1 && !table_is_number(row->cells[0]) && !is_host(reader, row->cells[0]) &&
+           csv_width(row) == reader->fabric->rank_count + 1;
+}
+
 static bool is_first_row(const struct table *table, void *context)
 {
     struct reader *reader = context;
     const struct csv *row = &table->row;
-    bool is_row = matrix_row_is_data(row) || (is_host(reader, row->cells[0]) && row->count > 1 &&
-                                              !matrix_row_count(row, 1, matrix_row_is_name));
+    bool is_row = matrix_row_is_data(row) || lists_ranks(reader, row) ||
+                  (is_host(reader, row->cells[0]) && row->count > 1 &&
+                   !matrix_row_count(row, 1, matrix_row_is_name));
     if (!is_row && row->separator == CSV_BLANKS) /* the last separator that is tried */
         set_above(reader, table->source->text, false);
     return is_row;
@@ -77,20 +100,18 @@ static bool find_rank(struct reader *reader, struct span label, uint32_t *rank)
 {
     const struct fabric *fabric = reader->fabric;
     struct source *source = &reader->source;
-    int64_t number = 0;
     if (reader->labels_are_ranks) {
-        bool fits =
-            decimal_parse_whole(label, &number) && number >= 0 && number < fabric->rank_count;
-        *rank = (uint32_t)number;
-        return fits || source_fail(source, "'%.*s' is no rank from 0 to %u", SPAN_BRIEF(label),
-                                   fabric->rank_count - 1);
+        *rank = parse_label(label) - reader->first_rank;
+        return *rank < fabric->rank_count ||
+               source_fail(source, "'%.*s' is no rank from %u to %u", SPAN_BRIEF(label),
+                           reader->first_rank, reader->first_rank + fabric->rank_count - 1);
     }
     const struct names_match *match = names_find(&reader->names, label);
     if (!match || !match->host_count) {
         AUTO(buf_free) struct buf hint = {0};
         names_suggest(&hint, fabric, label, false);
-        return source_fail(source, "no host is called '%.*s'%s", SPAN_BRIEF(label),
-                           buf_text(&hint));
+        return source_fail(source, "no host is called '%.*s'; the nearest names are %s",
+                           SPAN_BRIEF(label), buf_text(&hint));
     }
     *rank = match->hosts[0]; /* the ranks come first */
     if (*rank >= fabric->rank_count)
@@ -123,17 +144,6 @@ static bool add_columns(struct reader *reader, const struct csv *header, size_t 
     return true;
 }
 
-/* Whether the row is a corner cell and then the numbers of all ranks. */
-static bool lists_ranks(const struct reader *reader, const struct csv *row)
-{
-    int64_t number = 0;
-    for (uint32_t rank = 0; rank < reader->fabric->rank_count; rank++)
-        if (!decimal_parse_whole(csv_cell(row, rank + 1), &number) || number != rank)
-            return false;
-    return !table_is_number(row->cells[0]) && !is_host(reader, row->cells[0]) &&
-           csv_width(row) == reader->fabric->rank_count + 1;
-}
-
 /* Whether the line above the first row is a header. Each name in it has then to be a host's. */
 static bool is_header(const struct reader *reader, const struct csv *above)
 {
@@ -155,6 +165,7 @@ static bool read_header(struct reader *reader)
     struct table *table = &reader->table;
     if (lists_ranks(reader, &table->row)) {
         reader->has_row_labels = reader->labels_are_ranks = true;
+        reader->first_rank = parse_label(table->row.cells[1]);
         return table_check_preamble(table, 0) && add_columns(reader, &table->row, 1);
     }
     source_put_back(source);
@@ -233,7 +244,7 @@ static bool add_row(struct reader *reader)
                            width, reader->width, ranks);
     if (skip && !add_label(reader, &reader->senders, row->cells[0]))
         return false;
-    bool fits = width <= ranks && reader->height < ranks;
+    bool fits = width <= ranks && reader->height <= ranks;
     if (fits && !parse_row(reader, &reader->cells[reader->height * ranks]))
         return false;
     return ++reader->height <= CELLS_MAX ||
@@ -241,12 +252,27 @@ static bool add_row(struct reader *reader)
                        CELLS_MAX, ranks);
 }
 
+/* Without its index, pandas writes the numbers of the ranks as one row too many. */
+static void drop_row_of_ranks(struct reader *reader)
+{
+    size_t ranks = reader->fabric->rank_count;
+    if (reader->has_row_labels || reader->receivers.count || reader->width != ranks ||
+        reader->height != ranks + 1)
+        return;
+    for (size_t i = 0; i < ranks; i++)
+        if (reader->cells[i] != i)
+            return;
+    memmove(reader->cells, reader->cells + ranks, ranks * ranks * sizeof *reader->cells);
+    reader->height--;
+    reader->total -= ranks * (ranks - 1) / 2;
+    source_warn(&reader->source, "the first row counts from 0, and is taken for a header");
+}
+
 static bool check_size(struct reader *reader)
 {
     struct source *source = &reader->source;
     uint32_t ranks = reader->fabric->rank_count;
     int sides = !!reader->senders.count + !!reader->receivers.count;
-    source->line = 0;
     if (sides == 0 && (reader->width != ranks || reader->height != ranks))
         return source_fail(source,
                            "the matrix is %" PRIu64 " x %zu, and %u hosts take part, so it must be "
@@ -284,7 +310,11 @@ static bool read_matrix(struct reader *reader)
         return false;
     while (table_next_row(&reader->table) && add_row(reader))
         continue;
-    return !reader->source.failed && check_size(reader);
+    if (reader->source.failed)
+        return false;
+    reader->source.line = 0;
+    drop_row_of_ranks(reader);
+    return check_size(reader);
 }
 
 uint32_t *traffic_read(const char *path, const struct fabric *fabric, error_warner *warn,
@@ -298,7 +328,7 @@ uint32_t *traffic_read(const char *path, const struct fabric *fabric, error_warn
         .names = names_create(fabric),
         .senders.is_listed = mem_array(bool, ranks),
         .receivers.is_listed = mem_array(bool, ranks),
-        .cells = mem_array(uint32_t, ranks * ranks),
+        .cells = mem_array(uint32_t, (ranks + 1) * ranks),
     };
     bool done = source_open(&reader.source, path, error) && read_matrix(&reader);
     uint32_t *counts = done ? order_by_rank(&reader) : NULL;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "a2a/tables/dependencies.h"
+#include "a2a/tables/channel_graph.h"
 #include "a2a/tables/spanning_tree.h"
 #include "base/heap.h"
 #include "base/mem.h"
@@ -32,7 +32,7 @@ struct completion {
     uint32_t *by_level; /* the switches, from the lowest level and GUID */
 
     /* One attempt. */
-    struct dependencies graph;
+    struct channel_graph graph;
     uint32_t *turn_ranks; /* by switch: turns are made where this is least */
     bool is_checked;      /* no entry may close a credit loop */
     bool is_frugal;       /* a dependency that exists is better than a short route */
@@ -127,12 +127,12 @@ static int64_t cost_of(const struct completion *work, uint32_t from, uint32_t ar
     uint32_t onward = work->tree[via];
     bool is_wish = work->wishes && work->wishes[from] == arc;
     if ((work->takes_only_wishes && !is_wish) ||
-        (onward != TABLES_HERE && dependencies_was_refused(&work->graph, arc, onward)))
+        (onward != TABLES_HERE && channel_graph_was_refused(&work->graph, arc, onward)))
         return INT64_MAX;
     if (is_wish)
         return 0;
     uint64_t kind = 1;
-    if (onward != TABLES_HERE && !(work->is_frugal && dependencies_has(&work->graph, arc, onward)))
+    if (onward != TABLES_HERE && !(work->is_frugal && channel_graph_has(&work->graph, arc, onward)))
         kind = is_turn(work, from, via) ? 3 + work->turn_ranks[via] : 2;
     uint64_t hash = random_mix((uint64_t)work->destination << 32 | arc);
     return (int64_t)(kind << 31 | (uint64_t)work->added_hops[via] << 16 | hash >> 48);
@@ -165,7 +165,7 @@ static void find_offer(struct completion *work, uint32_t from)
 static bool allow(struct completion *work, uint32_t first, uint32_t second)
 {
     return second == TABLES_HERE || !work->is_checked ||
-           dependencies_add(&work->graph, first, second);
+           channel_graph_add(&work->graph, first, second);
 }
 
 static void take_offer(struct completion *work, uint32_t from)
@@ -267,8 +267,8 @@ static uint32_t pick_leaf(const struct completion *work, uint32_t attempt)
 /* Returns whether the entries so far are free of credit loops. */
 static bool start_attempt(struct completion *work, uint32_t attempt)
 {
-    dependencies_free(&work->graph);
-    work->graph = dependencies_create(work->tables);
+    channel_graph_free(&work->graph);
+    work->graph = channel_graph_create(work->tables);
     rank_switches(work, pick_leaf(work, attempt));
     work->is_frugal = attempt > 0;
     return !work->graph.has_cycle;
@@ -366,7 +366,7 @@ bool complete_tables(struct tables *tables, const struct tables *preferred, bool
     }
     for (uint32_t i = 0; i < work.gap_count; i++)
         free(work.gaps[i].switches);
-    dependencies_free(&work.graph);
+    channel_graph_free(&work.graph);
     heap_free(&work.queue);
     free(work.gaps);
     free(work.by_level);

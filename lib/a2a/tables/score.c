@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "a2a/tables/dependencies.h"
+#include "a2a/tables/channel_graph.h"
 #include "base/mem.h"
 
 /* The ranks on one switch, whose flows to a host all go the same way. */
@@ -77,7 +77,7 @@ struct score score_tables(const struct tables *tables)
             score.busiest_arc = arc;
         }
     }
-    AUTO(dependencies_free) struct dependencies graph = dependencies_create(tables);
+    AUTO(channel_graph_free) struct channel_graph graph = channel_graph_create(tables);
     score.credit_loop = graph.has_cycle;
     return score;
 }

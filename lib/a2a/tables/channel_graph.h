@@ -7,13 +7,13 @@
 #include "a2a/tables/tables.h"
 #include "fabric/adjacency.h"
 
-struct dependencies {
+struct channel_graph {
     const struct fabric *fabric;
     struct adjacency cables; /* those that are live */
     bool has_cycle;
 
     /* Each arc has a row of bits, one for each step from the switch that it leads to. */
-    struct dependencies_arc *arcs;
+    struct channel_graph_arc *arcs;
     uint64_t *present;
     uint64_t *refused; /* known to close a cycle */
     uint32_t *order;   /* of the arcs: each comes before all that it depends on */
@@ -21,19 +21,19 @@ struct dependencies {
 };
 
 /* Returns the dependencies of the packets that any switch sends to any destination. */
-struct dependencies dependencies_create(const struct tables *tables);
-void dependencies_free(struct dependencies *graph);
+struct channel_graph channel_graph_create(const struct tables *tables);
+void channel_graph_free(struct channel_graph *graph);
 
 /* In these three, both arcs are live, and `second` starts where `first` ends. */
-bool dependencies_has(const struct dependencies *graph, uint32_t first, uint32_t second);
+bool channel_graph_has(const struct channel_graph *graph, uint32_t first, uint32_t second);
 
 /* Adds a dependency to a graph without cycles, unless it would close one. Returns whether the graph
  * now has it. */
-bool dependencies_add(struct dependencies *graph, uint32_t first, uint32_t second);
+bool channel_graph_add(struct channel_graph *graph, uint32_t first, uint32_t second);
 
-/* Whether dependencies_add() has returned false for these arcs. */
-bool dependencies_was_refused(const struct dependencies *graph, uint32_t first, uint32_t second);
+/* Whether channel_graph_add() has returned false for these arcs. */
+bool channel_graph_was_refused(const struct channel_graph *graph, uint32_t first, uint32_t second);
 
 /* Returns the arcs of a short cycle in their order, and sets `count`. The graph must have a cycle.
  * The caller frees the list. */
-uint32_t *dependencies_find_cycle(const struct dependencies *graph, uint32_t *count);
+uint32_t *channel_graph_find_cycle(const struct channel_graph *graph, uint32_t *count);

@@ -1,10 +1,10 @@
-#include "a2a/tables/dependencies.h"
+#include "a2a/tables/channel_graph.h"
 
 #include <string.h>
 
 #include "base/mem.h"
 
-struct dependencies_arc {
+struct channel_graph_arc {
     size_t row;        /* its first word */
     uint32_t head;     /* the switch that it leads to */
     uint32_t column;   /* its place among the steps from its own switch, or FABRIC_NONE if dead */
@@ -19,7 +19,7 @@ struct successors {
     uint64_t bits;
 };
 
-static struct successors successors_of(const struct dependencies *graph, uint32_t arc)
+static struct successors successors_of(const struct channel_graph *graph, uint32_t arc)
 {
     const uint64_t *row = &graph->present[graph->arcs[arc].row];
     return (struct successors){adjacency_first(&graph->cables, graph->arcs[arc].head), row,
@@ -39,21 +39,21 @@ static inline bool next_successor(struct successors *rest, uint32_t *arc)
 #define FOR_EACH_SUCCESSOR(next, graph, arc)                                                       \
     for (struct successors rest = successors_of(graph, arc); next_successor(&rest, &(next));)
 
-static size_t word_of(const struct dependencies *graph, uint32_t first, uint32_t second)
+static size_t word_of(const struct channel_graph *graph, uint32_t first, uint32_t second)
 {
     return graph->arcs[first].row + graph->arcs[second].column / 64;
 }
 
-static uint64_t bit_of(const struct dependencies *graph, uint32_t second)
+static uint64_t bit_of(const struct channel_graph *graph, uint32_t second)
 {
     return UINT64_C(1) << graph->arcs[second].column % 64;
 }
 
-static void lay_out_rows(struct dependencies *graph)
+static void lay_out_rows(struct channel_graph *graph)
 {
     const struct fabric *fabric = graph->fabric;
     uint32_t count = 2 * fabric->link_count;
-    struct dependencies_arc *arcs = graph->arcs = mem_array(struct dependencies_arc, count + 1);
+    struct channel_graph_arc *arcs = graph->arcs = mem_array(struct channel_graph_arc, count + 1);
     for (uint32_t arc = 0; arc < count; arc++) {
         arcs[arc].head = fabric->links[arc / 2].ends[!(arc % 2)];
         arcs[arc].column = arcs[arc].position = FABRIC_NONE;
@@ -67,12 +67,12 @@ static void lay_out_rows(struct dependencies *graph)
     graph->refused = mem_array(uint64_t, arcs[count].row);
 }
 
-static bool is_live(const struct dependencies *graph, uint32_t entry)
+static bool is_live(const struct channel_graph *graph, uint32_t entry)
 {
     return tables_is_arc(entry) && graph->arcs[entry].column != FABRIC_NONE;
 }
 
-static void add_tree(struct dependencies *graph, const uint32_t *tree)
+static void add_tree(struct channel_graph *graph, const uint32_t *tree)
 {
     for (uint32_t i = 0; i < graph->fabric->switch_count; i++) {
         uint32_t second = is_live(graph, tree[i]) ? tree[graph->arcs[tree[i]].head] : TABLES_NONE;
@@ -81,14 +81,14 @@ static void add_tree(struct dependencies *graph, const uint32_t *tree)
     }
 }
 
-static void place(struct dependencies *graph, uint32_t arc, uint32_t position)
+static void place(struct channel_graph *graph, uint32_t arc, uint32_t position)
 {
     graph->order[position] = arc;
     graph->arcs[arc].position = position;
 }
 
 /* Kahn's algorithm. Returns whether it could place every arc. */
-static bool sort_topologically(struct dependencies *graph)
+static bool sort_topologically(struct channel_graph *graph)
 {
     uint32_t count = 2 * graph->fabric->link_count, placed = 0, next = 0;
     AUTO_FREE uint32_t *waiting = mem_array(uint32_t, count);
@@ -105,12 +105,12 @@ static bool sort_topologically(struct dependencies *graph)
     return placed == count;
 }
 
-struct dependencies dependencies_create(const struct tables *tables)
+struct channel_graph channel_graph_create(const struct tables *tables)
 {
     const struct fabric *fabric = tables->fabric;
-    struct dependencies graph = {fabric, adjacency_create(fabric, ADJACENCY_LIVE),
-                                 .order = mem_array(uint32_t, 2 * (size_t)fabric->link_count),
-                                 .found = mem_array(uint32_t, 2 * (size_t)fabric->link_count)};
+    struct channel_graph graph = {fabric, adjacency_create(fabric, ADJACENCY_LIVE),
+                                  .order = mem_array(uint32_t, 2 * (size_t)fabric->link_count),
+                                  .found = mem_array(uint32_t, 2 * (size_t)fabric->link_count)};
     lay_out_rows(&graph);
     for (uint32_t i = 0; i < tables_destination_count(tables); i++)
         add_tree(&graph, tables_tree(tables, i));
@@ -118,7 +118,7 @@ struct dependencies dependencies_create(const struct tables *tables)
     return graph;
 }
 
-void dependencies_free(struct dependencies *graph)
+void channel_graph_free(struct channel_graph *graph)
 {
     adjacency_free(&graph->cables);
     free(graph->arcs);
@@ -128,21 +128,21 @@ void dependencies_free(struct dependencies *graph)
     free(graph->found);
 }
 
-bool dependencies_has(const struct dependencies *graph, uint32_t first, uint32_t second)
+bool channel_graph_has(const struct channel_graph *graph, uint32_t first, uint32_t second)
 {
     return graph->present[word_of(graph, first, second)] & bit_of(graph, second);
 }
 
-bool dependencies_was_refused(const struct dependencies *graph, uint32_t first, uint32_t second)
+bool channel_graph_was_refused(const struct channel_graph *graph, uint32_t first, uint32_t second)
 {
     return graph->refused[word_of(graph, first, second)] & bit_of(graph, second);
 }
 
 /* Marks and lists what `start` leads to, as far in the order as `goal`, until it finds that arc.
  * Returns how many it has listed. */
-static uint32_t search(struct dependencies *graph, uint32_t start, uint32_t goal)
+static uint32_t search(struct channel_graph *graph, uint32_t start, uint32_t goal)
 {
-    struct dependencies_arc *arcs = graph->arcs;
+    struct channel_graph_arc *arcs = graph->arcs;
     uint32_t count = 0, next = 0;
     arcs[graph->found[count++] = start].is_found = true;
     for (uint32_t i = 0; i < count && !arcs[goal].is_found; i++)
@@ -154,7 +154,7 @@ static uint32_t search(struct dependencies *graph, uint32_t start, uint32_t goal
 
 /* Moves `second` and all that it leads to behind `first`, as Marchetti-Spaccamela, Nanni and
  * Rohnert (1996) do. Returns false if it leads to `first`. */
-static bool move_behind(struct dependencies *graph, uint32_t first, uint32_t second)
+static bool move_behind(struct channel_graph *graph, uint32_t first, uint32_t second)
 {
     uint32_t count = search(graph, second, first);
     bool is_possible = !graph->arcs[first].is_found;
@@ -174,11 +174,11 @@ static bool move_behind(struct dependencies *graph, uint32_t first, uint32_t sec
     return is_possible;
 }
 
-bool dependencies_add(struct dependencies *graph, uint32_t first, uint32_t second)
+bool channel_graph_add(struct channel_graph *graph, uint32_t first, uint32_t second)
 {
     bool is_safe =
         graph->arcs[first].position < graph->arcs[second].position ||
-        (!dependencies_was_refused(graph, first, second) && move_behind(graph, first, second));
+        (!channel_graph_was_refused(graph, first, second) && move_behind(graph, first, second));
     (is_safe ? graph->present : graph->refused)[word_of(graph, first, second)] |=
         bit_of(graph, second);
     return is_safe;
@@ -186,7 +186,7 @@ bool dependencies_add(struct dependencies *graph, uint32_t first, uint32_t secon
 
 /* Some arc without a position depends on each such arc, so a walk against the dependencies ends up
  * on a cycle. */
-static uint32_t find_arc_on_cycle(const struct dependencies *graph)
+static uint32_t find_arc_on_cycle(const struct channel_graph *graph)
 {
     uint32_t count = 2 * graph->fabric->link_count, next = 0, at = 0;
     AUTO_FREE uint32_t *before = mem_array(uint32_t, count);
@@ -199,7 +199,7 @@ static uint32_t find_arc_on_cycle(const struct dependencies *graph)
     return at;
 }
 
-uint32_t *dependencies_find_cycle(const struct dependencies *graph, uint32_t *count)
+uint32_t *channel_graph_find_cycle(const struct channel_graph *graph, uint32_t *count)
 {
     size_t arcs = 2 * (size_t)graph->fabric->link_count;
     AUTO_FREE uint32_t *before = memset(mem_array(uint32_t, arcs), 0xff, arcs * sizeof *before);
