@@ -84,13 +84,20 @@ static bool lists_ranks(const struct reader *reader, const struct csv *row)
            csv_width(row) == reader->fabric->rank_count + 1;
 }
 
+/* Such a row may have only one count, or a damaged cell beside its counts. */
+static bool is_row_of_host(const struct reader *reader, const struct csv *row)
+{
+    return is_host(reader, row->cells[0]) && row->count > 1 &&
+           (!matrix_row_count(row, 1, matrix_row_is_name) ||
+            (row->separator != CSV_BLANKS && matrix_row_count(row, 1, table_is_number)));
+}
+
 static bool is_first_row(const struct table *table, void *context)
 {
     struct reader *reader = context;
     const struct csv *row = &table->row;
-    bool is_row = matrix_row_is_data(row) || lists_ranks(reader, row) ||
-                  (is_host(reader, row->cells[0]) && row->count > 1 &&
-                   !matrix_row_count(row, 1, matrix_row_is_name));
+    bool is_row =
+        matrix_row_is_data(row) || lists_ranks(reader, row) || is_row_of_host(reader, row);
     if (!is_row && row->separator == CSV_BLANKS) /* the last separator that is tried */
         set_above(reader, table->source->text, false);
     return is_row;

@@ -163,7 +163,7 @@ static bool check_switches(struct reader *reader)
             return fail_stranger(reader, &reader->stranger, "there is no table for", node->name);
         return source_fail(source,
                            "there is no table for switch '%s' (0x%016" PRIx64
-                           ", LID %u); dump_fts prints those of all switches",
+                           ", LID %u); the file is cut off, or has only some switches",
                            node->name, node->guid, node->lid);
     }
     return true;

@@ -73,7 +73,11 @@ static bool is_cut_short(const struct source *source, struct span line)
 /* Follows a line that is neither a heading nor an entry. */
 static void note_other_line(struct lft_scan *scan, struct span line)
 {
-    if (span_starts_with(line, "Unicast lids"))
+    bool is_ours = span_starts_with(line, "Unicast") || span_starts_with(line, "0x");
+    if (is_ours && contains(line, "\u00a0"))
+        source_fail(scan->source, "this line has no-break spaces, as text that is copied from a "
+                                  "web page has; replace them with spaces");
+    else if (span_starts_with(line, "Unicast lids"))
         source_fail(scan->source, "expected a switch's GUID in this heading");
     else if (span_starts_with(line, "0x") && scan->place == LFT_IN_TABLE)
         source_fail(scan->source, "expected a unicast LID and a port, as in '0x0005 003'");

@@ -93,6 +93,7 @@ TEST(a_wrong_count_is_named)
     assert_refuses("0 1 1\n1 0 -1\n1 1 0\n", ":2: column 3: '-1' is no count of blocks: it is neg");
     assert_refuses("0 1 1\n1 0 0.5\n1 1 0\n", "it has a fraction");
     assert_refuses("0 1 1\n1 0 4k\n1 1 0\n", "it is no number");
+    assert_refuses(",n2,n1 mlx5_0\nn2,#REF!,1\n", ":2: column 2: '#REF!' is no count");
     assert_refuses("0,1,1\n,0,1\n1,1,0\n", "write 0 for no blocks");
     assert_refuses("0;1;1\n1;0;1.000\n1;1;0\n", "'1.000' is no count");
     assert_refuses("0 0 0\n0 0 0\n0 0 0\n", "no block to send");
@@ -105,6 +106,7 @@ TEST(a_wrong_count_is_named)
 TEST(a_wrong_label_is_named)
 {
     assert_refuses(",n2,n7\nn2,1,1\n", ":1: no host is called 'n7'; the nearest names are '");
+    assert_refuses(",n2,notes\nn2,1,slow\n", "no host is called 'notes'");
     assert_refuses(",n2,h3\nn2,1,1\n", "'h3' does not take part");
     assert_refuses(",n2\nn1,1\n", ":2: 'n1' has several ranks; name one adapter");
     assert_refuses(",n2,n2 mlx5_0\nn2,1,1\n", "'n2 mlx5_0' has two columns");
