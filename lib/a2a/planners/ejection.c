@@ -8,13 +8,14 @@
 enum {
     ROUTES_PER_PROBE = 32, /* of a flow's choices, when it looks for a free place */
     ROUTES_PER_STEP = 4,
-    PHASES_PER_KIND = 8, /* that a step tries */
+    NEAR_MISSES_PER_STEP = 8,
+    PHASES_PER_RESOURCE = 1,
     CHAIN_STEPS = 32,
     SHORT_CHAIN_STEPS = 6,
     BRANCHES_MAX = 4, /* how many more flows may wait than at the best moment so far */
     WORK_BASE = 10000000,
-    WORK_PER_FLOW = 100,
-    WORK_MARGIN = 3, /* for the search getting slower towards its end */
+    WORK_PER_FLOW = 5,
+    WORK_MARGIN = 2, /* for the search getting slower towards its end */
 };
 
 void ejection_free(struct ejection *search)
@@ -63,9 +64,6 @@ struct change {
     bool was_put;
 };
 
-/* The kinds of phase in which a flow might eject others, from the most promising. */
-enum { ONE_RESOURCE, ONE_END, BOTH_ENDS, KINDS };
-
 struct chain {
     struct ejection *search;
     struct random *random;
@@ -73,7 +71,7 @@ struct chain {
     struct place newest;    /* the next step must not eject this flow again */
     struct change *changes; /* since the chain began */
     uint32_t change_count;
-    uint64_t *phases; /* scratch, for a bit for each kind and phase */
+    uint64_t *phases; /* scratch, for two bits for each phase */
 };
 
 static void put(struct chain *chain, struct place place)
@@ -123,46 +121,34 @@ static bool put_if_free(struct chain *chain, struct plan_flow flow)
     return place.phase != FABRIC_NONE;
 }
 
-/* Sorts the phases by what is full in them. One flow often holds all that is full at one end of a
- * route, since flows to one host come down the same way. */
-static void classify_phases(const struct chain *chain, struct plan_flow flow,
-                            uint32_t counts[KINDS])
+/* Sets a bit for each phase in which at most one of a flow's resources is full. */
+static void mark_near_misses(const struct chain *chain, struct plan_flow flow)
 {
     const struct timetable *table = &chain->search->table;
-    uint32_t words = howmany(table->phases, 64), resources = timetable_resource_count(table, flow);
-    uint64_t *twice = chain->phases, *near = twice + words, *far = near + words;
-    memset(chain->phases, 0, KINDS * words * sizeof *chain->phases);
-    for (uint32_t i = 0; i < resources; i++) {
+    uint32_t words = howmany(table->phases, 64);
+    uint64_t *twice = chain->phases, *once = twice + words;
+    memset(twice, 0, 2 * words * sizeof *twice);
+    for (uint32_t i = timetable_resource_count(table, flow); i-- > 0;) {
         const uint64_t *full = timetable_full(table, timetable_resource(table, flow, i));
-        uint64_t *end = 2 * i < resources ? near : far;
         for (uint32_t word = 0; word < words; word++) {
-            twice[word] |= end[word] & full[word];
-            end[word] |= full[word];
-        }
-    }
-    for (uint32_t word = 0; word < words; word++) {
-        uint64_t exist = UINT64_MAX >> (64 - MIN(table->phases - 64 * word, 64));
-        uint64_t one_end = near[word] ^ far[word];
-        const uint64_t kinds[KINDS] = {one_end & ~twice[word], one_end & twice[word],
-                                       near[word] & far[word] & exist};
-        for (uint32_t kind = 0; kind < KINDS; kind++) {
-            chain->phases[kind * words + word] = kinds[kind];
-            counts[kind] += (uint32_t)__builtin_popcountll(kinds[kind]);
+            twice[word] |= once[word] & full[word];
+            once[word] |= full[word];
         }
     }
 }
 
-/* Takes a random one out of the `count` bits that are set. */
-static uint32_t draw_phase(struct random *random, uint64_t *bits, uint32_t count)
+/* Returns a random phase whose bit is clear, or FABRIC_NONE. */
+static uint32_t draw_phase(const struct chain *chain, const uint64_t *bits)
 {
-    uint32_t skip = random_below(random, count), word = 0;
-    for (uint32_t here; (here = (uint32_t)__builtin_popcountll(bits[word])) <= skip; word++)
-        skip -= here;
-    uint64_t rest = bits[word];
-    for (; skip; skip--)
-        rest &= rest - 1;
-    bits[word] ^= rest & -rest;
-    return 64 * word + (uint32_t)__builtin_ctzll(rest);
+    uint32_t words = howmany(chain->search->table.phases, 64);
+    uint32_t start = random_below(chain->random, 64 * words), turn = start % 64;
+    for (uint32_t i = 0, word = start / 64; i < words;
+         i++, word = word + 1 < words ? word + 1 : 0) {
+        uint64_t clear = ~bits[word] >> turn | ~bits[word] << -turn % 64;
+        if (clear)
+            return 64 * word + (turn + (uint32_t)__builtin_ctzll(clear)) % 64;
+    }
+    return FABRIC_NONE;
 }
 
 struct move {
@@ -194,23 +180,32 @@ static void try_place(struct chain *chain, struct place place, struct move *best
     *best = move;
 }
 
+static void try_phases(struct chain *chain, struct plan_flow flow, const uint64_t *excluded,
+                       uint32_t count, struct move *best)
+{
+    for (uint32_t last = FABRIC_NONE; count && best->stuck; count--) {
+        uint32_t phase = draw_phase(chain, excluded);
+        if (phase == FABRIC_NONE || phase == last)
+            return;
+        try_place(chain, (struct place){flow, last = phase}, best);
+    }
+}
+
+/* Tries phases in which only one resource is full, and for each resource some in which it is free.
+ * A flow that waits for a scarce resource can gain only there, whatever else is in its way. */
 static struct move find_move(struct chain *chain, struct plan_flow flow)
 {
+    const struct timetable *table = &chain->search->table;
     struct routes_range range = routes_of(chain->search, flow);
-    uint32_t words = howmany(chain->search->table.phases, 64);
     struct move best = {.stuck = TIMETABLE_CONFLICTS_MAX};
     for (uint32_t i = 0; i < MIN(range.count, ROUTES_PER_STEP) && best.stuck; i++) {
         flow.route = range.first + random_below(chain->random, range.count);
-        uint32_t counts[KINDS] = {0};
-        classify_phases(chain, flow, counts);
-        chain->work += 2;
-        for (uint32_t kind = 0; kind < KINDS && (kind < BOTH_ENDS || best.stuck > 1); kind++) {
-            for (uint32_t n = 0; n < PHASES_PER_KIND && counts[kind] && best.stuck; n++) {
-                uint32_t phase =
-                    draw_phase(chain->random, &chain->phases[kind * words], counts[kind]--);
-                try_place(chain, (struct place){flow, phase}, &best);
-            }
-        }
+        mark_near_misses(chain, flow);
+        chain->work++;
+        try_phases(chain, flow, chain->phases, NEAR_MISSES_PER_STEP, &best);
+        for (uint32_t n = timetable_resource_count(table, flow); n-- > 0;)
+            try_phases(chain, flow, timetable_full(table, timetable_resource(table, flow, n)),
+                       PHASES_PER_RESOURCE, &best);
     }
     return best;
 }
@@ -305,7 +300,7 @@ static uint32_t phases_to_add(const struct ejection *search)
 }
 
 /* The work is limited, in proportion to the flows. Whenever the rest of it would not do at the
- * present rate, phases are added. */
+ * present rate, phases are added; while much is left, only few at a time. */
 bool ejection_place(struct ejection *search, uint32_t phases_max, struct planner_context *context)
 {
     uint64_t budget =
@@ -315,14 +310,16 @@ bool ejection_place(struct ejection *search, uint32_t phases_max, struct planner
     place_those_that_fit(&chain);
     for (uint32_t fewest = search->waiting_count; search->waiting_count;) {
         context->progress("placing flows", total - MIN(total, search->waiting_count), total);
-        chain.phases = mem_resize(chain.phases, KINDS * howmany(search->table.phases, 64),
-                                  sizeof *chain.phases);
+        chain.phases =
+            mem_resize(chain.phases, 2 * howmany(search->table.phases, 64), sizeof *chain.phases);
         uint64_t left = budget - MIN(budget, chain.work);
         uint64_t window = MIN(left / 256, 2000 * (uint64_t)fewest + 100000) + 1000;
         uint64_t gain = run_chains(&chain, window, &fewest);
         if (gain * left >= WORK_MARGIN * window * fewest)
             continue;
         uint32_t count = phases_to_add(search);
+        if (left > budget / 2)
+            count = MIN(count, search->table.phases / 256 + 1);
         if (search->table.phases + count > phases_max)
             break;
         timetable_add_phases(&search->table, count);

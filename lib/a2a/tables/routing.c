@@ -6,6 +6,7 @@
 #include "a2a/tables/balance.h"
 #include "a2a/tables/complete.h"
 #include "a2a/tables/dmodk.h"
+#include "a2a/tables/restore.h"
 #include "base/mem.h"
 
 struct routing {
@@ -145,11 +146,15 @@ static void route_base_lids(const struct routing *routing, struct tables *tables
 {
     enum { TOLERANCE_PERCENT = 5 };
     const struct fabric *fabric = tables->fabric;
-    int64_t tolerated = route_hosts(routing, tables, 0, false) * 100 / (100 + TOLERANCE_PERCENT);
-    if (!routing->request->start || tolerated <= least_load(routing))
+    if (!routing->request->start) {
+        route_hosts(routing, tables, 0, false);
         return;
+    }
     struct tables *fresh = first_tables(fabric, NULL, 0);
-    bool is_better = route_hosts(routing, fresh, 0, false) < tolerated;
+    restore_routes(tables, fresh, routing->senders);
+    int64_t tolerated = route_hosts(routing, tables, 0, false) * 100 / (100 + TOLERANCE_PERCENT);
+    bool is_better =
+        tolerated > least_load(routing) && route_hosts(routing, fresh, 0, false) < tolerated;
     for (uint32_t host = 0; is_better && host < fabric->host_count; host++)
         memcpy(tables_tree(tables, tables_address(tables, host, 0)),
                tables_tree(fresh, tables_address(fresh, host, 0)),
