@@ -4,12 +4,12 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "a2a/export/svg_labels.h"
 #include "base/mem.h"
 #include "base/strmap.h"
-#include "io/escape.h"
 #include "plot/svg.h"
 
-enum { MARGIN = 24, HEADING = 112, BOX = 18, PITCH = 26, WIDTH_MIN = 760, NAME_MAX_SHOWN = 48 };
+enum { MARGIN = 24, HEADING = 128, BOX = 18, PITCH = 26, WIDTH_MIN = 760 };
 
 static const char failed_colour[] = "#d7191c";
 static const char bottleneck_colour[] = "#e68a00";
@@ -29,6 +29,7 @@ struct picture {
     uint32_t *loads; /* by link and the end that flows enter at */
     const struct proof *proof;
     struct box *boxes;
+    char **labels; /* by switch */
     double width;
     double height;
 };
@@ -63,7 +64,7 @@ static void lay_out(struct picture *picture)
     picture->width = WIDTH_MIN;
     for (uint32_t i = 0; i < fabric->switch_count; i++) {
         struct row *row = &rows[fabric->switches[i].level];
-        row->longest = MAX(row->longest, MIN(strlen(fabric->switches[i].name), NAME_MAX_SHOWN));
+        row->longest = MAX(row->longest, strlen(picture->labels[i]));
         picture->width = fmax(picture->width, 2.0 * MARGIN + ++row->count * PITCH);
     }
     double gap = fmin(fmax(picture->width / 5, 150), 420);
@@ -106,16 +107,18 @@ static enum layer layer_of(const struct picture *picture, uint32_t link)
     return plan_is_bottleneck(picture->proof, link) ? BOTTLENECK : ORDINARY;
 }
 
-static void write_stroke(struct buf *out, enum layer layer, double share)
+/* A cable with more lanes is wider, but less than in proportion, so that it hides no neighbour. */
+static void write_stroke(struct buf *out, enum layer layer, double share, uint32_t lanes)
 {
+    double wider = 2 * log2(lanes);
     if (layer == FAILED)
-        buf_printf(out, " stroke=\"%s\" stroke-width=\"2.5\" stroke-dasharray=\"7 4\"",
-                   failed_colour);
+        buf_printf(out, " stroke=\"%s\" stroke-width=\"%.1f\" stroke-dasharray=\"7 4\"",
+                   failed_colour, 2.5 + wider);
     else if (layer == BOTTLENECK)
-        buf_printf(out, " stroke=\"%s\" stroke-width=\"1.6\"", bottleneck_colour);
+        buf_printf(out, " stroke=\"%s\" stroke-width=\"%.1f\"", bottleneck_colour, 1.6 + wider);
     else
-        buf_printf(out, " stroke=\"#%06x\" stroke-width=\"1.2\" stroke-opacity=\"0.8\"",
-                   shade_of(share));
+        buf_printf(out, " stroke=\"#%06x\" stroke-width=\"%.1f\" stroke-opacity=\"0.8\"",
+                   shade_of(share), 1.2 + wider);
 }
 
 static void draw_link(const struct picture *picture, uint32_t index, double offset)
@@ -136,7 +139,8 @@ static void draw_link(const struct picture *picture, uint32_t index, double offs
     }
     uint32_t load = MAX(picture->loads[2 * index], picture->loads[2 * index + 1]);
     write_stroke(out, layer_of(picture, index),
-                 load ? load / ((double)picture->phases * fabric_lanes(link)) : 0);
+                 load ? load / ((double)picture->phases * fabric_lanes(link)) : 0,
+                 fabric_lanes(link));
     AUTO(buf_free) struct buf tip = {0};
     fabric_describe_link(&tip, picture->fabric, link, lower, " - ");
     if (link->up)
@@ -183,11 +187,9 @@ static void draw_switch(const struct picture *picture, uint32_t index)
     struct buf text = {0};
     buf_printf(&text, "%s: %s", node->name, node->up ? "up" : "down");
     svg_end_with_tip(out, "rect", buf_text(&text));
-    text.size = 0;
-    escape_message(&text, span_of(node->name),
-                   strlen(node->name) > NAME_MAX_SHOWN ? NAME_MAX_SHOWN - 3 : NAME_MAX_SHOWN);
     svg_upright_text(out, box->x + 3.5, box->top + box->height / 2,
-                     "font-family=\"monospace\" font-size=\"10\"", buf_text(&text));
+                     "font-family=\"monospace\" font-size=\"10\" xml:space=\"preserve\"",
+                     picture->labels[index]);
     buf_free(&text);
     double below = box->top + box->height + 14;
     if (box->hosts && node->level > 1) /* cables pass there */
@@ -205,10 +207,30 @@ static void draw_switch(const struct picture *picture, uint32_t index)
 static double draw_key(struct buf *out, double x, enum layer layer, double share, const char *label)
 {
     buf_printf(out, "<path d=\"M%.1f 52.5h25\"", x);
-    write_stroke(out, layer, share);
+    write_stroke(out, layer, share, 1);
     buf_add_text(out, "/>\n");
     svg_text(out, x + 30, 56, "", "%s", label);
     return x + 46 + 6.5 * (double)strlen(label);
+}
+
+/* Shows the width for each number of lanes that the fabric has, unless all cables have one. */
+static void draw_lane_keys(const struct picture *picture)
+{
+    uint32_t present = 0;
+    for (uint32_t i = 0; i < picture->fabric->link_count; i++)
+        present |= 1U << fabric_lanes(&picture->fabric->links[i]);
+    if (present <= 1U << 1)
+        return;
+    svg_text(picture->out, MARGIN, 94, "", "Flows at once on a cable:");
+    for (uint32_t lanes = 1, x = MARGIN + 170; lanes <= FABRIC_LANES_MAX; lanes++) {
+        if (!(present >> lanes & 1))
+            continue;
+        buf_printf(picture->out, "<path d=\"M%u 90.5h12\"", x);
+        write_stroke(picture->out, ORDINARY, 1, lanes);
+        buf_add_text(picture->out, "/>\n");
+        svg_text(picture->out, x + 15, 94, "", "%u", lanes);
+        x += 35;
+    }
 }
 
 static void draw_legend(const struct picture *picture)
@@ -222,14 +244,18 @@ static void draw_legend(const struct picture *picture)
         x = draw_key(out, x, BOTTLENECK, 1, "sets the bound");
     draw_key(out, x, FAILED, 0, "down");
     svg_text(out, MARGIN, 75, "",
-             "Under a switch: its hosts that take part, and in red those that are down.");
+             "Under a switch: its hosts that take part, and in red those that are down.%s",
+             picture->fabric->cables_assumed ? " The number of cables is assumed." : "");
+    draw_lane_keys(picture);
 }
 
 void svg_export(struct buf *out, const struct plan *plan, const struct fabric *fabric)
 {
     AUTO_FREE uint32_t *loads = mem_array(uint32_t, 2 * fabric->link_count);
     AUTO_FREE struct box *boxes = mem_array(struct box, fabric->switch_count);
-    struct picture picture = {out, fabric, plan->phase_count, loads, &plan->proof, .boxes = boxes};
+    AUTO_FREE char **labels = svg_labels_create(fabric);
+    struct picture picture = {out,          fabric, plan->phase_count, loads,
+                              &plan->proof, boxes,  .labels = labels};
     count_loads(&picture, plan);
     lay_out(&picture);
     AUTO_FREE char *title =
@@ -238,7 +264,9 @@ void svg_export(struct buf *out, const struct plan *plan, const struct fabric *f
     svg_begin(out, picture.width, picture.height, title);
     draw_legend(&picture);
     draw_links(&picture);
-    for (uint32_t i = 0; i < fabric->switch_count; i++)
+    for (uint32_t i = 0; i < fabric->switch_count; i++) {
         draw_switch(&picture, i);
+        free(labels[i]);
+    }
     svg_end(out);
 }
