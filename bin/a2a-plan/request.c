@@ -197,8 +197,12 @@ bool request_read_fabric(struct request *request, const char *path, struct error
 {
     if (path && request->tree.levels)
         command_line_fail("both '%s' and --sft are given as the fabric", path);
-    request->fabric =
-        path ? fabric_read(path, program_warner, error) : fat_tree_create(request->tree);
+    size_t known = request->inputs.size;
+    request->fabric = path
+                          ? fabric_read_with_includes(path, &request->inputs, program_warner, error)
+                          : fat_tree_create(request->tree);
+    if (request->inputs.size > known)
+        request_protect_inputs(request, "-o", request->output_path);
     return request->fabric != NULL;
 }
 

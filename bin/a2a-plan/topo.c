@@ -17,7 +17,9 @@ static bool print_difference(struct request *request, struct error *error)
         command_line_fail("--diff takes two fabrics, and no failures or hosts");
     if (!request_read_fabric(request, request->tree.levels ? NULL : old_path, error))
         return false;
-    struct fabric *newer = fabric_read(new_path, program_warner, error);
+    struct fabric *newer =
+        fabric_read_with_includes(new_path, &request->inputs, program_warner, error);
+    request_protect_inputs(request, "-o", request->output_path);
     bool done = newer && request_open_output(request, error);
     if (done) {
         speeds_check(newer, request->fabric, request->fail_slow, program_warner);

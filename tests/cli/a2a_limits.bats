@@ -16,7 +16,7 @@ repeat() {
 @test "a fabric beyond the limits is refused before it takes the memory" {
     long=$(printf %0513d 0)
     refused 'limit of 32 MiB' topo - < <(seq -f "SwitchName=s%g Nodes=${long:13}[1-49000]" 1000)
-    refused 'more hosts than the limit of 49,151' topo - <<<'SwitchName=s Nodes=a[1-30000] Nodes=b[1-30000]'
+    refused 'more hosts than the limit of 49,151' topo - < <(lines 'SwitchName=s Nodes=a[1-30000]' 'SwitchName=t Nodes=b[1-30000]')
     refused 'more switches than the limit of 32,767' topo - < <(seq -f SwitchName=s%g 40000)
     refused 'the limit is 16,384 unless' topo - < <(seq -f SwitchName=s%g 16384 && echo SwitchName=t Nodes=h)
     refused 'stdin:81919: there are more nodes than the limits' topo - < <(seq -f 'Hca 1 "%g"' 90000)

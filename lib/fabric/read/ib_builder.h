@@ -11,6 +11,7 @@ enum ib_kind { IB_SWITCH, IB_ADAPTER, IB_ROUTER };
 struct ib_node {
     enum ib_kind kind;
     struct span description;
+    struct span alias; /* what its peers call it, which a node name map may have changed */
     uint64_t guid;
     uint16_t lid; /* of a switch */
 };
@@ -23,12 +24,13 @@ struct ib_end {
     uint32_t peer; /* the node at the other end, or FABRIC_NONE if it is not listed */
     uint32_t peer_port;
     uint16_t peer_lid;
-    bool is_down;           /* the cable is there, but carries no data */
-    struct span peer_label; /* what the line calls the peer */
-    uint64_t rate_bps;
-    uint64_t guid; /* these three describe an adapter's port */
+    bool is_down; /* the cable is there, but carries no data */
+    uint8_t lmc;  /* these three describe an adapter's port */
     uint16_t lid;
-    uint8_t lmc;
+    uint64_t guid;
+    uint64_t rate_bps;
+    const char *peer_label; /* what the line calls the peer */
+    const char *peer_alias; /* the peer's name, if the label is only a key */
 };
 
 /* Start from {.source = ...}. */
@@ -42,8 +44,13 @@ struct ib_builder {
     char **copies;
 };
 
-/* Takes the next line, trimmed. It skips comments, and the diagnostics of the InfiniBand tools. */
-bool ib_builder_next_line(struct source *source, struct span *line);
+/* Whether the line is one that `belongs` accepts, with the mark that --diff puts before it. */
+bool ib_builder_is_difference(struct span line, bool (*belongs)(struct span));
+
+/* Takes the next line that `belongs` accepts. Any other is skipped, since the loss of a line shows
+ * at the other end of its cable. */
+bool ib_builder_next_line(struct transcript *transcript, bool (*belongs)(struct span),
+                          struct span *line);
 
 /* Returns a copy of `text` that is valid until ib_builder_finish(). */
 struct span ib_builder_copy(struct ib_builder *builder, struct span text);
@@ -51,8 +58,16 @@ struct span ib_builder_copy(struct ib_builder *builder, struct span text);
 /* Returns the index of the node with this key. If there is none, it adds `node`. */
 uint32_t ib_builder_add_node(struct ib_builder *builder, struct span key, struct ib_node node);
 
-/* Adds an end that the current line states. */
-void ib_builder_add_end(struct ib_builder *builder, struct ib_end end);
+/* Adds an end that the current line states, with its peer's label and alias. */
+void ib_builder_add_end(struct ib_builder *builder, struct ib_end end, struct span label,
+                        struct span alias);
+
+/* Adds the peer of end `index`, which the dump does not list, from what that end says of it. */
+void ib_builder_add_peer(struct ib_builder *builder, uint32_t index, struct ib_node peer,
+                         uint64_t port_guid);
+
+/* Takes down the hosts that have no LID, if most have one. For a format without port states. */
+void ib_builder_require_lids(struct ib_builder *builder);
 
 /* Sets each end's peer to the node whose key is the end's label. */
 void ib_builder_find_peers(struct ib_builder *builder);

@@ -6,7 +6,8 @@
  *     CA: h0:
  *           0x0002c90300a0b0c1  7  1[  ] ==( 4X 10.0 Gbps Active/  LinkUp)==>  3  1[  ] "leaf0" ( )
  *
- * With -l there are no headings, each line starts with its node, and peers have GUIDs. */
+ * With -l there are no headings, each line starts with its node, and peers have GUIDs. With
+ * --switches-only, an adapter is known only as the peer of a switch. */
 #include <string.h>
 
 #include "base/mem.h"
@@ -14,10 +15,13 @@
 #include "base/strmap.h"
 #include "fabric/read/ib_builder.h"
 
+enum { SILENT_PORTS_NAMED = 5, ADAPTER_PORTS_MAX = 2 };
+
 struct linkinfo {
     struct ib_builder builder;
     struct ib_node heading;
     struct span heading_key;
+    uint32_t silent_ports; /* ports whose peer did not answer */
     bool headed;
     bool is_managed; /* some port is active, so a subnet manager runs */
 };
@@ -58,7 +62,9 @@ static bool scan_address(struct span *rest, uint32_t *lid, uint32_t *port)
 static bool read_heading(struct linkinfo *info, struct span rest)
 {
     info->heading = (struct ib_node){.kind = IB_ADAPTER};
-    if (!scan_text(&rest, "CA:")) {
+    if (scan_text(&rest, "Router:") || scan_text(&rest, "?\?:")) {
+        info->heading.kind = IB_ROUTER;
+    } else if (!scan_text(&rest, "CA:")) {
         info->heading.kind = IB_SWITCH;
         if (!scan_text(&rest, "Switch:") ||
             !scan_guid(&rest, &info->heading_key, &info->heading.guid))
@@ -95,12 +101,21 @@ static bool read_own_side(struct linkinfo *info, struct span own, struct ib_end 
     return true;
 }
 
+static void warn_of_silence(struct linkinfo *info, const struct ib_end *end)
+{
+    if (++info->silent_ports <= SILENT_PORTS_NAMED)
+        source_warn(info->builder.source,
+                    "the node at port %u of '%.*s' does not answer, and is left out", end->port,
+                    SPAN_BRIEF(info->builder.nodes[end->node].description));
+}
+
 static bool read_port(struct linkinfo *info, struct span rest)
 {
     struct ib_end end = {.lmc = FABRIC_NO_LMC};
     struct span own;
     struct span state;
     struct span description;
+    struct span key = span_of("");
     uint64_t peer_guid = 0;
     uint32_t peer_lid = 0;
     if (!scan_until(&rest, "==(", &own) || !scan_until(&rest, "==>", &state) ||
@@ -108,17 +123,20 @@ static bool read_port(struct linkinfo *info, struct span rest)
         return false;
     if (scan_text(&rest, "[")) /* no peer */
         return true;
-    if ((!info->headed && !scan_guid(&rest, &end.peer_label, &peer_guid)) ||
+    if (scan_text(&rest, "\"Port not available\"")) {
+        warn_of_silence(info, &end);
+        return true;
+    }
+    if ((!info->headed && !scan_guid(&rest, &key, &peer_guid)) ||
         !scan_address(&rest, &peer_lid, &end.peer_port) ||
         !scan_quoted_to_last(&rest, &description))
         return false;
-    if (info->headed)
-        end.peer_label = scan_trim(description);
+    description = scan_trim(description);
     end.rate_bps = parse_rate(state);
     end.is_down = span_search(state, "Active") == state.size;
     info->is_managed |= !end.is_down;
     end.peer_lid = peer_lid <= FABRIC_LID_MAX ? (uint16_t)peer_lid : 0;
-    ib_builder_add_end(&info->builder, end);
+    ib_builder_add_end(&info->builder, end, info->headed ? description : key, description);
     return true;
 }
 
@@ -128,7 +146,7 @@ static struct span describe_cable(struct buf *text, const struct ib_builder *bui
                                   bool reversed)
 {
     const struct ib_end *end = &builder->ends[i];
-    struct span names[] = {builder->nodes[end->node].description, end->peer_label};
+    struct span names[] = {builder->nodes[end->node].description, span_of(end->peer_label)};
     const uint32_t lids[] = {end->lid, end->peer_lid};
     const uint32_t ports[] = {end->port, end->peer_port};
     text->size = 0;
@@ -173,31 +191,121 @@ static void find_peers(struct ib_builder *builder)
     }
 }
 
+/* Without its heading, an adapter would take the name of the one before it. */
+static void check_adapter_names(struct ib_builder *builder)
+{
+    for (uint32_t i = 0; !builder->source->failed && i < builder->end_count; i++) {
+        const struct ib_end *end = &builder->ends[i];
+        builder->source->line = end->line;
+        if (end->peer != FABRIC_NONE && builder->nodes[end->peer].kind != IB_SWITCH &&
+            !span_is(builder->nodes[end->peer].description, end->peer_alias))
+            source_fail(builder->source,
+                        "'%.*s' is listed under the heading of '%.*s'; is a line missing?",
+                        SPAN_BRIEF(span_of(end->peer_alias)),
+                        SPAN_BRIEF(builder->nodes[end->peer].description));
+    }
+}
+
+/* Whether this is the output of --switches-only: it has no adapter, some of its switches are
+ * joined, and no peer that is not listed has a second cable or a high port, as a switch would. */
+static bool lists_only_switches(const struct linkinfo *info)
+{
+    const struct ib_builder *builder = &info->builder;
+    AUTO(strmap_free) struct strmap seen = {0};
+    bool is_joined = false;
+    for (uint32_t i = 0; i < builder->end_count; i++) {
+        const struct ib_end *end = &builder->ends[i];
+        struct span lid = {(const char *)&end->peer_lid, sizeof end->peer_lid};
+        if (builder->nodes[end->node].kind != IB_SWITCH)
+            return false;
+        if (end->peer != FABRIC_NONE)
+            is_joined |= end->peer != end->node;
+        else if (end->peer_port > ADAPTER_PORTS_MAX ||
+                 ((end->peer_lid || !info->headed) &&
+                  ++*strmap_add(&seen, info->headed ? lid : span_of(end->peer_label), 0) > 1))
+            return false;
+    }
+    return is_joined && seen.keys.count;
+}
+
+static void add_unlisted_adapters(struct linkinfo *info)
+{
+    struct ib_builder *builder = &info->builder;
+    builder->source->line = 0;
+    source_warn(builder->source, "only switches are listed, so their other peers are taken for "
+                                 "hosts, and a dump that is cut off may go unnoticed");
+    for (uint32_t i = 0, count = builder->end_count; i < count && !builder->source->failed; i++) {
+        struct span digits = span_of(builder->ends[i].peer_label);
+        uint64_t guid = 0;
+        if (!info->headed)
+            scan_hex(&digits, &guid);
+        if (builder->ends[i].peer == FABRIC_NONE)
+            ib_builder_add_peer(builder, i, (struct ib_node){.kind = IB_ADAPTER}, guid);
+    }
+}
+
+/* Names the options that list too little to show a fabric. */
+static void check_scope(const struct ib_builder *builder)
+{
+    uint32_t switches = 0;
+    for (uint32_t i = 0; i < builder->node_count; i++)
+        switches += builder->nodes[i].kind == IB_SWITCH;
+    builder->source->line = 0;
+    if (!builder->end_count)
+        source_fail(builder->source,
+                    "no port has a cable; is the dump cut off, or taken with --down?");
+    if (!switches || builder->node_count == 1) {
+        builder->source->line = builder->end_count ? builder->ends[0].line : 0;
+        source_fail(builder->source, "%s is listed; the dump is cut off, or was taken with %s",
+                    switches ? "only one switch" : "no switch",
+                    switches ? "-S, -G, -D or --switches-only" : "--cas-only");
+    }
+}
+
 static bool is_heading(struct span line)
 {
-    return span_starts_with(line, "Switch:") || span_starts_with(line, "CA:");
+    static const char *const kinds[] = {"Switch:", "CA:", "Router:", "?\?:"};
+    for (size_t i = 0; i < ARRAY_LENGTH(kinds); i++)
+        if (span_starts_with(line, kinds[i]))
+            return true;
+    return false;
+}
+
+static bool belongs(struct span line)
+{
+    return (is_heading(line) &&
+            (line.data[line.size - 1] == ':' || span_starts_with(line, "Switch: 0x"))) ||
+           span_search(line, "==(") < line.size;
 }
 
 static bool recognises(struct span line)
 {
-    return is_heading(line) || span_search(line, "==(") < line.size;
+    return belongs(line) || ib_builder_is_difference(line, belongs);
 }
 
-static void read_dump(struct source *source, struct fabric *fabric)
+static void read_dump(struct transcript *transcript, struct fabric *fabric)
 {
+    struct source *source = transcript->source;
     struct linkinfo info = {.builder.source = source, .heading.kind = IB_ADAPTER};
-    for (struct span line; ib_builder_next_line(source, &line);)
+    for (struct span line; ib_builder_next_line(transcript, belongs, &line);)
         if (!(is_heading(line) ? read_heading(&info, line) : read_port(&info, line)))
             source_fail(source,
                         "expected a node or a port as iblinkinfo lists them, not '%.*s'; is "
-                        "the dump cut off?",
+                        "the dump cut off, or has a terminal wrapped its lines?",
                         SPAN_BRIEF(line));
+    check_scope(&info.builder);
+    if (!source->failed && info.silent_ports > SILENT_PORTS_NAMED)
+        source_warn(source, "in all, the nodes at %u ports do not answer", info.silent_ports);
     for (uint32_t i = 0; i < info.builder.end_count; i++)
         info.builder.ends[i].is_down &= info.is_managed;
-    if (info.headed)
+    if (info.headed) {
         find_peers(&info.builder);
-    else
+        check_adapter_names(&info.builder);
+    } else {
         ib_builder_find_peers(&info.builder);
+    }
+    if (!source->failed && lists_only_switches(&info))
+        add_unlisted_adapters(&info);
     ib_builder_finish(&info.builder, fabric);
 }
 

@@ -13,21 +13,36 @@
 
 enum { PORT_MAX = 255 };
 
+struct router_port {
+    uint32_t end; /* that leads to it */
+    uint64_t guid;
+};
+
 struct records {
     struct ib_builder builder;
+    struct transcript *transcript;
     uint32_t node;   /* the node whose ports follow */
     uint32_t ports;  /* how many it has */
     bool discovered; /* its record has ibnetdiscover's comments */
     uint64_t guid;   /* announced for the next record */
+    bool is_grouped; /* the dump was taken with -g */
+    struct router_port *routers;
+    uint32_t router_count;
 };
 
-/* Returns the GUID in an id of the form S-GUID, H-GUID or R-GUID, or 0. */
+/* Whether an id has the form S-GUID, H-GUID or R-GUID. */
+static bool has_guid(struct span id)
+{
+    uint64_t guid = 0;
+    struct span digits = span_skip(id, 2);
+    return digits.size == 16 && id.data[1] == '-' && scan_hex(&digits, &guid) && !digits.size;
+}
+
 static uint64_t guid_in(struct span id)
 {
     uint64_t guid = 0;
     struct span digits = span_skip(id, 2);
-    bool fits = digits.size == 16 && id.data[1] == '-' && scan_hex(&digits, &guid) && !digits.size;
-    return fits ? guid : 0;
+    return has_guid(id) && scan_hex(&digits, &guid) ? guid : 0;
 }
 
 static uint16_t lid_after(struct span *rest)
@@ -45,15 +60,19 @@ static bool read_heading(struct records *records, enum ib_kind kind, struct span
     if (!scan_number(&rest, PORT_MAX, &records->ports) || !scan_quoted(&rest, &id))
         return source_fail(source, "expected the number of ports, and a name in quotes; is the "
                                    "dump cut off?");
-    struct ib_node node = {kind, id, guid_in(id) ? guid_in(id) : records->guid, 0};
+    struct ib_node node = {.kind = kind, .description = id, .guid = guid_in(id) ?: records->guid};
     records->discovered =
-        guid_in(id) && scan_text(&rest, "#") && scan_quoted_to_last(&rest, &node.description);
+        has_guid(id) && scan_text(&rest, "#") && scan_quoted_to_last(&rest, &node.description);
     rest = span_skip(rest, span_search(rest, " lid "));
     node.lid = lid_after(&rest);
+    records->transcript->is_partial =
+        has_guid(id) && (!records->discovered || (kind == IB_SWITCH && !scan_text(&rest, "lmc")));
     records->guid = 0;
     uint32_t known = records->builder.node_count;
     records->node = ib_builder_add_node(&records->builder, id, node);
-    return records->node == known || source_fail(source, "'%.*s' is listed twice", SPAN_BRIEF(id));
+    return records->node == known ||
+           source_fail(source, "'%.*s' is listed twice; if the file has two dumps, keep one",
+                       SPAN_BRIEF(id));
 }
 
 /* [PORT], and then perhaps a chassis's [ext PORT] and an adapter's (GUID). */
@@ -67,20 +86,20 @@ static bool scan_port(struct span *rest, uint32_t *port, uint64_t *guid)
     return *port && (!scan_text(rest, "(") || (scan_hex(rest, guid) && scan_text(rest, ")")));
 }
 
-/* Reads the LID, LMC and rate that follow the #. Returns false if the comment is incomplete. */
-static bool scan_comment(struct span rest, struct ib_end *end)
+/* Reads what follows the #. Returns false if the comment is incomplete. */
+static bool scan_comment(struct span rest, struct ib_end *end, struct span *alias)
 {
     uint32_t number = 0;
-    struct span text;
+    struct span text = span_of("");
     end->lid = lid_after(&rest);
     if (scan_text(&rest, "lmc") && scan_number(&rest, FABRIC_LMC_MAX, &number))
         end->lmc = (uint8_t)number;
-    if (!scan_quoted_to_last(&rest, &text))
+    if (!scan_quoted_to_last(&rest, alias))
         return false;
-    lid_after(&rest);
+    end->peer_lid = lid_after(&rest);
     if (scan_number(&rest, PORT_MAX, &number) && scan_text(&rest, "x") && scan_word(&rest, &text))
         end->rate_bps = ib_builder_rate(number, text);
-    return end->rate_bps > 0;
+    return end->rate_bps > 0 || span_starts_with(text, "???") || scan_text(&rest, "??");
 }
 
 /* Returns the rate that ibsim's w=LANES, s=SPEED and e=EXTENDED-SPEED state. Speeds are in the
@@ -108,20 +127,26 @@ static bool read_port(struct records *records, struct span rest)
     struct source *source = records->builder.source;
     struct ib_end end = {.node = records->node, .lmc = FABRIC_NO_LMC};
     uint64_t peer_guid = 0;
+    struct span label;
+    struct span alias = span_of("");
     if (records->node == FABRIC_NONE)
         return source_fail(source, "a port comes before any node; is the dump's start cut off?");
-    if (!scan_port(&rest, &end.port, &end.guid) || !scan_quoted(&rest, &end.peer_label) ||
+    if (!scan_port(&rest, &end.port, &end.guid) || !scan_quoted(&rest, &label) ||
         !scan_port(&rest, &end.peer_port, &peer_guid))
         return source_fail(source, "expected [PORT] \"PEER\"[PORT]; is the dump cut off?");
     if (end.port > records->ports)
         return source_fail(source, "there is no port %u on a node with %u", end.port,
                            records->ports);
     struct span comment = span_skip(rest, span_find(rest, '#') + 1);
-    if (!scan_comment(comment, &end) && records->discovered && !source->lines->ending)
+    records->transcript->is_partial = !scan_comment(comment, &end, &alias) && records->discovered;
+    if (records->transcript->is_partial && !source->lines->ending)
         return source_fail(source, "the dump is cut off in this line; take it again");
     if (!end.rate_bps && !records->discovered)
         end.rate_bps = simulated_rate(rest);
-    ib_builder_add_end(&records->builder, end);
+    if (span_starts_with(label, "R-") && has_guid(label))
+        *mem_append(records->routers, records->router_count) =
+            (struct router_port){records->builder.end_count, peer_guid};
+    ib_builder_add_end(&records->builder, end, label, alias);
     return true;
 }
 
@@ -147,6 +172,17 @@ static bool scan_kind(struct span *rest, enum ib_kind *kind)
     return *kind != IB_ADAPTER || scan_text(rest, "Ca") || scan_text(rest, "Hca");
 }
 
+static bool is_command(struct span line)
+{
+    return scan_text(&line, "include ") || scan_text(&line, "do ");
+}
+
+/* Whether what follows a number in brackets is a shell's report on a job: [1]+ Done */
+static bool is_job(struct span rest)
+{
+    return span_starts_with(rest, "+") || span_starts_with(rest, "-");
+}
+
 static bool read_line(struct records *records, struct span line)
 {
     struct source *source = records->builder.source;
@@ -154,35 +190,69 @@ static bool read_line(struct records *records, struct span line)
     enum ib_kind kind;
     if (span_starts_with(line, "["))
         return read_port(records, line);
+    records->is_grouped |= span_is(line, "Non-Chassis Nodes");
     if (is_ignored(line))
         return true;
     if (scan_guid_key(&rest))
         return scan_hex(&rest, &records->guid) || source_fail(source, "expected a GUID");
     if (scan_kind(&rest, &kind))
         return read_heading(records, kind, rest);
-    if (scan_text(&rest, "include ") || scan_text(&rest, "do "))
-        return source_fail(source, "ibsim's commands are not carried out; run ibsim on this file, "
-                                   "and give the output of ibnetdiscover");
-    return source_fail(source, "expected a node or a port, not '%.*s'; is the dump cut off?",
-                       SPAN_BRIEF(line));
+    return source_fail(source, "ibsim's commands are not carried out; run ibsim on this file, "
+                               "and give the output of ibnetdiscover");
 }
 
 /* A port is recognised too, so that a dump whose start is cut off is refused. */
-static bool recognises(struct span line)
+static bool starts_record(struct span line)
 {
     enum ib_kind kind;
     uint32_t number = 0;
-    return span_starts_with(line, "vendid=") || scan_guid_key(&line) ||
-           ((scan_kind(&line, &kind) || scan_text(&line, "[")) &&
-            scan_number(&line, PORT_MAX, &number) && span_find(line, '"') < line.size);
+    if (span_starts_with(line, "vendid=") || scan_guid_key(&line))
+        return true;
+    if (span_find(line, '"') == line.size)
+        return false;
+    if (scan_text(&line, "["))
+        return scan_number(&line, PORT_MAX, &number) && scan_text(&line, "]") && !is_job(line);
+    return scan_kind(&line, &kind) && scan_number(&line, PORT_MAX, &number);
 }
 
-static void read_dump(struct source *source, struct fabric *fabric)
+static bool recognises(struct span line)
 {
-    struct records records = {.builder.source = source, .node = FABRIC_NONE};
-    for (struct span line; ib_builder_next_line(source, &line);)
+    return starts_record(line) || ib_builder_is_difference(line, starts_record);
+}
+
+/* A port whose peer has no quotes belongs too, so that it is refused. */
+static bool belongs(struct span line)
+{
+    uint32_t number = 0;
+    return starts_record(line) || is_ignored(line) || is_command(line) ||
+           (scan_text(&line, "[") && scan_number(&line, UINT32_MAX, &number) &&
+            scan_text(&line, "]") && !is_job(line) && span_find(line, '[') < line.size);
+}
+
+/* With -g, ibnetdiscover has no record for a router that is in a chassis. */
+static void add_chassis_routers(struct records *records)
+{
+    struct ib_builder *builder = &records->builder;
+    for (uint32_t i = 0; i < records->router_count && !builder->source->failed; i++) {
+        const struct ib_end *end = &builder->ends[records->routers[i].end];
+        struct ib_node router = {.kind = IB_ROUTER, .guid = guid_in(span_of(end->peer_label))};
+        if (end->peer == FABRIC_NONE)
+            ib_builder_add_peer(builder, records->routers[i].end, router, records->routers[i].guid);
+    }
+}
+
+static void read_dump(struct transcript *transcript, struct fabric *fabric)
+{
+    struct records records = {
+        .builder.source = transcript->source, .transcript = transcript, .node = FABRIC_NONE};
+    for (struct span line; ib_builder_next_line(transcript, belongs, &line);)
         read_line(&records, line);
     ib_builder_find_peers(&records.builder);
+    if (records.is_grouped)
+        add_chassis_routers(&records);
+    if (records.discovered)
+        ib_builder_require_lids(&records.builder);
+    free(records.routers);
     ib_builder_finish(&records.builder, fabric);
 }
 

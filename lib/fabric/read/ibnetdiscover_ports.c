@@ -9,7 +9,9 @@
 /* Reads KIND LID PORT GUID, which is one end of a cable. `key` is the GUID as it is written. */
 static bool scan_side(struct span *rest, struct ib_node *node, uint32_t *port, struct span *key)
 {
-    node->kind = scan_text(rest, "SW") ? IB_SWITCH : scan_text(rest, "RT") ? IB_ROUTER : IB_ADAPTER;
+    *node = (struct ib_node){.kind = scan_text(rest, "SW") ? IB_SWITCH : IB_ADAPTER};
+    if (node->kind == IB_ADAPTER && (scan_text(rest, "RT") || scan_text(rest, "??")))
+        node->kind = IB_ROUTER;
     uint32_t lid = 0;
     if ((node->kind == IB_ADAPTER && !scan_text(rest, "CA")) ||
         !scan_number(rest, UINT16_MAX, &lid) || !scan_number(rest, UINT8_MAX, port) ||
@@ -24,13 +26,13 @@ static bool read_line(struct ib_builder *builder, struct span rest)
 {
     struct ib_end end = {.lmc = FABRIC_NO_LMC};
     struct ib_node node, peer;
-    struct span key, width, speed;
+    struct span key, label, width, speed;
     if (!scan_side(&rest, &node, &end.port, &key) || !scan_word(&rest, &width) ||
         !scan_word(&rest, &speed))
         return false;
     if (scan_text(&rest, "'")) /* no cable */
         return rest.size && rest.data[rest.size - 1] == '\'';
-    if (!scan_text(&rest, "-") || !scan_side(&rest, &peer, &end.peer_port, &end.peer_label) ||
+    if (!scan_text(&rest, "-") || !scan_side(&rest, &peer, &end.peer_port, &label) ||
         !scan_text(&rest, "( '") || !scan_until(&rest, "' - '", &node.description) ||
         span_search(rest, "' )") == rest.size)
         return false;
@@ -44,7 +46,7 @@ static bool read_line(struct ib_builder *builder, struct span rest)
     if (node.kind != IB_SWITCH)
         node.guid = 0;
     end.node = ib_builder_add_node(builder, key, node);
-    ib_builder_add_end(builder, end);
+    ib_builder_add_end(builder, end, label, span_of(""));
     return true;
 }
 
@@ -56,16 +58,17 @@ static bool recognises(struct span line)
     return scan_side(&line, &node, &port, &key);
 }
 
-static void read_dump(struct source *source, struct fabric *fabric)
+static void read_dump(struct transcript *transcript, struct fabric *fabric)
 {
-    struct ib_builder builder = {.source = source};
-    for (struct span line; ib_builder_next_line(source, &line);)
+    struct ib_builder builder = {.source = transcript->source};
+    for (struct span line; ib_builder_next_line(transcript, recognises, &line);)
         if (!read_line(&builder, line))
-            source_fail(source,
+            source_fail(builder.source,
                         "expected a port as ibnetdiscover -p lists it, not '%.*s'; is the "
-                        "dump cut off?",
+                        "dump cut off, or has a terminal wrapped its lines?",
                         SPAN_BRIEF(line));
     ib_builder_find_peers(&builder);
+    ib_builder_require_lids(&builder);
     ib_builder_finish(&builder, fabric);
 }
 
