@@ -1,5 +1,5 @@
-/* Runs every method on one fabric. A sweep repeats that while one leaf loses its uplinks one by
- * one. */
+/* Runs every method on one fabric, and predicts the times of the default one. A sweep runs the
+ * methods again while one leaf loses its uplinks one by one. */
 #include <string.h>
 
 #include "a2a/planners/pattern.h"
@@ -10,6 +10,7 @@
 #include "io/file.h"
 #include "io/text_table.h"
 #include "plot/chart.h"
+#include "times.h"
 
 struct row {
     uint32_t lower_bound;
@@ -22,6 +23,7 @@ struct sweep {
     const char *leaf;
     struct row *rows; /* row N is with N more of its uplinks down */
     uint32_t count;
+    struct times times; /* for row 0 */
 };
 
 static bool add_row(struct sweep *sweep, const struct network *network,
@@ -34,6 +36,8 @@ static bool add_row(struct sweep *sweep, const struct network *network,
         struct plan *plan = planner_run(network, &options, request->context, error);
         if (!plan)
             return false;
+        if (method == METHOD_OPTIMAL && !sweep->count)
+            sweep->times = times_predict(plan, network->fabric, request->tables);
         row.phases[method] = plan->phase_count;
         if (method == METHOD_OPTIMAL)
             row.lower_bound = plan->proof.phases;
@@ -55,8 +59,8 @@ static bool compare_methods(const struct request *request, bool further, struct 
     for (uint32_t i = 0; i < network->site_count; i++)
         if (network->sites[i].size > leaf->size)
             leaf = &network->sites[i];
-    *sweep = (struct sweep){network->fabric->rank_count,
-                            network->fabric->switches[leaf->switch_index].name, NULL, 0};
+    *sweep = (struct sweep){.hosts = network->fabric->rank_count,
+                            .leaf = network->fabric->switches[leaf->switch_index].name};
     bool done = add_row(sweep, network, request, error);
     struct fabric *fabric = fabric_copy(network->fabric);
     const struct adjacency_step *uplinks = adjacency_first(&network->cables, leaf->switch_index);
@@ -131,6 +135,7 @@ static json_t *to_json(const struct sweep *sweep, bool swept)
 {
     json_t *document = json_pack("{ss si}", "format", "a2a-compare/1", "hosts", sweep->hosts);
     json_object_update_new(document, row_to_json(sweep, 0));
+    json_object_update_new(document, times_to_json(&sweep->times));
     if (!swept)
         return document;
     json_t *rows = json_array();
@@ -140,7 +145,7 @@ static json_t *to_json(const struct sweep *sweep, bool swept)
     return document;
 }
 
-static void write_tables(struct buf *out, const struct sweep *sweep, bool swept)
+static void write_methods(struct buf *out, const struct sweep *sweep)
 {
     struct text_table table = {.layout = "lrrrl"};
     text_table_add(&table, "method\tphases\tslowdown\tspeed-up");
@@ -155,10 +160,12 @@ static void write_tables(struct buf *out, const struct sweep *sweep, bool swept)
                        note ? note : "");
     }
     text_table_finish(&table, out);
-    if (!swept)
-        return;
+}
+
+static void write_sweep(struct buf *out, const struct sweep *sweep)
+{
     buf_printf(out, "\nPhases with further uplinks down on %s:\n", sweep->leaf);
-    table.layout = "rrrrrrr";
+    struct text_table table = {.layout = "rrrrrrr"};
     text_table_add(&table, "down\tbound\toptimal\tfas\tshift\txor\tbo");
     for (uint32_t row = 0; row < sweep->count; row++) {
         const uint32_t *phases = sweep->rows[row].phases;
@@ -167,6 +174,36 @@ static void write_tables(struct buf *out, const struct sweep *sweep, bool swept)
                        phases[METHOD_XOR], phases[METHOD_BO]);
     }
     text_table_finish(&table, out);
+}
+
+static void write_tables(struct buf *out, const struct sweep *sweep, bool swept)
+{
+    write_methods(out, sweep);
+    if (swept)
+        write_sweep(out, sweep);
+    times_write(out, &sweep->times);
+}
+
+/* Only the default method plans for other traffic than one block for each pair. */
+static bool compare_traffic(struct request *request, struct error *error)
+{
+    const struct plan *plan = request->plan =
+        planner_run(request->network, &request->planning, request->context, error);
+    if (!plan)
+        return false;
+    struct times times = times_predict(plan, request->fabric, request->tables);
+    if (!request->json) {
+        buf_printf(output_buffer(request->output), "The plan has %u phases, and its bound is %u.\n",
+                   plan->phase_count, plan->proof.phases);
+        times_write(output_buffer(request->output), &times);
+        return true;
+    }
+    json_t *document = json_pack("{ss si si s[{ss si}]}", "format", "a2a-compare/1", "hosts",
+                                 request->fabric->rank_count, "lower_bound", plan->proof.phases,
+                                 "methods", "method", plan->method, "phases", plan->phase_count);
+    json_object_update_new(document, times_to_json(&times));
+    request_write_json(request, document);
+    return true;
 }
 
 bool command_compare(int argc, char **argv, struct request *request, struct error *error)
@@ -179,19 +216,24 @@ bool command_compare(int argc, char **argv, struct request *request, struct erro
         {"svg", 0, "FILE", "draw that sweep", options_set_text, &svg_path},
         {0},
     };
-    request_parse(
-        request,
-        "Show the phases of every method, its slowdown, and its speed-up over the shift.\n\n"
-        "  a2a-plan compare --sft 2,16,32 --svg figure.svg\n\n"
-        "Usage: a2a-plan compare FABRIC [OPTION]...\n",
-        own, REQUEST_PLANNING | REQUEST_ROUTES | REQUEST_JSON, argc, argv);
+    request_parse(request,
+                  "Show the phases of every method, and predict times by the size of a block.\n\n"
+                  "  a2a-plan compare --sft 2,16,32 --svg figure.svg\n\n"
+                  "Usage: a2a-plan compare FABRIC [OPTION]...\n",
+                  own, REQUEST_PLANNING | REQUEST_ROUTES | REQUEST_TRAFFIC | REQUEST_JSON, argc,
+                  argv);
     if (file_outputs_clash(svg_path, request->output_path))
         command_line_fail("--svg and -o name the same file");
     swept |= svg_path != NULL;
     if (swept && request->tables_path)
         command_line_fail("a sweep makes its own tables, so it takes no --tables");
+    bool has_traffic = request->traffic_path || request->skip_local;
+    if (swept && has_traffic)
+        command_line_fail("a sweep runs every method, so it takes no --traffic or --skip-local");
     if (!request_make_network(request, error))
         return false;
+    if (has_traffic)
+        return compare_traffic(request, error);
     /* The picture's file is opened first, so that a bad path does not cost the whole sweep. */
     request_protect_inputs(request, "--svg", svg_path);
     struct output *picture = svg_path ? output_open(svg_path, error) : NULL;

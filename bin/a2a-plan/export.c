@@ -2,8 +2,11 @@
 
 #include "a2a/check/check.h"
 #include "a2a/export/csv_export.h"
+#include "a2a/export/simgrid_export.h"
 #include "a2a/export/svg_export.h"
+#include "a2a/forecast.h"
 #include "a2a/plan_file.h"
+#include "a2a/tables/lft_read.h"
 #include "a2a/tables/lft_write.h"
 #include "a2a/tables/score.h"
 #include "base/mem.h"
@@ -14,7 +17,7 @@
 #include "io/input.h"
 #include "io/status_line.h"
 
-enum form { FORM_CSV, FORM_RANK, FORM_LFT, FORM_SVG, FORM_NONE };
+enum form { FORM_CSV, FORM_RANK, FORM_LFT, FORM_SIMGRID, FORM_SVG, FORM_NONE };
 
 struct job {
     struct request *request;
@@ -110,9 +113,23 @@ static bool as_rank(const struct job *job, struct error *error)
     return true;
 }
 
+/* Without --tables, a pair that has no flow in the plan takes the route to its base LID. */
+static bool as_simgrid(struct request *request, struct error *error)
+{
+    const char *path = request->tables_path;
+    request->tables = path ? lft_read(path, request->fabric, program_warner, error)
+                           : forecast_base_tables(request->plan, request->fabric, error);
+    if (!request->tables || !request_open_output(request, error))
+        return false;
+    AUTO(paths_free)
+    struct paths paths =
+        paths_create(request->fabric, path ? NULL : request->plan, request->tables);
+    return simgrid_export(request->output, &paths, request->plan->traffic.skip_local, error);
+}
+
 static bool set_form(void *target, const char *value, struct error *error)
 {
-    static const char *const names[] = {"csv", "rank", "lft", "svg", NULL};
+    static const char *const names[] = {"csv", "rank", "lft", "simgrid", "svg", NULL};
     return options_choose(names, value, target, error);
 }
 
@@ -139,29 +156,36 @@ bool command_export(int argc, char **argv, struct request *request, struct error
     struct job job = {
         .request = request, .form = FORM_NONE, .lmc = FABRIC_NO_LMC, .rank = FABRIC_NONE};
     const struct options_entry own[] = {
-        {"as", 0, "FORM", "csv, rank, lft (for OpenSM) or svg", set_form, &job.form},
+        {"as", 0, "FORM", "csv, rank, lft (for OpenSM), simgrid or svg", set_form, &job.form},
         {"lmc", 0, "N", "the fabric's LMC (default: as it was discovered)", set_lmc, &job.lmc},
         {"rank", 0, "N", "only this rank's table", set_rank, &job.rank},
         {"no-lids", 0, NULL, "rank tables without LIDs, whatever the LMC", options_set_flag,
          &job.no_lids},
+        {"tables", 0, "FILE", "a platform with these tables' routes, not the plan's",
+         options_set_text, &request->tables_path},
         {0},
     };
-    request_parse(request,
-                  "Turn a plan into CSV, a table for each rank, forwarding tables or a picture.\n\n"
-                  "  a2a-plan export plan.jsonl --as rank -o 'rank-{}.csv'\n\n"
-                  "Usage: a2a-plan export PLAN --as FORM [OPTION]...\n",
-                  own, 0, argc, argv);
+    request_parse(
+        request,
+        "Turn a plan into CSV, rank or forwarding tables, a SimGrid platform or a picture.\n\n"
+        "  a2a-plan export plan.jsonl --as rank -o 'rank-{}.csv'\n\n"
+        "Usage: a2a-plan export PLAN --as FORM [OPTION]...\n",
+        own, 0, argc, argv);
     const char *path = request_take_operand(request, "PLAN");
     request_end_operands(request);
     if (job.form == FORM_NONE)
-        command_line_fail("--as must say which form: csv, rank, lft or svg");
+        command_line_fail("--as must say which form: csv, rank, lft, simgrid or svg");
     else if (job.form != FORM_RANK && (job.rank != FABRIC_NONE || job.no_lids))
         command_line_fail("--rank and --no-lids go with --as rank");
+    else if (job.form != FORM_SIMGRID && request->tables_path)
+        command_line_fail("--tables goes with --as simgrid");
     request->plan = plan_file_read(path, &request->fabric, error);
     if (!request->plan)
         return false;
     if (!check_plan(request->plan, request->fabric, error))
         return error_context(error, "%s: the plan is invalid", input_name_of(path));
+    if (job.form == FORM_SIMGRID)
+        return as_simgrid(request, error);
     if (job.form == FORM_RANK || job.form == FORM_LFT)
         return job.form == FORM_RANK ? as_rank(&job, error) : as_lft(&job, error);
     if (!request_open_output(request, error))

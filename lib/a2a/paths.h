@@ -11,13 +11,22 @@ struct paths {
     uint32_t *arcs;                 /* the last path that was traced */
 };
 
-/* A pair takes the route of its flow in `plan`, which must be valid. Without one, it goes by
- * `tables` to the receiver's base LID. Either may be NULL. */
+/* A pair takes the route of its flow in `plan`, which must be valid, or NULL. Without one, it goes
+ * by `tables` to the receiver's base LID. */
 struct paths paths_create(const struct fabric *fabric, const struct plan *plan,
                           const struct tables *tables);
 void paths_free(struct paths *paths);
 
-/* These put a path into `arcs`, and return its length. The first returns FABRIC_NONE if the pair
- * has no path. */
+/* Puts a pair's path into `arcs`. Returns its length, or FABRIC_NONE if there is none. */
 uint32_t paths_trace(const struct paths *paths, uint32_t from, uint32_t to);
-uint32_t paths_trace_flow(const struct paths *paths, const struct plan_flow *flow);
+
+/* Fails, and names a pair, unless each has one path. If there are `flows`, as traffic_flows()
+ * returns them, only the pairs that have some count. */
+bool paths_check(const struct paths *paths, const uint32_t *flows, struct error *error);
+
+/* Lists a flow's arcs in `arcs`, which has room for one for each switch. Returns how many. */
+uint32_t paths_of_flow(const struct plan *plan, const struct fabric *fabric,
+                       const struct plan_flow *flow, uint32_t *arcs);
+
+/* Whether every flow of a valid plan takes the route to its receiver's base LID. */
+bool paths_are_of_tables(const struct plan *plan, const struct tables *tables);

@@ -8,9 +8,6 @@
 #define DEFAULT_RATE_BPS UINT64_C(100000000000)
 #define LATENCY_S (TIMING_CABLE_LATENCY_NS * 1e-9)
 
-/* The predicted speed-up for which the library follows a plan. */
-#define SPEEDUP_MIN 1.1
-
 /* Of a job with more pairs of processes than this, only a sample of the steps is timed. */
 enum { PAIRS_MAX = 1 << 24 };
 
@@ -23,7 +20,7 @@ struct channel {
 
 /* Adds up steps. The channels are the arcs, and then the two of each rank's own cable. */
 struct stopwatch {
-    const struct paths *paths;
+    uint32_t link_count;
     struct channel *channels;
     uint32_t step;
     struct timing current; /* the greatest latency and load in this step */
@@ -48,9 +45,8 @@ uint64_t timing_link_rate(const struct fabric_link *link, uint64_t usual)
     return link->rate_bps ?: usual * fabric_lanes(link);
 }
 
-static struct stopwatch stopwatch_create(const struct paths *paths)
+static struct stopwatch stopwatch_create(const struct fabric *fabric)
 {
-    const struct fabric *fabric = paths->fabric;
     uint64_t usual = timing_usual_rate(fabric);
     uint32_t links = fabric->link_count, count = 2 * (links + fabric->rank_count);
     struct channel *channels = mem_array(struct channel, count);
@@ -58,7 +54,7 @@ static struct stopwatch stopwatch_create(const struct paths *paths)
         channels[i].byte_s =
             8.0 / (double)(i / 2 < links ? timing_link_rate(&fabric->links[i / 2], usual)
                                          : timing_host_rate(&fabric->hosts[i / 2 - links], usual));
-    return (struct stopwatch){.paths = paths, .channels = channels};
+    return (struct stopwatch){.link_count = links, .channels = channels};
 }
 
 static void stopwatch_free(struct stopwatch *watch)
@@ -75,15 +71,14 @@ static void load_channel(struct stopwatch *watch, uint32_t index, double blocks)
     watch->current.per_byte_s = MAX(watch->current.per_byte_s, channel->busy_s);
 }
 
-/* Adds blocks that take the path that was traced last, which has `length` arcs. */
-static void add_blocks(struct stopwatch *watch, uint32_t from, uint32_t to, uint32_t length,
-                       double blocks)
+static void add_blocks(struct stopwatch *watch, uint32_t from, uint32_t to, const uint32_t *arcs,
+                       uint32_t length, double blocks)
 {
-    uint32_t links = watch->paths->fabric->link_count;
+    uint32_t links = watch->link_count;
     load_channel(watch, 2 * (links + from), blocks);
     load_channel(watch, 2 * (links + to) + 1, blocks);
     for (uint32_t i = 0; i < length; i++)
-        load_channel(watch, watch->paths->arcs[i], blocks);
+        load_channel(watch, arcs[i], blocks);
     watch->current.fixed_s = MAX(watch->current.fixed_s, (length + 2) * LATENCY_S);
 }
 
@@ -95,11 +90,12 @@ static void end_step(struct stopwatch *watch)
     watch->step++;
 }
 
-struct timing timing_of_plan(const struct paths *paths, struct timing_job job)
+struct timing timing_of_plan(const struct plan *plan, const struct fabric *fabric,
+                             struct timing_job job)
 {
-    const struct plan *plan = paths->plan;
-    AUTO(stopwatch_free) struct stopwatch watch = stopwatch_create(paths);
-    AUTO_FREE uint32_t *processes = mem_array(uint32_t, paths->fabric->rank_count);
+    AUTO(stopwatch_free) struct stopwatch watch = stopwatch_create(fabric);
+    AUTO_FREE uint32_t *arcs = mem_array(uint32_t, fabric->switch_count);
+    AUTO_FREE uint32_t *processes = mem_array(uint32_t, fabric->rank_count);
     for (uint32_t i = 0; i < job.process_count; i++)
         processes[job.hosts[i]]++;
     double latency_s = 0;
@@ -108,7 +104,8 @@ struct timing timing_of_plan(const struct paths *paths, struct timing_job job)
             const struct plan_flow *flow = &plan->flows[i];
             double blocks = (double)processes[flow->from] * processes[flow->to];
             if (blocks > 0 && flow->from != flow->to)
-                add_blocks(&watch, flow->from, flow->to, paths_trace_flow(paths, flow), blocks);
+                add_blocks(&watch, flow->from, flow->to, arcs,
+                           paths_of_flow(plan, fabric, flow, arcs), blocks);
         }
         latency_s = MAX(latency_s, watch.current.fixed_s);
         end_step(&watch);
@@ -121,7 +118,7 @@ struct timing timing_of_plan(const struct paths *paths, struct timing_job job)
 struct timing timing_of_pairwise(const struct paths *paths, const struct traffic *traffic,
                                  struct timing_job job)
 {
-    AUTO(stopwatch_free) struct stopwatch watch = stopwatch_create(paths);
+    AUTO(stopwatch_free) struct stopwatch watch = stopwatch_create(paths->fabric);
     AUTO_FREE uint32_t *flows = traffic_flows(traffic, paths->fabric);
     uint32_t count = job.process_count;
     /* An odd stride meets every offset within a host or a leaf whose size is a power of two. */
@@ -131,28 +128,10 @@ struct timing timing_of_pairwise(const struct paths *paths, const struct traffic
             uint32_t from = job.hosts[i], to = job.hosts[(i + shift) % count];
             uint32_t blocks = flows ? flows[from * paths->fabric->rank_count + to] : 1;
             if (blocks && from != to)
-                add_blocks(&watch, from, to, paths_trace(paths, from, to), blocks);
+                add_blocks(&watch, from, to, paths->arcs, paths_trace(paths, from, to), blocks);
         }
         end_step(&watch);
     }
     double scale = watch.step ? (double)(count - 1) / watch.step : 0;
     return (struct timing){watch.total.fixed_s * scale, watch.total.per_byte_s * scale};
-}
-
-static uint64_t block_for_speedup(struct timing plan, struct timing pairwise, double speedup)
-{
-    double gain_s = pairwise.per_byte_s - speedup * plan.per_byte_s;
-    if (gain_s <= pairwise.per_byte_s * 1e-6) /* what rounding may leave of two equal sums */
-        return TIMING_NEVER;
-    return (uint64_t)ceil(fmax(speedup * plan.fixed_s - pairwise.fixed_s, 0) / gain_s);
-}
-
-uint64_t timing_break_even(struct timing plan, struct timing pairwise)
-{
-    return block_for_speedup(plan, pairwise, 1);
-}
-
-uint64_t timing_threshold(struct timing plan, struct timing pairwise)
-{
-    return MAX(block_for_speedup(plan, pairwise, SPEEDUP_MIN), TIMING_BLOCK_MIN);
 }

@@ -6,10 +6,8 @@
 
 #include "a2a/paths.h"
 
-enum {
-    TIMING_CABLE_LATENCY_NS = 300, /* of a cable and its switch, or of a host's cable and adapter */
-    TIMING_BLOCK_MIN = 8192,       /* liba2a-mpi.so follows no plan for smaller blocks */
-};
+/* The latency of a cable and its switch, or of a host's cable and adapter. */
+enum { TIMING_CABLE_LATENCY_NS = 300 };
 
 /* The time of an exchange is a linear function of the size of a block. */
 struct timing {
@@ -29,8 +27,9 @@ uint64_t timing_usual_rate(const struct fabric *fabric);
 uint64_t timing_host_rate(const struct fabric_host *host, uint64_t usual);
 uint64_t timing_link_rate(const struct fabric_link *link, uint64_t usual);
 
-/* Times the plan of `paths`, without the flows of hosts that have no process. */
-struct timing timing_of_plan(const struct paths *paths, struct timing_job job);
+/* Times a valid plan, without the flows of hosts that have no process. */
+struct timing timing_of_plan(const struct plan *plan, const struct fabric *fabric,
+                             struct timing_job job);
 
 /* Times the exchange in which process i sends to i + k in step k. Every pair for which `traffic`
  * has a flow must have a path. */
@@ -41,13 +40,3 @@ static inline double timing_seconds(struct timing timing, uint64_t block)
 {
     return timing.fixed_s + timing.per_byte_s * (double)block;
 }
-
-/* Returns the size of a block from which on the plan is as fast as pairwise exchange, or
- * TIMING_NEVER. */
-uint64_t timing_break_even(struct timing plan, struct timing pairwise);
-
-/* Likewise, the size from which liba2a-mpi.so follows the plan. It leaves a margin for the error of
- * the prediction. */
-uint64_t timing_threshold(struct timing plan, struct timing pairwise);
-
-#define TIMING_NEVER UINT64_MAX

@@ -41,6 +41,7 @@ damaged() {
 
 # followed CALL [PLAN]: by the ranks' records, each host sent its flows in the plan's order, and no
 # cable ever had more flows than lanes. Prints the number of flows. ./hosts has each rank's host.
+# Part of a plan may get phases of its own, so with $REPLANNED any order will do.
 followed() {
     cat trace.* | jq -sr --argjson call "$1" --slurpfile plan "${2:-plan}" --slurpfile hosts hosts '
         $plan[0] as $head
@@ -56,7 +57,7 @@ followed() {
         | map(to_entries[] | .key as $piece | .value | . as $flow
               | . + (first($seen[] | select([.from, .to, .piece] == [$flow.from, $flow.to, $piece]))
                      // error("no record of \($flow)")))
-        | if any(group_by(.from)[]; sort_by(.phase) != sort_by(.sent)) then error("out of order") else . end
+        | if (env.REPLANNED | not) and any(group_by(.from)[]; sort_by(.phase) != sort_by(.sent)) then error("out of order") else . end
         | [.[] | . as $flow | . + ({arc: .to, lanes: 1},
             foreach .links[] as $i ({at: $head.topology.hosts[.from].switch};
                 $head.topology.links[$i] as $link
@@ -91,24 +92,32 @@ said() {
     same "$(followed 4)" 56
     phases=$(jq -s '[.[1:][] | select(any(.to[:4] | to_entries[]; .value >= 0 and .value < 4 and .value != .key))] | length' plan)
     [ "$phases" -lt 12 ]
-    grep "plan: 4 ranks follow $phases phases" said
+    [ "$(sed -n 's/.*plan: 4 ranks follow \([0-9]*\) phases.*/\1/p' said | sort -n | head -n1)" -le "$phases" ]
     lines 0 1 2 3 99 99 99 99 >hosts
-    same "$(followed 0) $(followed 1)" '12 12'
+    same "$(REPLANNED=1 followed 0) $(REPLANNED=1 followed 1)" '12 12'
     lines 99 1 99 3 99 5 99 7 >hosts
-    same "$(followed 2) $(followed 3)" '12 12'
+    same "$(REPLANNED=1 followed 2) $(REPLANNED=1 followed 3)" '12 12'
+}
+
+@test "on the routes of one LID, such communicators get phases of their own, and no flows meet" {
+    a2a-plan plan --sft 2,4,8 --fail leaf0:spine0 --lmc 0 -o plan
+    on 0 1 2 3 9 10 11 17 18 30
+    same "$(A2A_VERBOSE=1 exchanges types=struct go place=in go) $(REPLANNED=1 followed 0)" 'plan plan 90'
+    grep -E '10 ranks follow 1[0-4] phases' said
+    run ! followed 0
 }
 
 @test "several ranks on a host, in any order and number, share its flows" {
     damaged -o plan
     on 2 0 0 5 1 2 0 4 5
     same "$(exchanges go types=vector place=in go comm=alternate go)" 'plan plan plan'
-    same "$(followed 0) $(followed 1)" '20 20'
+    same "$(REPLANNED=1 followed 0) $(REPLANNED=1 followed 1)" '20 20'
 }
 
 @test "flows keep to a plan on three levels, and to the lanes of its cables" {
     a2a-plan plan --sft 3,2,4 --fail mid0:spine0 -o plan
     on 0 1 2 3 4 7 9 14
-    same "$(exchanges go) $(followed 0)" 'plan 56'
+    same "$(exchanges go) $(REPLANNED=1 followed 0)" 'plan 56'
     a2a-plan topo --sft 2,4,8 | jq '.hosts[].rate_bps = 100e9 | .links[].rate_bps = 200e9' |
         a2a-plan plan - --fail=leaf0:spine{0..2} --hosts 'h[0-7]' -o plan
     same "$(head -1 plan | jq -c '[.topology.links[].lanes] | max')" 2
@@ -145,9 +154,9 @@ said() {
 @test "a plan that is damaged, invalid, for other hosts or of no use is left aside, with the reason" {
     damaged -o good
     head -n5 good >short
-    jq -c 'if .phase == 1 then .to |= reverse else . end' good >invalid
+    jq -c 'if .phase == 1 then (.to, .route) |= reverse else . end' good >invalid
     damaged --hosts 'h[0-2,4-7]' -o fewer
-    lines 'SwitchName=a Nodes=h[0-1]' 'SwitchName=b Nodes=h[2-3]' 'SwitchName=c Switches=a,b' | a2a-plan plan - -o assumed 2>/dev/null
+    a2a-plan topo --sft 2,2,4 | jq '.cables_assumed = true' | a2a-plan plan - -o assumed 2>/dev/null
     a2a-plan topo --sft 2,4,8 | jq '.hosts |= [to_entries[] | .value + {lid: (8 * .key + 8), lmc: 3}]' |
         a2a-plan plan - --fail leaf0:spine0 --lmc any -o offsets
     mkfifo pipe
@@ -221,7 +230,7 @@ port() {
     named 'a.example.org HCA-1' 'b mlx5_0' 'c mlx5_0' 'c mlx5_1' "$(hostname -s) HCA-1" 'd.east x' 'd.west x'
     lines A2A_HOST=d.west : 'A2A_HOST=c UCX_NET_DEVICES=mlx5_1:1' A2A_HOST=B.example.org "A2A_HOST='c mlx5_0'" A2A_HOST=a >ranks
     lines 6 4 3 1 2 0 >hosts
-    same "$(exchanges go) $(followed 0)" 'plan 30'
+    same "$(exchanges go) $(REPLANNED=1 followed 0)" 'plan 30'
     lines A2A_HOST=a A2A_HOST=c >ranks
     same "$(exchanges go)" own
     said "$OWN plan: rank 1 runs on 'c': the plan has 2 adapters there; give each rank one, by UCX_NET_DEVICES"
@@ -240,7 +249,7 @@ port() {
     lines 2 3 1 4 >hosts
     same "$(exchanges go run='echo 0x63 >three/mlx5_0/ports/1/lid' comm=copy go \
         run='sed -i s/0004/0009/ three/mlx5_0/ports/1/gids/0' comm=copy go)" 'plan own own'
-    same "$(followed 0)" 12
+    same "$(REPLANNED=1 followed 0)" 12
     said "$OWN plan: rank 3 runs on 'node': its LID is 99, and 14 in the plan, so the plan is stale" \
         "$OWN plan: rank 3 runs on 'node': it uses no port with the GUID 0x10004, so the plan is stale"
 }
@@ -268,9 +277,18 @@ port() {
     for call in 0 1 2; do same "$(followed $call both-ways.plan)" 18; done
     same "$(followed 7 one-way.plan)" 8
     said "$OWN the plan gains nothing for blocks under 8192 bytes" \
-        "$OWN the counts of MPI_Alltoallv differ from the plan's matrix" \
-        "$OWN the plan has a traffic matrix, so it is not for MPI_Alltoall" \
-        "$OWN MPI_Alltoallv needs a plan that was made with --traffic"
+        "$OWN the counts of MPI_Alltoallv differ from the plan's traffic" \
+        "$OWN the plan has a traffic matrix, so it is not for MPI_Alltoall"
+}
+
+@test "MPI_Alltoallv with equal counts follows a plain plan, and is looked at less often while it cannot" {
+    lines '1 1 1' '1 1 1' '1 1 1' >ones
+    damaged -o plan
+    on 0 2 4
+    read -ra eight <<<'go go go go go go go go'
+    same "$(exchanges matrix=ones go bytes=96 go go go bytes=38400 go bytes=96 "${eight[@]}" bytes=38400 "${eight[@]}" go |
+        xargs -n1 | uniq -c | xargs)" '1 plan 3 own 1 plan 15 own 2 plan'
+    same "$(REPLANNED=1 followed 4)" 6
 }
 
 @test "Fortran programs follow the plan through both interfaces" {

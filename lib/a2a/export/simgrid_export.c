@@ -9,6 +9,9 @@
 /* MPI_Get_processor_name() must be able to return a name, with the number that makes it unique. */
 enum { NAME_SIZE_MAX = 80 };
 
+/* A platform of this many is a file of about 1 GB. */
+enum { HOSTS_MAX = 2048 };
+
 /* smpirun's own model slows messages as TCP on Ethernet does. These settings take that out. */
 static const char head[] = "<?xml version=\"1.0\"?>\n"
                            "<!DOCTYPE platform SYSTEM \"https://simgrid.org/simgrid.dtd\">\n"
@@ -20,6 +23,10 @@ static const char head[] = "<?xml version=\"1.0\"?>\n"
                            "<prop id=\"network/crosstraffic\" value=\"0\"/>\n"
                            "</config>\n"
                            "<zone id=\"the fabric\" routing=\"Full\">\n";
+
+/* What stays within a computer takes this link, which its flows do not share. */
+static const char local_link[] = "<link id=\"local\" bandwidth=\"100GBps\" latency=\"200ns\" "
+                                 "sharing_policy=\"FATPIPE\"/>\n";
 
 static void add_safe_name(struct buf *out, struct span name)
 {
@@ -61,22 +68,44 @@ static void write_hop(struct buf *out, char kind, uint32_t index, bool backwards
                backwards ? "DOWN" : "UP");
 }
 
-static void write_route(struct buf *out, const struct paths *paths, const struct intern *names,
-                        uint32_t from, uint32_t to)
+static void write_route(struct buf *out, const struct paths *paths, uint32_t from, uint32_t to)
 {
-    buf_printf(out, "<route src=\"%s\" dst=\"%s\" symmetrical=\"NO\">",
-               intern_text(names, from).data, intern_text(names, to).data);
     write_hop(out, 'h', from, false);
     uint32_t length = paths_trace(paths, from, to);
     for (uint32_t i = 0; i < length; i++)
         write_hop(out, 'c', paths->arcs[i] / 2, paths->arcs[i] % 2);
     write_hop(out, 'h', to, true);
-    buf_add_text(out, "</route>\n");
 }
 
-void simgrid_export(struct output *output, const struct paths *paths)
+static void write_routes(struct output *output, const struct paths *paths,
+                         const struct intern *names, const uint32_t *crossing)
+{
+    uint32_t ranks = paths->fabric->rank_count;
+    for (uint32_t from = 0; from < ranks; from++)
+        for (uint32_t to = 0; to < ranks; to++) {
+            struct buf *out = output_buffer(output);
+            buf_printf(out, "<route src=\"%s\" dst=\"%s\" symmetrical=\"NO\">",
+                       intern_text(names, from).data, intern_text(names, to).data);
+            if (from == to || (crossing && !crossing[from * ranks + to]))
+                buf_add_text(out, "<link_ctn id=\"local\"/>");
+            else
+                write_route(out, paths, from, to);
+            buf_add_text(out, "</route>\n");
+        }
+}
+
+bool simgrid_export(struct output *output, const struct paths *paths, bool skip_local,
+                    struct error *error)
 {
     const struct fabric *fabric = paths->fabric;
+    if (fabric->rank_count > HOSTS_MAX)
+        return error_input(error,
+                           "a platform has a route for each pair, so it is limited to 2,048 hosts, "
+                           "and the plan has %u; pick some with --hosts",
+                           fabric->rank_count);
+    AUTO_FREE uint32_t *crossing = traffic_flows(&(struct traffic){NULL, skip_local}, fabric);
+    if (!paths_check(paths, crossing, error))
+        return false;
     AUTO(intern_free) struct intern names = simgrid_export_names(fabric);
     uint64_t usual = timing_usual_rate(fabric);
     buf_add_text(output_buffer(output), head);
@@ -88,9 +117,8 @@ void simgrid_export(struct output *output, const struct paths *paths)
     for (uint32_t i = 0; i < fabric->link_count; i++)
         if (fabric->links[i].up)
             write_link(output, 'c', i, timing_link_rate(&fabric->links[i], usual));
-    for (uint32_t from = 0; from < fabric->rank_count; from++)
-        for (uint32_t to = 0; to < fabric->rank_count; to++)
-            if (from != to)
-                write_route(output_buffer(output), paths, &names, from, to);
+    buf_add_text(output_buffer(output), local_link);
+    write_routes(output, paths, &names, crossing);
     buf_add_text(output_buffer(output), "</zone>\n</platform>\n");
+    return true;
 }

@@ -9,8 +9,9 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
-/* Without a plan that has a matrix, at most one MPI_Alltoallv in this many pays for a reduction. */
-enum { SAMPLE_INTERVAL = 64 };
+/* It takes a reduction to learn whether an MPI_Alltoallv can follow the plan. After SAMPLE_FIRST
+ * calls in a row that could not, fewer and fewer pay for one, down to one in SAMPLE_INTERVAL. */
+enum { SAMPLE_FIRST = 8, SAMPLE_INTERVAL = 64 };
 
 static int rank_in(MPI_Comm comm)
 {
@@ -92,16 +93,16 @@ static bool follow(const struct watch *watch, struct exchange_call *call, uint64
         call->granule = counts.granule;
         call->volume = counts.volume;
     }
-    enum history_choice choice =
+    enum durations_choice choice =
         team->verdict.is_forced
-            ? HISTORY_FOLLOW
-            : history_choose(&team->history, team->verdict.predicted, block, call->in_place);
-    if (choice == HISTORY_LEAVE && watch->rank == 0)
+            ? DURATIONS_FOLLOW
+            : durations_choose(&team->durations, team->verdict.forecast, block, call->in_place);
+    if (choice == DURATIONS_LEAVE && watch->rank == 0)
         notice_fall_back("it has been faster than the plan, which may be stale");
     double start_s = PMPI_Wtime();
     *status =
-        choice == HISTORY_FOLLOW ? call_plan(watch, call) : call_own_method(call, watch->comm);
-    team->history.elapsed_ns = (uint64_t)(MAX(PMPI_Wtime() - start_s, 0) * 1e9);
+        choice == DURATIONS_FOLLOW ? call_plan(watch, call) : call_own_method(call, watch->comm);
+    team->durations.elapsed_ns = (uint64_t)(MAX(PMPI_Wtime() - start_s, 0) * 1e9);
     return true;
 }
 
@@ -114,9 +115,9 @@ static bool has_matrix(const struct watch *watch)
 static bool try_alltoall(struct exchange_call *call, MPI_Comm comm, int *status)
 {
     uint64_t block = blocks_bytes(&call->in, 0);
-    if (block < TIMING_BLOCK_MIN) {
+    if (block < FORECAST_BLOCK_MIN) {
         if (rank_in(comm) == 0)
-            notice_fall_back("no plan is used for blocks under %d bytes", TIMING_BLOCK_MIN);
+            notice_fall_back("no plan is used for blocks under %d bytes", FORECAST_BLOCK_MIN);
         return false;
     }
     struct watch *watch = watch_of(comm);
@@ -127,35 +128,38 @@ static bool try_alltoall(struct exchange_call *call, MPI_Comm comm, int *status)
     return watch->team && !has_matrix(watch) && follow(watch, call, block, status);
 }
 
-/* Returns for how many calls this one is a sample, or 0. The first few are sampled more often. */
+/* Returns for how many calls this one is a sample, or 0. */
 static uint64_t sample_weight(uint64_t call)
 {
     if (call > SAMPLE_INTERVAL)
         return call % SAMPLE_INTERVAL ? 0 : SAMPLE_INTERVAL;
-    return powerof2(call) ? (call + 1) / 2 : 0;
+    return call <= SAMPLE_FIRST ? 1 : powerof2(call) ? call / 2 : 0;
 }
 
 static bool try_alltoallv(struct exchange_call *call, MPI_Comm comm, int *status)
 {
     struct watch *watch = watch_of(comm);
-    uint64_t weight = has_matrix(watch) ? 1 : sample_weight(++watch->calls);
+    uint64_t weight = sample_weight(++watch->calls);
     if (!weight || watch->next_look == UINT64_MAX)
         return false;
     struct counts_summary counts = counts_summarise(comm, watch->team, call);
-    bool would_follow = has_matrix(watch) && counts_agree(&counts) &&
-                        counts.block_max >= watch->team->verdict.threshold;
-    if (watch_update(watch, weight * counts.volume, would_follow) && has_matrix(watch))
+    bool would_follow =
+        watch->team && counts_agree(&counts) && counts.block_max >= watch->team->verdict.threshold;
+    if (watch_update(watch, weight * counts.volume, would_follow) && watch->team)
         counts = counts_summarise(comm, watch->team, call);
-    if (has_matrix(watch) && counts_agree(&counts)) {
-        call->granule = counts.granule;
-        call->volume = counts.volume;
-        return follow(watch, call, counts.block_max, status);
+    if (!watch->team)
+        return false;
+    if (!counts_agree(&counts)) {
+        if (watch->rank == 0)
+            notice_fall_back("the counts of MPI_Alltoallv differ from the plan's traffic");
+        return false;
     }
-    if (watch->team && watch->rank == 0)
-        notice_fall_back("%s", has_matrix(watch)
-                                   ? "the counts of MPI_Alltoallv differ from the plan's matrix"
-                                   : "MPI_Alltoallv needs a plan that was made with --traffic");
-    return false;
+    call->granule = counts.granule;
+    call->volume = counts.volume;
+    if (!follow(watch, call, counts.block_max, status))
+        return false;
+    watch->calls = 0;
+    return true;
 }
 
 EXPORTED int MPI_Alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,

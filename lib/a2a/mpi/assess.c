@@ -3,45 +3,48 @@
 #include <sys/param.h>
 
 #include "a2a/check/check.h"
-#include "a2a/lids.h"
+#include "a2a/mpi/subplan.h"
 #include "a2a/plan_file.h"
 #include "base/mem.h"
 
-/* MPI sends to a host's base LID, so on InfiniBand the routes must be those of the base LIDs. */
-static bool check_routes(const struct plan *plan, const struct fabric *fabric, struct error *error)
+/* Decides on the threshold, and makes the schedules. */
+static bool adopt(struct assessment *assessment, const struct plan *plan,
+                  const struct fabric *fabric, const bool *is_used, const uint64_t *threshold,
+                  struct error *error)
 {
-    if (fabric->cables_assumed)
-        return error_no(error, "its cables were assumed; plan from a dump of the fabric");
-    if (!fabric->hosts[0].lid || (plan->tables && plan->tables->lmc == 0))
-        return true;
-    AUTO(lids_free) struct lids lids = {0};
-    if (!lids_assign(&lids, plan, fabric, error))
-        return false;
-    return !lids.needed ||
-           error_no(error, "its routes need several LIDs for a host, and MPI cannot choose among "
-                           "them; plan with --lmc 0");
+    if (assessment->forecast.plan.per_byte_s <= 0)
+        return error_no(error, "it has no flow between the hosts of this communicator");
+    assessment->threshold =
+        threshold ? MAX(*threshold, FORECAST_BLOCK_MIN) : forecast_threshold(assessment->forecast);
+    if (assessment->threshold == FORECAST_NEVER)
+        return error_no(error, "pairwise exchange is about as fast on these hosts");
+    assessment->host_count = fabric->rank_count;
+    assessment->schedules = mem_array(struct schedule_list, fabric->rank_count);
+    return schedule_make(plan, fabric, is_used, assessment->schedules, &assessment->phases, error);
 }
 
 static bool assess_job(struct assessment *assessment, const struct plan *plan,
-                       const struct fabric *fabric, const uint64_t *threshold, struct error *error)
+                       const struct tables *base, const uint64_t *threshold, struct error *error)
 {
+    const struct fabric *fabric = base->fabric;
     AUTO_FREE uint32_t *hosts = mem_array(uint32_t, assessment->ranks);
-    for (uint32_t rank = 0; rank < assessment->ranks; rank++)
+    AUTO_FREE bool *is_used = mem_array(bool, fabric->rank_count);
+    for (uint32_t rank = 0; rank < assessment->ranks; rank++) {
         hosts[rank] = assessment->places[rank].host;
+        is_used[hosts[rank]] = true;
+    }
     struct timing_job job = {hosts, assessment->ranks};
-    AUTO(paths_free) struct paths paths = paths_create(fabric, plan, NULL);
-    assessment->planned = timing_of_plan(&paths, job);
-    if (assessment->planned.per_byte_s <= 0)
-        return error_no(error, "it has no flow between the hosts of this communicator");
-    assessment->pairwise = timing_of_pairwise(&paths, &plan->traffic, job);
-    assessment->threshold = threshold ? MAX(*threshold, TIMING_BLOCK_MIN)
-                                      : timing_threshold(assessment->planned, assessment->pairwise);
-    if (assessment->threshold == TIMING_NEVER)
-        return error_no(error, "pairwise exchange is about as fast on these hosts");
     assessment->has_matrix = plan->traffic.counts != NULL;
-    assessment->host_count = fabric->rank_count;
-    assessment->schedules = mem_array(struct schedule, fabric->rank_count);
-    return schedule_make(&paths, job, assessment->schedules, &assessment->phases, error);
+    assessment->forecast = forecast_make(plan, base, job);
+    struct plan *part = subplan_make(plan, base, is_used);
+    struct timing timing = part ? timing_of_plan(part, fabric, job) : assessment->forecast.plan;
+    if (timing.per_byte_s < assessment->forecast.plan.per_byte_s) {
+        assessment->forecast.plan = timing;
+        plan = part;
+    }
+    bool usable = adopt(assessment, plan, fabric, is_used, threshold, error);
+    plan_destroy(part);
+    return usable;
 }
 
 bool assess_plan(struct assessment *assessment, const char *path, const struct identity *identities,
@@ -53,8 +56,11 @@ bool assess_plan(struct assessment *assessment, const char *path, const struct i
         return false;
     bool usable =
         (check_plan(plan, fabric, error) || error_context(error, "the plan is invalid")) &&
-        identity_match(identities, assessment->ranks, fabric, assessment->places, error) &&
-        check_routes(plan, fabric, error) && assess_job(assessment, plan, fabric, threshold, error);
+        identity_match(identities, assessment->ranks, fabric, assessment->places, error);
+    struct tables *base = usable ? forecast_base_tables(plan, fabric, error) : NULL;
+    usable = base && forecast_suits_mpi(plan, base, error) &&
+             assess_job(assessment, plan, base, threshold, error);
+    tables_destroy(base);
     plan_destroy(plan);
     fabric_destroy(fabric);
     return usable || error_context(error, "%s", path);

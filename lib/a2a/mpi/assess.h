@@ -2,6 +2,7 @@
  * plan and would gain by it, and makes the schedules. It makes no call of MPI. */
 #pragma once
 
+#include "a2a/forecast.h"
 #include "a2a/mpi/identity.h"
 #include "a2a/mpi/schedule.h"
 
@@ -10,12 +11,11 @@ struct assessment {
     uint32_t ranks;
     struct identity_place *places; /* room for each rank's */
     uint64_t threshold;            /* the least block that gains by the plan */
-    struct timing planned;
-    struct timing pairwise;
+    struct forecast forecast;
     bool has_matrix;
     uint32_t phases;
     uint32_t host_count;
-    struct schedule *schedules; /* by host */
+    struct schedule_list *schedules; /* by host */
 };
 
 /* A `threshold` that is not NULL replaces the predicted one. The error says why the plan is of no

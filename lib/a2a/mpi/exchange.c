@@ -161,7 +161,7 @@ static void run_phase(struct exchange *exchange, const schedule_action *action,
 
 static void run_schedule(struct exchange *exchange)
 {
-    const struct schedule *schedule = &exchange->team->schedule;
+    const struct schedule_list *schedule = &exchange->team->schedule;
     const schedule_action *actions = schedule->actions;
     memset(exchange->sent, 0, exchange->team->verdict.host_count * sizeof *exchange->sent);
     memset(exchange->received, 0, exchange->team->verdict.host_count * sizeof *exchange->received);

@@ -1,5 +1,6 @@
 #include "a2a/mpi/schedule.h"
 
+#include "a2a/paths.h"
 #include "base/mem.h"
 
 enum { PHASE_MAX = UINT32_MAX >> SCHEDULE_PHASE_SHIFT };
@@ -11,20 +12,21 @@ struct arrival {
 };
 
 struct builder {
-    const struct paths *paths;
-    struct schedule *schedules;
+    const struct plan *plan;
+    const struct fabric *fabric;
+    uint32_t *arcs; /* of the current flow */
+    struct schedule_list *schedules;
     uint32_t phase;
     struct arrival (*lanes)[FABRIC_LANES_MAX]; /* the last flow on each lane of each arc */
     struct arrival *receivers;                 /* the last flow to each host */
     struct arrival *blockers;                  /* those that the current flow must wait for */
-    uint32_t
-        *awaited; /* by host and peer: the last of the peer's phases that the host waited for */
+    uint32_t *awaited; /* by host and peer: the peer's last phase that the host waited for */
 };
 
 static void add_action(struct builder *builder, uint32_t host, uint32_t phase,
                        enum schedule_verb verb, uint32_t peer)
 {
-    struct schedule *schedule = &builder->schedules[host];
+    struct schedule_list *schedule = &builder->schedules[host];
     *mem_append(schedule->actions, schedule->count) =
         phase << SCHEDULE_PHASE_SHIFT | (uint32_t)verb << SCHEDULE_PEER_BITS | peer;
 }
@@ -33,7 +35,7 @@ static void add_action(struct builder *builder, uint32_t host, uint32_t phase,
 static struct arrival *free_lane(const struct builder *builder, uint32_t arc)
 {
     struct arrival *lanes = builder->lanes[arc], *oldest = lanes;
-    for (uint32_t i = 1; i < fabric_lanes(&builder->paths->fabric->links[arc / 2]); i++)
+    for (uint32_t i = 1; i < fabric_lanes(&builder->fabric->links[arc / 2]); i++)
         if (lanes[i].phase < oldest->phase)
             oldest = &lanes[i];
     return oldest;
@@ -44,7 +46,7 @@ static struct arrival *free_lane(const struct builder *builder, uint32_t arc)
 static void await_blockers(struct builder *builder, uint32_t host, uint32_t count)
 {
     const struct arrival *blockers = builder->blockers;
-    uint32_t *awaited = &builder->awaited[host * builder->paths->fabric->rank_count];
+    uint32_t *awaited = &builder->awaited[host * builder->fabric->rank_count];
     for (uint32_t i = 0; i < count; i++) {
         struct arrival latest = blockers[i];
         for (uint32_t j = i + 1; j < count; j++)
@@ -60,10 +62,10 @@ static void await_blockers(struct builder *builder, uint32_t host, uint32_t coun
 
 static void add_flow(struct builder *builder, const struct plan_flow *flow)
 {
-    uint32_t length = paths_trace_flow(builder->paths, flow);
+    uint32_t length = paths_of_flow(builder->plan, builder->fabric, flow, builder->arcs);
     for (uint32_t i = 0; i <= length; i++) {
-        struct arrival *last = i < length ? free_lane(builder, builder->paths->arcs[i])
-                                          : &builder->receivers[flow->to];
+        struct arrival *last =
+            i < length ? free_lane(builder, builder->arcs[i]) : &builder->receivers[flow->to];
         builder->blockers[i] = *last;
         *last = (struct arrival){builder->phase, flow->to};
     }
@@ -72,20 +74,17 @@ static void add_flow(struct builder *builder, const struct plan_flow *flow)
     add_action(builder, flow->to, builder->phase, SCHEDULE_RECEIVE, flow->from);
 }
 
-bool schedule_make(const struct paths *paths, struct timing_job job, struct schedule *schedules,
-                   uint32_t *phases, struct error *error)
+bool schedule_make(const struct plan *plan, const struct fabric *fabric, const bool *is_used,
+                   struct schedule_list *schedules, uint32_t *phases, struct error *error)
 {
-    const struct plan *plan = paths->plan;
-    const struct fabric *fabric = paths->fabric;
     uint32_t hosts = fabric->rank_count;
-    AUTO_FREE bool *is_used = mem_array(bool, hosts);
-    for (uint32_t i = 0; i < job.process_count; i++)
-        is_used[job.hosts[i]] = true;
+    AUTO_FREE uint32_t *arcs = mem_array(uint32_t, fabric->switch_count);
     AUTO_FREE void *lanes = mem_array(struct arrival, 2 * fabric->link_count * FABRIC_LANES_MAX);
     AUTO_FREE struct arrival *receivers = mem_array(struct arrival, hosts);
     AUTO_FREE struct arrival *blockers = mem_array(struct arrival, fabric->switch_count);
     AUTO_FREE uint32_t *awaited = mem_array(uint32_t, hosts * hosts);
-    struct builder builder = {paths, schedules, 0, lanes, receivers, blockers, awaited};
+    struct builder builder = {plan,  fabric,    arcs,     schedules, 0,
+                              lanes, receivers, blockers, awaited};
     *phases = 0;
     for (uint32_t phase = 0, i = 0; phase < plan->phase_count; phase++) {
         builder.phase = *phases + 1;
@@ -108,7 +107,7 @@ static int compare_actions(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-void schedule_sort(struct schedule *schedule)
+void schedule_sort(struct schedule_list *schedule)
 {
     qsort(schedule->actions, schedule->count, sizeof *schedule->actions, compare_actions);
 }

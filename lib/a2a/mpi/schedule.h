@@ -6,7 +6,7 @@
  * latency. */
 #pragma once
 
-#include "a2a/timing.h"
+#include "a2a/plan.h"
 
 /* In the order in which a host does them within a phase. */
 enum schedule_verb {
@@ -23,18 +23,18 @@ typedef uint32_t schedule_action;
 enum { SCHEDULE_PEER_BITS = 13, SCHEDULE_PHASE_SHIFT = SCHEDULE_PEER_BITS + 2 };
 _Static_assert(FABRIC_HOSTS_MAX <= 1 << SCHEDULE_PEER_BITS, "a host must fit into an action");
 
-struct schedule {
+struct schedule_list {
     schedule_action *actions;
     uint32_t count;
 };
 
-/* Fills a schedule, not yet sorted, for each rank of the fabric. The flows of hosts that have no
- * process are left out, and so are the phases that this leaves empty. It sets `phases` to the
+/* Fills a schedule, not yet sorted, for each rank of the fabric. The flows of hosts that are not
+ * used are left out, and so are the phases that this leaves empty. It sets `phases` to the
  * number of the others, and fails if they are too many. */
-bool schedule_make(const struct paths *paths, struct timing_job job, struct schedule *schedules,
-                   uint32_t *phases, struct error *error);
+bool schedule_make(const struct plan *plan, const struct fabric *fabric, const bool *is_used,
+                   struct schedule_list *schedules, uint32_t *phases, struct error *error);
 
-void schedule_sort(struct schedule *schedule);
+void schedule_sort(struct schedule_list *schedule);
 
 static inline uint32_t schedule_phase(schedule_action action)
 {

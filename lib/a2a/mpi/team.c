@@ -38,7 +38,7 @@ static void list_members(struct team *team)
     }
 }
 
-static void send_schedule(const struct team *team, const struct schedule *schedule, int rank,
+static void send_schedule(const struct team *team, const struct schedule_list *schedule, int rank,
                           MPI_Request *request)
 {
     PMPI_Isend(schedule->actions, (int)schedule->count, MPI_UINT32_T, rank, TAG_SCHEDULE,
@@ -51,13 +51,14 @@ static void receive_schedule(struct team *team, int rank)
     int count = 0;
     PMPI_Probe(rank, TAG_SCHEDULE, team->comm, &status);
     PMPI_Get_count(&status, MPI_UINT32_T, &count);
-    team->schedule = (struct schedule){mem_array(schedule_action, (size_t)count), (uint32_t)count};
+    team->schedule =
+        (struct schedule_list){mem_array(schedule_action, (size_t)count), (uint32_t)count};
     PMPI_Recv(team->schedule.actions, count, MPI_UINT32_T, rank, TAG_SCHEDULE, team->comm,
               MPI_STATUS_IGNORE);
 }
 
 /* Rank 0 sends each leader its host's schedule. The leader sorts it, and passes it on. */
-static void hand_out(struct team *team, const struct schedule *schedules)
+static void hand_out(struct team *team, const struct schedule_list *schedules)
 {
     const struct team_host *own = team_host_of(team, team->rank);
     AUTO_FREE MPI_Request *requests = mem_array(MPI_Request, (size_t)team->size);
@@ -87,7 +88,7 @@ static void count_flows(struct team *team)
 struct team *team_create(MPI_Comm comm, const char *path, const uint64_t *threshold)
 {
     struct team *team = mem_new(struct team);
-    *team = (struct team){.comm = MPI_COMM_NULL, .verdict.threshold = TIMING_NEVER};
+    *team = (struct team){.comm = MPI_COMM_NULL, .verdict.threshold = FORECAST_NEVER};
     PMPI_Comm_rank(comm, &team->rank);
     PMPI_Comm_size(comm, &team->size);
     team->places = mem_array(struct identity_place, (size_t)team->size);
@@ -96,13 +97,12 @@ struct team *team_create(MPI_Comm comm, const char *path, const uint64_t *thresh
     struct assessment found = {.places = team->places, .ranks = (uint32_t)team->size};
     struct error error;
     if (identities && assess_plan(&found, path, identities, threshold, &error))
-        team->verdict = (struct team_verdict){
-            found.threshold, found.host_count, found.has_matrix, threshold != NULL,
-            .predicted = {[HISTORY_PLAN] = found.planned, [HISTORY_OWN] = found.pairwise}};
+        team->verdict = (struct team_verdict){found.threshold, found.host_count, found.has_matrix,
+                                              threshold != NULL, found.forecast};
     else if (identities)
         notice_fall_back("%s", error.text);
     PMPI_Bcast(&team->verdict, sizeof team->verdict, MPI_BYTE, 0, comm);
-    if (team->verdict.threshold == TIMING_NEVER || !create_own_communicator(team, comm)) {
+    if (team->verdict.threshold == FORECAST_NEVER || !create_own_communicator(team, comm)) {
         team_destroy(team);
         return NULL;
     }

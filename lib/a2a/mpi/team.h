@@ -3,7 +3,7 @@
 
 #include <mpi.h>
 
-#include "a2a/mpi/history.h"
+#include "a2a/mpi/durations.h"
 #include "a2a/mpi/identity.h"
 #include "a2a/mpi/schedule.h"
 
@@ -11,11 +11,11 @@ enum team_tag { TAG_SCHEDULE, TAG_DATA, TAG_TOKEN, TAG_START, TAG_DONE };
 
 /* What rank 0 has concluded from the plan. It is sent as bytes. */
 struct team_verdict {
-    uint64_t threshold; /* the least block that gains, or TIMING_NEVER if the plan is of no use */
+    uint64_t threshold; /* the least block that gains, or FORECAST_NEVER if the plan is of no use */
     uint32_t host_count;
     bool has_matrix;
     bool is_forced; /* the user has set the threshold, so times do not count */
-    struct timing predicted[HISTORY_METHODS];
+    struct forecast forecast;
 };
 
 /* A host as this process sees it. The first of its processes, the leader, handles its tokens. */
@@ -33,8 +33,8 @@ struct team {
     struct team_verdict verdict;
     struct identity_place *places; /* by rank */
     struct team_host *hosts;
-    struct schedule schedule; /* of this process's host */
-    struct history history;
+    struct schedule_list schedule; /* of this process's host */
+    struct durations durations;
 };
 
 /* These two are collective. Rank 0 reads the plan at `path`, and hands each process its part. If

@@ -120,7 +120,7 @@ bool watch_update(struct watch *watch, uint64_t volume, bool would_follow)
         return false;
     const char *path = getenv("A2A_PLAN") ?: "";
     struct look own = {.unset = *path ? 0 : (uint64_t)watch->rank + 1, .set = *path != '\0'};
-    own.elapsed_ns = watch->team ? watch->team->history.elapsed_ns : 0;
+    own.elapsed_ns = watch->team ? watch->team->durations.elapsed_ns : 0;
     struct look look = {.news = NEWS_GONE};
     struct source_file file = {0};
     if (watch->rank == 0 && *path)
@@ -128,7 +128,7 @@ bool watch_update(struct watch *watch, uint64_t volume, bool would_follow)
     PMPI_Allreduce(&own, &look, sizeof look / sizeof look.news, MPI_UINT64_T, MPI_MAX, watch->comm);
     watch->next_look = watch->volume + LOOK_VOLUME;
     if (watch->team)
-        history_record(&watch->team->history, look.elapsed_ns);
+        durations_record(&watch->team->durations, look.elapsed_ns);
     if (look.news == NEWS_NONE && !look.unset)
         return false;
     team_destroy(watch->team);

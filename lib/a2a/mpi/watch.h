@@ -13,7 +13,7 @@ struct watch {
     struct team *team;  /* NULL while there is no plan of use */
     uint64_t volume;    /* the bytes that a process has sent since a plan was last read */
     uint64_t next_look; /* the volume at which to look at the file again */
-    uint64_t calls;     /* of MPI_Alltoallv */
+    uint64_t calls;     /* of MPI_Alltoallv, since the last one that the plan covered */
     bool has_seen;      /* on rank 0: `seen` is the file that was last dealt with */
     struct stat seen;
 };
