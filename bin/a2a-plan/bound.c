@@ -1,8 +1,20 @@
 #include "a2a/bound/bound.h"
+#include "a2a/bound/entry_bound.h"
 #include "a2a/cuts.h"
 #include "base/mem.h"
 #include "commands.h"
 #include "io/text_table.h"
+
+static uint32_t count_cables(const struct cuts *cuts, uint32_t cut)
+{
+    const struct fabric *fabric = cuts->network->fabric;
+    uint32_t count = 0;
+    for (const struct fabric_link *link = fabric->links; link < fabric->links + fabric->link_count;
+         link++)
+        count += link->up &&
+                 cuts_contains(cuts, cut, link->ends[0]) != cuts_contains(cuts, cut, link->ends[1]);
+    return count;
+}
 
 /* Returns the groups of switches that each alone give equation 1 its value. Each lists its leaves,
  * which are those of its switches that have hosts. */
@@ -12,7 +24,8 @@ static json_t *list_tightest_groups(const struct network *network, uint32_t equa
     AUTO(cuts_free) struct cuts cuts = cuts_create(network);
     AUTO_FREE bool *named = mem_array(bool, network->site_count);
     json_t *groups = json_array();
-    for (uint32_t cut = 0; equation1 > fabric->rank_count && cut < cuts.count; cut++) {
+    bool cables_bind = equation1 > bound_by_hosts(network).phases;
+    for (uint32_t cut = 0; cables_bind && cut < cuts.count; cut++) {
         if (cuts_phases(&cuts, cut) != equation1)
             continue;
         json_auto_t *leaves = json_array();
@@ -25,10 +38,12 @@ static json_t *list_tightest_groups(const struct network *network, uint32_t equa
             is_new |= !named[i];
             named[i] = true;
         }
+        uint32_t cables = count_cables(&cuts, cut), lanes = cuts.items[cut].cables;
         if (is_new)
-            json_array_append_new(groups, json_pack("{sO si si}", "leaves", leaves, "hosts",
-                                                    cuts.items[cut].hosts, "cables",
-                                                    cuts.items[cut].cables));
+            json_array_append_new(groups,
+                                  json_pack("{sO si si so*}", "leaves", leaves, "hosts",
+                                            cuts.items[cut].hosts, "cables", cables, "lanes",
+                                            lanes > cables ? json_integer(lanes) : NULL));
     }
     return groups;
 }
@@ -44,39 +59,49 @@ static json_t *to_json(const struct network *network, const struct bound *bound,
                                                    fabric->switches[ends[0]].name, "b",
                                                    fabric->switches[ends[1]].name));
     }
-    return json_pack("{ss si ss si si sb sO so}", "format", "a2a-bound/1", "hosts",
+    return json_pack("{ss si ss si si si si sb sO so}", "format", "a2a-bound/1", "hosts",
                      fabric->rank_count, "routing", network->detours ? "detours" : "up-down",
-                     "equation1", bound->equation1, "lower_bound", bound->proof.phases, "lp_solved",
-                     bound->solved, "groups", groups, "links", links);
+                     "busiest_host", bound_by_hosts(network).phases, "equation1", bound->equation1,
+                     "lower_bound", bound->proof.phases, "lmc0_bound",
+                     entry_bound(network, &bound->proof), "lp_solved", bound->solved, "groups",
+                     groups, "links", links);
 }
 
-static void write_group(struct buf *out, const struct fabric *fabric, json_t *group)
+static void write_group(struct buf *out, const struct network *network, json_t *group)
 {
     json_t *leaves = NULL;
-    uint32_t hosts = 0, cables = 0;
-    json_unpack(group, "{so si si}", "leaves", &leaves, "hosts", &hosts, "cables", &cables);
+    uint32_t hosts = 0, cables = 0, lanes = 0;
+    json_unpack(group, "{so si si s?i}", "leaves", &leaves, "hosts", &hosts, "cables", &cables,
+                "lanes", &lanes);
     for (size_t i = 0; i < json_array_size(leaves); i++)
         buf_printf(out, "%s%s", i ? ", " : "  ", json_string_value(json_array_get(leaves, i)));
-    buf_printf(out, ": %u hosts send to %u others over %u %s\n", hosts, fabric->rank_count - hosts,
-               cables, cables == 1 ? "cable" : "cables");
+    buf_printf(out, ": %u hosts %s %u others over %u %s", hosts,
+               network->traffic.counts ? "exchange blocks with" : "send to",
+               network->fabric->rank_count - hosts, cables, cables == 1 ? "cable" : "cables");
+    if (lanes)
+        buf_printf(out, ", with %u lanes", lanes);
+    buf_add_byte(out, '\n');
 }
 
 static void write_report(struct buf *out, const struct network *network, const struct bound *bound,
                          const json_t *groups)
 {
     const struct fabric *fabric = network->fabric;
-    double hosts = fabric->rank_count;
+    double hosts = bound_by_hosts(network).phases;
+    uint32_t at_lmc_0 = entry_bound(network, &bound->proof);
     struct text_table table = {.layout = "lrr"};
     text_table_add(&table, "bound\tphases\tslowdown");
-    text_table_add(&table, "hosts\t%u\t1.000", fabric->rank_count);
+    text_table_add(&table, "hosts\t%.0f\t1.000", hosts);
     text_table_add(&table, "equation 1\t%u\t%.3f", bound->equation1, bound->equation1 / hosts);
     text_table_add(&table, "LP%s\t%u\t%.3f", network->detours ? ", with detours" : "",
                    bound->proof.phases, bound->proof.phases / hosts);
+    if (at_lmc_0 > bound->proof.phases)
+        text_table_add(&table, "at LMC 0\t%u\t%.3f", at_lmc_0, at_lmc_0 / hosts);
     text_table_finish(&table, out);
     if (json_array_size(groups))
         buf_add_text(out, "\nEquation 1 is set by:\n");
     for (uint32_t i = 0; i < json_array_size(groups); i++)
-        write_group(out, fabric, json_array_get(groups, i));
+        write_group(out, network, json_array_get(groups, i));
     if (bound->proof.phases == bound->equation1)
         return;
     buf_add_text(out, "\nThe LP is set by these cables, which too many flows cannot avoid:\n");
@@ -97,7 +122,7 @@ bool command_bound(int argc, char **argv, struct request *request, struct error 
         "Show the fewest phases that a plan can have, and the leaves or cables that cause it.\n\n"
         "  a2a-plan bound --sft 2,16,32 --fail leaf0:spine0\n\n"
         "Usage: a2a-plan bound FABRIC [OPTION]...\n",
-        NULL, REQUEST_PLANNING | REQUEST_JSON, argc, argv);
+        NULL, REQUEST_PLANNING | REQUEST_TRAFFIC | REQUEST_JSON, argc, argv);
     if (!request_make_network(request, error))
         return false;
     AUTO(bound_free) struct bound bound = bound_find(request->network, &request->context);

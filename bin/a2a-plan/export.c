@@ -64,6 +64,7 @@ static bool as_lft(const struct job *job, struct error *error)
     if (!lids_fit(&lids, job->lmc, error) || !check_harmless(request->plan, lids.tables, error) ||
         !request_open_output(request, error))
         return false;
+    lids_reach_failed_parts(&lids);
     lft_write(request->output, lids.tables, lids.lmc);
     if (!request_finish_output(request, error))
         return false;

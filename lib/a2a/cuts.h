@@ -11,7 +11,7 @@
 
 struct cut {
     uint32_t hosts;
-    uint32_t cables;  /* live, to switches outside */
+    uint32_t cables;  /* live, to switches outside; each lane counts as one */
     uint32_t leaving; /* flows */
     uint32_t entering;
 };

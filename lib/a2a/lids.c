@@ -140,10 +140,22 @@ bool lids_assign(struct lids *lids, const struct plan *plan, const struct fabric
     return lids->tables || !has_room;
 }
 
+void lids_reach_failed_parts(struct lids *lids)
+{
+    struct fabric *whole = lids->as_built = fabric_copy(lids->fabric);
+    for (uint32_t i = 0; i < whole->switch_count; i++)
+        whole->switches[i].up = true;
+    for (uint32_t i = 0; i < whole->link_count; i++)
+        whole->links[i].up = true;
+    lids->tables->fabric = whole;
+    complete_tables(lids->tables, NULL, false, &(struct error){0});
+}
+
 void lids_free(struct lids *lids)
 {
     free(lids->offsets);
     tables_destroy(lids->tables);
+    fabric_destroy(lids->as_built);
 }
 
 /* Returns the number of LIDs that a host has, at the current `lmc`. */
@@ -185,25 +197,22 @@ uint32_t lids_stated_lmc(const struct fabric *fabric)
     return lmc;
 }
 
-/* Only ibnetdiscover's records state the LMC. Otherwise it is taken as the highest that the LIDs
- * allow. */
-static void find_lmc(struct lids *lids)
+uint32_t lids_fabric_lmc(const struct fabric *fabric)
 {
-    lids->lmc = lids_stated_lmc(lids->fabric);
-    if (lids->lmc != FABRIC_NO_LMC)
-        return;
-    lids->lmc = FABRIC_LMC_MAX;
-    while (lids->lmc && find_conflict(lids))
-        lids->lmc--;
+    struct lids lids = {fabric, .lmc = lids_stated_lmc(fabric)};
+    if (lids.lmc != FABRIC_NO_LMC)
+        return lids.lmc;
+    lids.lmc = FABRIC_LMC_MAX;
+    while (lids.lmc && find_conflict(&lids))
+        lids.lmc--;
+    return lids.lmc;
 }
 
 bool lids_fit(struct lids *lids, uint32_t stated, struct error *error)
 {
     const struct fabric *fabric = lids->fabric;
     uint32_t needed = lids->needed;
-    lids->lmc = stated;
-    if (stated == FABRIC_NO_LMC)
-        find_lmc(lids);
+    lids->lmc = stated == FABRIC_NO_LMC ? lids_fabric_lmc(fabric) : stated;
     uint32_t wanted = stated == FABRIC_NO_LMC ? needed : MAX(needed, stated);
     if (needed > FABRIC_LMC_MAX)
         return error_no(error, "the plan needs more than LMC 7, the most that InfiniBand has; "

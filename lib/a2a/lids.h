@@ -13,6 +13,7 @@ struct lids {
     uint32_t needed;       /* the least LMC that has room for the offsets; may exceed the highest */
     struct tables *tables; /* set by lids_assign(), unless no LMC has room */
     uint32_t lmc;          /* the fabric's LMC, set by lids_fit() */
+    struct fabric *as_built; /* set by lids_reach_failed_parts() */
 };
 
 /* Assigns the LIDs of a valid plan, by its own tables or else beside new ones. It fails only if it
@@ -20,6 +21,10 @@ struct lids {
 bool lids_assign(struct lids *lids, const struct plan *plan, const struct fabric *fabric,
                  struct error *error);
 void lids_free(struct lids *lids);
+
+/* What the operator has failed may still work. This gives the tables entries over failed cables,
+ * where there is no other way and no credit loop comes of it. Their fabric is then `as_built`. */
+void lids_reach_failed_parts(struct lids *lids);
 
 /* Assigns the LIDs of a plan without tables. Only the base LIDs of `base` are taken as they are. */
 struct lids lids_assign_beside(const struct plan *plan, const struct tables *base);
@@ -38,3 +43,6 @@ bool lids_check_room(const struct fabric *fabric, uint32_t lmc, struct error *er
 
 /* Returns the least LMC that the hosts which take part state, or FABRIC_NO_LMC. */
 uint32_t lids_stated_lmc(const struct fabric *fabric);
+
+/* Returns the same, or if none is stated the highest LMC that the LIDs allow. */
+uint32_t lids_fabric_lmc(const struct fabric *fabric);

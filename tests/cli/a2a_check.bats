@@ -54,7 +54,7 @@ END
 1|.[0].lower_bound = 5|the plan itself has only 4
 1|.[0].lower_bound = 3|claims to be optimal
 1|.[0].topology.hosts[1].up = false|'h1' takes part, and is down
-2|.[0].format = "a2a-plan/2"|the format is a2a-plan/2
+2|.[0].format = "a2a-plan/3"|the format is a2a-plan/3
 2|.[0].routing = "any"|"routing" must be
 2|.[0].lower_bound = "4"|"lower_bound": Expected integer
 2|del(.[0].topology)|topology

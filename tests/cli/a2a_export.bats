@@ -33,9 +33,10 @@ load ../support/a2a
     fails 2 'the plan has ranks 0 to 13' a2a-plan export plan --as rank --rank 14
 }
 
-@test "a whole tree needs LMC 0, and one dead cable LMC 1" {
+@test "the optimum needs LMC 0 on a whole tree, and LMC 1 with one dead cable" {
     fails 0 'the plan needs LMC 0' a2a-plan export - --as rank --rank 0 < <(a2a-plan plan --sft 2,16,32)
-    fails 0 'the plan needs LMC 1' a2a-plan export - --as rank --rank 0 < <(a2a-plan plan --sft 2,16,32 --fail leaf0:spine0)
+    same "$(planned '[.phases, .optimal]' --sft 2,16,32 --fail leaf0:spine0 --lmc 1)" '[530,true]'
+    fails 0 'the plan needs LMC 1' a2a-plan export plan --as rank --rank 0
 }
 
 @test "tables that would not fit the fabric's LIDs are refused" {

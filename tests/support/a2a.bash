@@ -26,3 +26,13 @@ beyond_equation_1() {
     echo leaf0:spine0
     seq -f leaf%g:spine1 1 7
 }
+
+# tree_dump NAME=VALUE...: an ibnetdiscover dump; tree_dump.awk lists the names.
+tree_dump() {
+    awk "${@/#/-v}" -f "$ROOT/tests/support/tree_dump.awk"
+}
+
+# rated JQ-FILTER FABRIC [ARGUMENT]...: exports ./plan as ./lft, and prints part of its score.
+rated() {
+    a2a-plan export plan --as lft -o lft 2>/dev/null && a2a-plan score "${@:2}" --tables lft --json | jq -c "$1"
+}

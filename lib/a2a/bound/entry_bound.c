@@ -58,6 +58,8 @@ static void try_weights(const struct network *network, const uint32_t *units,
 
 void entry_bound_improve(const struct network *network, struct proof *proof)
 {
+    if (network->flows)
+        return;
     AUTO_FREE uint32_t *units = find_load_units(network);
     AUTO_FREE uint32_t *weights = mem_array(uint32_t, network->arc_count);
     if (proof->weights) {
@@ -72,4 +74,14 @@ void entry_bound_improve(const struct network *network, struct proof *proof)
         try_weights(network, units, weights,
                     (uint64_t)site->size * (network->fabric->rank_count - site->size), proof);
     }
+}
+
+uint32_t entry_bound(const struct network *network, const struct proof *for_any_routes)
+{
+    struct proof proof = *for_any_routes;
+    size_t size = network->arc_count * sizeof *proof.weights;
+    proof.weights = proof.weights ? memcpy(mem_alloc(1, size), proof.weights, size) : NULL;
+    entry_bound_improve(network, &proof);
+    free(proof.weights);
+    return proof.phases;
 }

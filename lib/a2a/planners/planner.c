@@ -18,6 +18,9 @@
  * is a file of over 3 GB. */
 enum { CELLS_MAX = 1 << 29 };
 
+/* A plan for any LMC seldom gains from more LIDs than this LMC gives, and its tables would grow. */
+enum { SPARING_LMC_MAX = 2 };
+
 const char *const planner_method_names[METHOD_COUNT + 1] = {"optimal", "fas", "shift", "xor", "bo"};
 
 struct job {
@@ -231,36 +234,53 @@ static struct plan *plan_within_tables(struct job *job, const struct tables *tab
 /* Whether a plan at LMC 0 might meet the bound for any routes. */
 static bool may_need_one_lid(const struct job *job)
 {
-    if (job->network->detours || job->options->method != METHOD_OPTIMAL)
-        return false;
-    struct proof proof = {job->bound.proof.phases, PROOF_NONE, NULL};
-    if (!job->network->flows)
-        entry_bound_improve(job->network, &proof);
-    free(proof.weights);
-    return proof.phases == job->bound.proof.phases;
+    return !job->network->detours && job->options->method == METHOD_OPTIMAL &&
+           entry_bound(job->network, &job->bound.proof) == job->bound.proof.phases;
 }
 
-/* Such a plan has tables only if there are some to repair, or if base LIDs turn out to be enough.
- */
+/* Returns the plan with tables for the LMC that the fabric's LIDs show, or another such plan that
+ * is as short. If there is none, the plan stays as it is. */
+static struct plan *fit_to_lids(const struct job *job, struct plan *plan)
+{
+    const struct fabric *fabric = job->network->fabric;
+    uint32_t lmc = fabric->hosts[0].lid ? MIN(lids_fabric_lmc(fabric), SPARING_LMC_MAX) : 0;
+    struct tables *tables = lmc ? make_tables(job, lmc) : NULL;
+    AUTO(choices_free) struct choices choices = {.routes = job->bound.routes};
+    struct plan *other = NULL;
+    if (tables && !attach_tables(plan, tables, lids_fabric_lmc(fabric)) &&
+        choices_from_tables(&choices, tables, 1U << lmc, job->error))
+        other = search_from(job, &choices, FROM_SCRATCH, plan->phase_count, plan->phase_count);
+    if (!other) {
+        tables_destroy(tables);
+        return plan;
+    }
+    plan_destroy(plan);
+    other->tables = tables;
+    return other;
+}
+
+/* Such a plan has tables if there are some to repair, or if few LIDs turn out to be enough. */
 static struct plan *plan_for_any_lmc(struct job *job)
 {
     const struct planner_options *options = job->options;
     const struct tables *start = options->tables ?: options->old ? options->old->tables : NULL;
     struct tables *tables =
         start || may_need_one_lid(job) ? make_tables(job, start ? start->lmc : 0) : NULL;
-    struct plan *plan = NULL;
-    if (tables || !options->tables)
-        plan = plan_or_replan(job, tables, &(struct choices){.routes = job->bound.routes},
-                              job->bound.proof.phases);
+    if (options->tables && !tables)
+        return NULL;
+    struct plan *plan = plan_or_replan(job, tables, &(struct choices){.routes = job->bound.routes},
+                                       job->bound.proof.phases);
     if (tables && start && !plan->tables)
         attach_tables(plan, tables, FABRIC_LMC_MAX);
     tables_destroy(tables);
-    return plan;
+    return plan->tables || options->old || options->method != METHOD_OPTIMAL
+               ? plan
+               : fit_to_lids(job, plan);
 }
 
 static struct plan *plan_for_lmc(struct job *job)
 {
-    if (job->options->lmc == 0 && !job->network->flows)
+    if (job->options->lmc == 0)
         entry_bound_improve(job->network, &job->bound.proof);
     struct tables *tables = make_tables(job, job->options->lmc);
     struct plan *plan = tables ? plan_within_tables(job, tables) : NULL;
