@@ -107,8 +107,9 @@ static int by_promise(const void *left, const void *right, void *context)
     int64_t promise[2];
     for (size_t i = 0; i < 2; i++)
         promise[i] = (int64_t)graph->hosts[nodes[i]] * adjacency_count(&graph->cables, nodes[i]);
-    return (promise[0] < promise[1]) - (promise[0] > promise[1])
-               ?: (nodes[0] > nodes[1]) - (nodes[0] < nodes[1]);
+    if (promise[0] != promise[1])
+        return promise[0] < promise[1] ? 1 : -1;
+    return (nodes[0] > nodes[1]) - (nodes[0] < nodes[1]);
 }
 
 static uint32_t *list_single_roots(struct search *search)

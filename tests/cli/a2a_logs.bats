@@ -11,8 +11,8 @@ FAILED_QUERY='src/query_smp.c:197; umad (DR path slid 0; dlid 0; 0,1,9 Attr 0x11
 make_samples() {
     lines 'SwitchName=a Level=0 LinkSpeed=1 Nodes=n[1-3]' 'SwitchName=b Level=0 LinkSpeed=1 Nodes=m1' \
         'SwitchName=r Level=1 LinkSpeed=1 Nodes=m1,n[1-3] Switches=a,b' >shown
-    lines 'graph {' 'x -- a' 'y -- b' 'a -- b' '}' >dot
-    samples=("$ODD".* shown dot)
+    lines 'graph {' 'x -- a' 'y -- b' 'a -- b' '}' >graph
+    samples=("$ODD".* shown graph)
 }
 
 # reads_as FILE: stdin gives the same fabric. What was said of it is in ./said.
@@ -37,10 +37,11 @@ reads_as() {
     done
 }
 
-@test "nor do colours, time stamps and pagers inside it" {
+@test "nor do colours, time stamps, no-break spaces and pagers inside it" {
     make_samples
     for sample in "${samples[@]}"; do
         sed $'s/[a1]/\e[01;31m\e[K&\e[m\e[K/g' "$sample" | reads_as "$sample"
+        sed $'s/ /\xc2\xa0/g' "$sample" | reads_as "$sample"
         sed 's/^/[2026-03-01 12:00:00.123] /' "$sample" | reads_as "$sample"
         sed $'2~5s/^/\e[7m--More--(9%)\e[27m\r\e[K/; 3~5s/^/:\e[K\r\e[K/' "$sample" | reads_as "$sample"
     done

@@ -109,7 +109,7 @@ static _Noreturn void run_child(const struct cgraph *cgraph, struct span text, i
     if (graph && !messages.size)
         put_graph(out, cgraph, graph);
     put(out, graph && cgraph->agread(in, NULL) ? "more" : "end");
-    _exit(fclose(out) != 0);
+    _exit(fclose(out) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
 static bool ask_child(struct buf *words, struct span text, struct error *error)

@@ -47,6 +47,17 @@ static size_t escape_size(struct span text)
     return size + 1;
 }
 
+/* A dump that was pasted from a mail or a web page has no-break spaces. */
+static void add_printable(struct buf *text, struct span rest)
+{
+    for (size_t at = 0; (at = span_search(rest, "\u00a0")) < rest.size;) {
+        buf_add(text, (struct span){rest.data, at});
+        buf_add_byte(text, ' ');
+        rest = span_skip(rest, at + strlen("\u00a0"));
+    }
+    buf_add(text, rest);
+}
+
 /* Appends `raw` as a terminal would show it. */
 static void add_shown(struct buf *text, struct span raw)
 {
@@ -55,7 +66,7 @@ static void add_shown(struct buf *text, struct span raw)
         while (size < raw.size && ((uint8_t)raw.data[size] >= ' ' || raw.data[size] == '\t'))
             size++;
         if (size)
-            buf_add(text, (struct span){raw.data, size});
+            add_printable(text, (struct span){raw.data, size});
         else if (raw.data[0] == ESCAPE)
             size = escape_size(raw);
         else if (raw.data[0] == '\b')
