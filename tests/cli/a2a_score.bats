@@ -98,6 +98,7 @@ scores() {
 @test "a missing LID or table is named" {
     set_port leaf2 6 '' <"$TREE.opensm" | refused "switch 'leaf2' has no entry for LID 6 (0x0006) of 'h1'"
     set_port spine0 13 255 <"$TREE.opensm" | refused "switch 'spine0' has no entry for LID 13 (0x000d) of 'h3'"
+    set_port leaf2 8 '' <"$TREE.opensm" | refused "switch 'leaf2' has no entry for LID 8 (0x0008) of 'spine0'"
     without_table leaf1 <"$TREE.opensm" | refused "no table for switch 'leaf1' (0x0000000000200001, LID 4)"
     grep -v "'h5'" "$TREE.opensm" >tables
     refused "has no entry for LID 16 (0x0010) of 'h5'" <tables
@@ -106,6 +107,14 @@ scores() {
     scores '4 12 false' tables --fail spine1
     set_port spine0 9 '' <"$TREE.opensm" >tables
     scores '4 0 false' tables
+}
+
+@test "tables may lack the routes over a cable that has come back" {
+    a2a-plan plan "$FABRIC" --fail leaf0:spine0 --lmc 0 | a2a-plan export - --as lft >tables
+    for lid in 1 2 3 6 7; do set_port spine0 $lid '' <tables >next && mv next tables; done
+    set_port leaf0 8 '' <tables >old
+    scores '8 0 false' old
+    set_port leaf1 2 3 <old | refused "switch 'spine0' has no entry for LID 2 (0x0002) of 'h0'"
 }
 
 @test "tables of another fabric are named by switch and LID" {

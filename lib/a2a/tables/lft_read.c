@@ -4,11 +4,11 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "a2a/tables/lft_check.h"
+#include "a2a/tables/lft_gaps.h"
 #include "a2a/tables/lft_scan.h"
-#include "a2a/tables/lft_write.h"
 #include "base/idmap.h"
 #include "base/mem.h"
-#include "fabric/adjacency.h"
 
 enum { OFFSETS_MAX = 1 << FABRIC_LMC_MAX, LIDS_MAX = FABRIC_LID_MAX + OFFSETS_MAX + 1 };
 
@@ -21,6 +21,7 @@ struct node {
     uint32_t lid;
     uint32_t lmc;
     uint32_t switch_index; /* FABRIC_NONE for a host */
+    uint16_t port;         /* by which its switch hands a packet to it */
 };
 
 struct reader {
@@ -51,11 +52,12 @@ static void index_nodes(struct reader *reader)
     struct node *end = reader->nodes;
     for (uint32_t i = 0; i < fabric->switch_count; i++) {
         const struct fabric_switch *node = &fabric->switches[i];
-        *end++ = (struct node){node->name, node->guid, node->lid, 0, i};
+        *end++ = (struct node){node->name, node->guid, node->lid, 0, i, 0};
     }
     for (uint32_t i = 0; i < fabric->host_count; i++) {
         const struct fabric_host *host = &fabric->hosts[i];
-        *end++ = (struct node){host->name, host->guid, host->lid, host->lmc, FABRIC_NONE};
+        *end++ =
+            (struct node){host->name, host->guid, host->lid, host->lmc, FABRIC_NONE, host->port};
     }
     for (struct node *node = reader->nodes; node < end; node++) {
         if (node->guid && !idmap_get(&reader->by_guid, node->guid))
@@ -72,8 +74,7 @@ static bool fail_stranger(struct reader *reader, const struct lft_item *heading,
     AUTO_FREE char *lid = heading->lid ? mem_printf(" at LID %u", heading->lid) : mem_strdup("");
     return source_fail(&reader->source,
                        "the fabric has no switch 0x%016" PRIx64
-                       "%s, and %s '%s'; the tables are of "
-                       "another fabric",
+                       "%s, and %s '%s'; the tables are of another fabric",
                        heading->guid, lid, doubt, name);
 }
 
@@ -225,9 +226,28 @@ static uint32_t *map_ports(const struct fabric *fabric)
     return arcs;
 }
 
-static void fill_tree(const struct reader *reader, const uint32_t *arcs, uint32_t *tree,
-                      uint32_t lid, unsigned last_port)
+static const struct node *node_of(const struct reader *reader, const struct tables *tables,
+                                  uint32_t destination)
 {
+    uint32_t switches = reader->fabric->switch_count;
+    return &reader->nodes[destination < switches
+                              ? destination
+                              : switches + ((destination - switches) >> tables->lmc)];
+}
+
+/* A host with fewer LIDs than the tables have uses each several times. */
+static uint32_t lid_of(const struct reader *reader, const struct tables *tables,
+                       uint32_t destination)
+{
+    const struct node *node = node_of(reader, tables, destination);
+    return node->lid + (destination - reader->fabric->switch_count) % (1U << node->lmc);
+}
+
+static void fill_tree(const struct reader *reader, const uint32_t *arcs, struct tables *tables,
+                      uint32_t destination)
+{
+    uint32_t *tree = tables_tree(tables, destination), lid = lid_of(reader, tables, destination);
+    unsigned last_port = node_of(reader, tables, destination)->port;
     for (uint32_t i = 0; i < reader->fabric->switch_count; i++) {
         unsigned port = port_at(reader, i, lid);
         if (port != LFT_NO_PORT && (tree[i] != TABLES_HERE || port != last_port))
@@ -246,131 +266,44 @@ static struct tables *make_tables(struct reader *reader)
     }
     struct tables *tables = tables_create(fabric, lmc);
     AUTO_FREE uint32_t *arcs = map_ports(fabric);
-    for (uint32_t i = 0; i < fabric->switch_count; i++)
-        fill_tree(reader, arcs, tables_tree(tables, i), fabric->switches[i].lid, 0);
-    for (uint32_t i = 0; i < fabric->host_count; i++)
-        for (uint32_t offset = 0; offset < 1U << lmc; offset++)
-            fill_tree(reader, arcs, tables_tree(tables, tables_address(tables, i, offset)),
-                      hosts[i].lid + offset % (1U << hosts[i].lmc), fabric->hosts[i].port);
+    for (uint32_t i = 0; i < tables_destination_count(tables); i++)
+        fill_tree(reader, arcs, tables, i);
     return tables;
 }
 
-/* What decides whether the tables miss a LID of a host on one switch. */
-struct coverage {
-    const struct tables *tables;
-    struct adjacency cables;
-    bool *has_hosts; /* by switch */
-    uint32_t root;
-    bool *has_route; /* by switch: it has an up-down route to `root` */
-    bool *is_needed; /* by switch */
-    uint32_t *queue;
-};
-
-static bool is_sender(const struct fabric_host *host)
+/* Whether dump_fts and ibroute may have left a LID out. They fetch whole blocks of 64 entries, and
+ * one block too few if the highest LID is the first of its block. */
+static bool may_be_unfetched(const struct reader *reader, uint32_t lid)
 {
-    return host->up && !host->service && host->lid;
-}
-
-/* Searches from the root: first upwards, and then downwards from all that it has found. */
-static void find_up_down_routes(struct coverage *coverage, uint32_t root)
-{
-    const struct fabric *fabric = coverage->tables->fabric;
-    memset(coverage->has_route, 0, fabric->switch_count * sizeof(bool));
-    uint32_t count = 0;
-    coverage->has_route[coverage->queue[count++] = coverage->root = root] = true;
-    for (int direction = 1; direction >= -1; direction -= 2)
-        for (uint32_t i = 0; i < count; i++)
-            FOR_EACH_STEP (step, &coverage->cables, coverage->queue[i]) {
-                int rise =
-                    fabric->switches[step->to].level - fabric->switches[coverage->queue[i]].level;
-                if (rise * direction > 0 && !coverage->has_route[step->to])
-                    coverage->has_route[coverage->queue[count++] = step->to] = true;
-            }
-}
-
-/* Marks the switches that the packets of hosts pass on their way to a destination. */
-static void find_needed(const struct coverage *coverage, const uint32_t *tree)
-{
-    const struct fabric *fabric = coverage->tables->fabric;
-    memset(coverage->is_needed, 0, fabric->switch_count * sizeof(bool));
-    for (uint32_t from = 0; from < fabric->switch_count; from++) {
-        for (uint32_t at = from; coverage->has_hosts[from] && !coverage->is_needed[at];) {
-            coverage->is_needed[at] = true;
-            if (tables_is_arc(tree[at]) && fabric->links[tree[at] / 2].up)
-                at = tables_next(coverage->tables, tree[at]);
-        }
-    }
-}
-
-static bool fail_missing(struct reader *reader, uint32_t switch_index,
-                         const struct fabric_host *host, uint32_t lid)
-{
-    bool is_last = lid % 64 == 0;
-    for (uint32_t later = lid + 1; is_last && later <= FABRIC_LID_MAX; later++)
-        is_last = !reader->owners[later];
-    reader->source.line = 0;
-    return source_fail(
-        &reader->source, "switch '%s' has no entry for LID %u (0x%04x) of '%s'; %s",
-        reader->fabric->switches[switch_index].name, lid, lid, host->name,
-        is_last
-            ? "dump_fts and ibroute can leave out the highest LID if it is a multiple of 64, so "
-              "try opensm-lfts.dump"
-            : "dump the tables again, or leave that host out with --fail");
-}
-
-/* A routing engine may leave out an entry for which there is no up-down route. A cable may also
- * have come back since, and given a route to a switch that had none to `witness` either. */
-static bool check_lid(struct reader *reader, struct coverage *coverage, uint32_t index,
-                      uint32_t offset, uint32_t witness)
-{
-    const struct fabric_host *host = &reader->fabric->hosts[index];
-    const struct tables *tables = coverage->tables;
-    bool has_marks = false;
-    for (uint32_t i = 0; i < reader->fabric->switch_count; i++) {
-        if (!reader->fabric->switches[i].up ||
-            port_at(reader, i, host->lid + offset) != LFT_NO_PORT)
-            continue;
-        if (coverage->root != host->switch_index)
-            find_up_down_routes(coverage, host->switch_index);
-        if (!coverage->has_route[i])
-            continue;
-        if (!has_marks)
-            find_needed(coverage, tables_tree(tables, tables_address(tables, index, offset)));
-        has_marks = true;
-        if (coverage->is_needed[i] || port_at(reader, i, witness) != LFT_NO_PORT)
-            return fail_missing(reader, i, host, host->lid + offset);
-    }
-    return true;
+    bool is_highest = lid % 64 == 0;
+    for (uint32_t later = lid + 1; is_highest && later <= FABRIC_LID_MAX; later++)
+        is_highest = !reader->owners[later];
+    return is_highest;
 }
 
 static bool check_lids(struct reader *reader, const struct tables *tables)
 {
-    const struct fabric *fabric = reader->fabric;
-    uint32_t count = fabric->switch_count;
-    AUTO_FREE bool *marks = mem_array(bool, 3 * (size_t)count);
-    AUTO_FREE uint32_t *queue = mem_array(uint32_t, count);
-    AUTO_FREE uint32_t *last_lids = mem_array(uint32_t, count); /* of a host on each switch */
-    struct coverage coverage = {tables,        adjacency_create(fabric, ADJACENCY_LIVE),
-                                marks,         FABRIC_NONE,
-                                marks + count, marks + 2 * (size_t)count,
-                                queue};
-    for (uint32_t i = 0; i < fabric->host_count; i++) {
-        if (is_sender(&fabric->hosts[i])) {
-            coverage.has_hosts[fabric->hosts[i].switch_index] = true;
-            last_lids[fabric->hosts[i].switch_index] = fabric->hosts[i].lid;
-        }
+    uint32_t switches = reader->fabric->switch_count, count = tables_destination_count(tables);
+    AUTO_FREE bool *is_absent = mem_array(bool, (size_t)count *switches);
+    for (uint32_t destination = 0; destination < count; destination++) {
+        uint32_t lid = lid_of(reader, tables, destination);
+        for (uint32_t i = 0; i < switches; i++)
+            is_absent[(size_t)destination * switches + i] = port_at(reader, i, lid) == LFT_NO_PORT;
     }
-    bool done = true;
-    for (uint32_t i = 0; done && i < fabric->host_count; i++) {
-        const struct fabric_host *host = &fabric->hosts[i];
-        if (!is_sender(host))
-            continue;
-        for (uint32_t offset = 0; done && offset < 1U << reader->nodes[count + i].lmc; offset++)
-            done = check_lid(reader, &coverage, i, offset, last_lids[host->switch_index]);
-        last_lids[host->switch_index] = host->lid;
-    }
-    adjacency_free(&coverage.cables);
-    return done;
+    struct lft_gap gap;
+    if (!lft_gaps_find(tables, is_absent, &gap))
+        return true;
+    uint32_t lid = lid_of(reader, tables, gap.destination);
+    const char *remedy = gap.destination < switches
+                             ? "dump the tables again"
+                             : "dump the tables again, or leave that host out with --fail";
+    if (may_be_unfetched(reader, lid))
+        remedy = "dump_fts and ibroute can leave out the highest LID if it is a multiple of 64, so "
+                 "try opensm-lfts.dump";
+    reader->source.line = 0;
+    return source_fail(&reader->source, "switch '%s' has no entry for LID %u (0x%04x) of '%s'; %s",
+                       reader->nodes[gap.switch_index].name, lid, lid,
+                       node_of(reader, tables, gap.destination)->name, remedy);
 }
 
 static struct tables *read_tables(struct reader *reader)

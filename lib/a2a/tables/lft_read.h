@@ -5,7 +5,7 @@
 #include "a2a/tables/tables.h"
 
 /* Reads `path`, where "-" is stdin. Returns NULL if the tables are of another fabric, or miss a
- * switch or a host's LID. Their LMC is the highest of any host.
+ * switch or a LID. Their LMC is the highest of any host.
  *
  * The entries are what the file says, so a route may lead into a dead cable or round in a circle. A
  * port with no cable to a switch gives TABLES_NONE. Even a host's own switch lacks TABLES_HERE if
