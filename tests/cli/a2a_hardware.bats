@@ -59,6 +59,12 @@ del(.traffic[0])|"traffic" must have 32 rows of 32 numbers
 END
 }
 
+@test "a host may have 65,536 blocks, and more are refused at once" {
+    lines '0 0 32768 0' '0 0 32768 0' '0 0 0 0' '0 0 0 0' >matrix
+    same "$(planned .phases --sft 2,2,2 --traffic matrix --lmc 0)" 65536
+    fails 2 'receives 65537 blocks, and the limit is 65,536' a2a-plan plan --sft 2,2,2 --traffic <(sed '$s/0 0$/1 0/' matrix)
+}
+
 @test "a plan on assumed cables is not called optimal" {
     same "$(planned '[.phases == .lower_bound, .optimal]' "$ROOT/schedules/uneven.topology.conf")" '[true,false]'
     same "$(a2a-plan check plan --json | jq .proved_optimal)" false

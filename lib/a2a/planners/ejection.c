@@ -15,6 +15,7 @@ enum {
     BRANCHES_MAX = 4, /* how many more flows may wait than at the best moment so far */
     WORK_BASE = 10000000,
     WORK_PER_FLOW = 5,
+    PHASES_PER_WORK = 4096,
     WORK_MARGIN = 2, /* for the search getting slower towards its end */
 };
 
@@ -36,8 +37,8 @@ static struct routes_range routes_of(const struct ejection *search, struct plan_
                       flow.to);
 }
 
-bool ejection_put_within(struct ejection *search, struct plan_flow flow, uint32_t first,
-                         uint32_t end)
+uint32_t ejection_put_within(struct ejection *search, struct plan_flow flow, uint32_t first,
+                             uint32_t end)
 {
     struct routes_range range = routes_of(search, flow);
     for (uint32_t phase = first; phase < end; phase++) {
@@ -47,11 +48,11 @@ bool ejection_put_within(struct ejection *search, struct plan_flow flow, uint32_
                 range.first + (search->choices->by_tables ? i : (flow.to + i) % range.count);
             if (timetable_fits(&search->table, phase, flow)) {
                 timetable_put(&search->table, phase, flow);
-                return true;
+                return phase;
             }
         }
     }
-    return false;
+    return end;
 }
 
 struct place {
@@ -98,8 +99,8 @@ static void undo(struct chain *chain)
     }
 }
 
-/* Returns a place where the flow fits, or one whose phase is FABRIC_NONE. */
-static struct place find_free(struct chain *chain, struct plan_flow flow)
+/* Returns a place where the flow fits, from phase `first` on, or one whose phase is FABRIC_NONE. */
+static struct place find_free(struct chain *chain, struct plan_flow flow, uint32_t first)
 {
     struct routes_range range = routes_of(chain->search, flow);
     uint32_t start = range.count > 1 ? random_below(chain->random, range.count) : 0;
@@ -107,15 +108,15 @@ static struct place find_free(struct chain *chain, struct plan_flow flow)
     for (uint32_t i = 0; i < MIN(range.count, ROUTES_PER_PROBE) && phase == FABRIC_NONE; i++) {
         flow.route = range.first + start;
         start = start + 1 < range.count ? start + 1 : 0;
-        phase = timetable_find(&chain->search->table, flow, 0);
-        chain->work++;
+        phase = timetable_find(&chain->search->table, flow, first);
+        chain->work += 1 + chain->search->table.phases / PHASES_PER_WORK;
     }
     return (struct place){flow, phase};
 }
 
 static bool put_if_free(struct chain *chain, struct plan_flow flow)
 {
-    struct place place = find_free(chain, flow);
+    struct place place = find_free(chain, flow, 0);
     if (place.phase != FABRIC_NONE)
         put(chain, place);
     return place.phase != FABRIC_NONE;
@@ -173,7 +174,7 @@ static void try_place(struct chain *chain, struct place place, struct move *best
         if ((other.to == chain->newest.flow.to && place.phase == chain->newest.phase) ||
             (other.to == place.flow.to && other.from == place.flow.from))
             return;
-        move.stuck += find_free(chain, other).phase == FABRIC_NONE;
+        move.stuck += find_free(chain, other, 0).phase == FABRIC_NONE;
         if (move.stuck > best->stuck || (move.stuck == best->stuck && move.count >= best->count))
             return;
     }
@@ -249,14 +250,21 @@ static void run_chain(struct chain *chain, struct plan_flow first, bool may_bran
         ejection_defer(search, stuck[--count]);
 }
 
+/* The flows of one pair often wait in a row, and each then goes on where the last one stopped. */
 static void place_those_that_fit(struct chain *chain)
 {
     struct ejection *search = chain->search;
+    struct place last = {.phase = 0};
     uint32_t left = 0;
     for (uint32_t i = 0; i < search->waiting_count; i++) {
-        chain->change_count = 0;
-        if (!put_if_free(chain, search->waiting[i]))
-            search->waiting[left++] = search->waiting[i];
+        struct plan_flow flow = search->waiting[i];
+        bool goes_on = flow.from == last.flow.from && flow.to == last.flow.to &&
+                       routes_of(search, flow).count == 1;
+        last = find_free(chain, flow, goes_on ? last.phase : 0);
+        if (last.phase == FABRIC_NONE)
+            search->waiting[left++] = flow;
+        else
+            timetable_put(&search->table, last.phase, last.flow);
     }
     search->waiting_count = left;
 }

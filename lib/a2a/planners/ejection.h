@@ -18,9 +18,9 @@ struct ejection {
 void ejection_free(struct ejection *search);
 
 /* Puts a flow in the first phase from `first` up to `end` in which one of its routes fits. Returns
- * whether there is one. */
-bool ejection_put_within(struct ejection *search, struct plan_flow flow, uint32_t first,
-                         uint32_t end);
+ * that phase, or else `end`. */
+uint32_t ejection_put_within(struct ejection *search, struct plan_flow flow, uint32_t first,
+                             uint32_t end);
 
 void ejection_defer(struct ejection *search, struct plan_flow flow);
 

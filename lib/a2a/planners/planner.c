@@ -18,6 +18,9 @@
  * is a file of over 3 GB. */
 enum { CELLS_MAX = 1 << 29 };
 
+/* The time to place a flow grows with the phases, of which a host needs one for each block. */
+enum { HOST_BLOCKS_MAX = 65536 };
+
 /* A plan for any LMC seldom gains from more LIDs than this LMC gives, and its tables would grow. */
 enum { SPARING_LMC_MAX = 2 };
 
@@ -162,37 +165,56 @@ static bool attach_tables(struct plan *plan, const struct tables *tables, uint32
     return plan->tables != NULL;
 }
 
-/* Returns a plan on base LIDs that meets the bound for any routes, or NULL. A whole tree has one,
- * and it is the best of all, since MPI can follow it. */
-static struct plan *plan_at_the_bound(const struct job *job, const struct tables *tables)
+static bool is_clearly_fewer(uint64_t phases, uint64_t than)
 {
-    uint32_t phases = job->bound.proof.phases;
+    enum { GAIN_PERCENT = 2 };
+    return phases * (100 + GAIN_PERCENT) <= than * 100;
+}
+
+/* Returns a plan on base LIDs with at most this many phases, or NULL. */
+static struct plan *plan_on_base_lids(const struct job *job, const struct tables *tables,
+                                      uint32_t phases_max)
+{
     AUTO(choices_free) struct choices choices = {.routes = job->bound.routes};
-    if (job->options->method != METHOD_OPTIMAL ||
-        !choices_from_tables(&choices, tables, 1, job->error) ||
-        choices_highest_load(&choices) > phases)
+    if (!tables || job->options->method != METHOD_OPTIMAL ||
+        !choices_from_tables(&choices, tables, 1, job->error))
         return NULL;
-    struct plan *plan = search_from(job, &choices, FROM_SCRATCH, phases, phases);
+    uint32_t phases = MAX(job->bound.proof.phases, choices_highest_load(&choices));
+    struct plan *plan =
+        phases <= phases_max ? search_from(job, &choices, FROM_SCRATCH, phases, phases_max) : NULL;
     if (plan)
         plan->tables = tables_resize(tables, tables->lmc);
     return plan;
 }
 
-/* `tables` are NULL only for --lmc any. With one LID for a host, `choices` are theirs. */
-static struct plan *plan_afresh(struct job *job, const struct tables *tables,
-                                const struct choices *choices, uint32_t phases)
+static struct plan *plan_on_all_lids(struct job *job, const struct tables *tables,
+                                     const struct choices *choices, uint32_t phases)
 {
-    const struct planner_options *options = job->options;
-    if (options->lmc == 0 || options->keep_tables)
-        return search_from(job, choices, FROM_SCRATCH, phases, UINT32_MAX);
-    struct plan *plan = tables ? plan_at_the_bound(job, tables) : NULL;
-    if (plan)
-        return plan;
-    plan = plan_on_any_routes(job);
-    if (options->lmc == FABRIC_NO_LMC || attach_tables(plan, tables, options->lmc))
+    struct plan *plan = plan_on_any_routes(job);
+    if (job->options->lmc == FABRIC_NO_LMC || attach_tables(plan, tables, job->options->lmc))
         return plan;
     plan_destroy(plan);
     return search_from(job, choices, FROM_SCRATCH, phases, UINT32_MAX);
+}
+
+/* With one LID for a host, `choices` are those of `tables`. With more, a plan on base LIDs is still
+ * the best if it is as short, since MPI can follow it. A whole tree has one that meets the bound.
+ * `tables` may be NULL for --lmc any. */
+static struct plan *plan_afresh(struct job *job, const struct tables *tables,
+                                const struct choices *choices, uint32_t phases)
+{
+    if (job->options->lmc == 0 || job->options->keep_tables)
+        return search_from(job, choices, FROM_SCRATCH, phases, UINT32_MAX);
+    struct plan *plan = plan_on_base_lids(job, tables, phases);
+    if (plan)
+        return plan;
+    plan = plan_on_all_lids(job, tables, choices, phases);
+    struct plan *plainer = is_clearly_fewer(phases, plan->phase_count)
+                               ? plan_on_base_lids(job, tables, plan->phase_count)
+                               : NULL;
+    if (plainer)
+        plan_destroy(plan);
+    return plainer ?: plan;
 }
 
 /* An old plan is kept as far as it holds. But if the bound has fallen, as when a cable is back, a
@@ -200,7 +222,6 @@ static struct plan *plan_afresh(struct job *job, const struct tables *tables,
 static struct plan *plan_or_replan(struct job *job, const struct tables *tables,
                                    const struct choices *choices, uint32_t phases)
 {
-    enum { GAIN_PERCENT = 2 };
     const struct plan *old = job->options->old;
     struct plan *kept =
         old ? search_from(job, choices, FROM_OLD_PLAN, MAX(phases, old->phase_count), UINT32_MAX)
@@ -208,8 +229,7 @@ static struct plan *plan_or_replan(struct job *job, const struct tables *tables,
     if (kept && job->bound.proof.phases >= old->proof.phases)
         return kept;
     struct plan *fresh = plan_afresh(job, tables, choices, phases);
-    bool keeps = kept && (uint64_t)fresh->phase_count * (100 + GAIN_PERCENT) >
-                             (uint64_t)kept->phase_count * 100;
+    bool keeps = kept && !is_clearly_fewer(fresh->phase_count, kept->phase_count);
     plan_destroy(keeps ? fresh : kept);
     return keeps ? kept : fresh;
 }
@@ -291,6 +311,14 @@ static struct plan *plan_for_lmc(struct job *job)
 struct plan *planner_run(const struct network *network, const struct planner_options *options,
                          struct planner_context context, struct error *error)
 {
+    uint32_t blocks = bound_by_hosts(network).phases;
+    if (blocks > HOST_BLOCKS_MAX) {
+        error_input(
+            error,
+            "a host sends or receives %u blocks, and the limit is 65,536; count in larger blocks",
+            blocks);
+        return NULL;
+    }
     struct job job = {network, options, &context, .error = error};
     if (options->keep_tables)
         job.bound = (struct bound){routes_create(network, 0), .proof = bound_by_hosts(network)};

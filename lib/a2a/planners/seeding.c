@@ -64,10 +64,12 @@ void seeding_by_shift(struct ejection *search)
             uint16_t from = network->members[i];
             struct plan_flow flow = {search->table.by_site ? network->site_of[from] : from,
                                      (uint16_t)to, 0};
-            uint32_t first = step_of(&shift, from, to) * length;
-            for (uint32_t n = network_flows(network, from, to); n > 0; n--)
-                if (!ejection_put_within(search, flow, first, first + length))
+            uint32_t first = step_of(&shift, from, to) * length, end = first + length;
+            for (uint32_t n = network_flows(network, from, to); n > 0; n--) {
+                first = ejection_put_within(search, flow, first, end);
+                if (first == end)
                     ejection_defer(search, flow);
+            }
         }
     }
     free(shift.places[0]);
@@ -140,7 +142,7 @@ void seeding_by_plan(struct ejection *search, const struct plan *old, const stru
         }
     }
     for (const struct displaced *at = displaced; at < displaced + displaced_count; at++)
-        if (!ejection_put_within(search, at->flow, at->phase, at->phase + 1))
+        if (ejection_put_within(search, at->flow, at->phase, at->phase + 1) != at->phase)
             ejection_defer(search, at->flow);
     for (uint32_t i = 0; i < ranks * ranks; i++)
         for (uint32_t n = carried[i]; n < network_flows(network, i / ranks, i % ranks); n++)
@@ -177,7 +179,7 @@ void seeding_by_pattern(struct ejection *search, enum planner_method method)
         for (uint32_t i = 0; i < step.count; i++) {
             if (!is_fas)
                 put_from(search, step.flows[i], first);
-            else if (!ejection_put_within(search, step.flows[i], first, first + 1))
+            else if (ejection_put_within(search, step.flows[i], first, first + 1) != first)
                 ejection_defer(search, step.flows[i]);
         }
     }
