@@ -80,9 +80,12 @@ scores() {
     twice() { tee first && cat first; }
     multicast() { sed '/^Unicast/i Multicast mlids [0xc000-0xc3ff] of switch Lid 1 guid 0x0000000000200000 (leaf0):\n0xc000      x x'; }
     prompts() { sed '/^Unicast/i [root@head ~]# ibroute 1'; }
+    pasted() { sed 's/ /\xc2\xa0/g'; }
+    labelled() { sed 's/^/ufm1: /'; }
+    logged() { sed 's/^/[2026-03-01 12:00:00.123] \x1b[0m/'; }
     indented() { sed 's/^/    /'; }
     for sample in "$TREE.opensm" "$TREE.dump_fts"; do
-        alike "$TEXT bare twice multicast prompts indented" "$sample" a2a-plan score "$FABRIC" --tables in --fail leaf0:spine0 --json
+        alike "$TEXT bare twice multicast prompts pasted labelled logged indented" "$sample" a2a-plan score "$FABRIC" --tables in --fail leaf0:spine0 --json
         cp expected "${sample##*.}"
     done
     cmp opensm dump_fts
@@ -142,7 +145,6 @@ scores() {
     sed '5s/^0x0004/0xc004/' "$TREE.opensm" | refused ':5: expected a unicast LID and a port'
     sed '1s/guid.*//' "$TREE.opensm" | refused ":1: expected a switch's GUID"
     sed '$d' "$TREE.dump_fts" | head -c -8 | refused 'cut off within this entry'
-    sed '1s/ /\xc2\xa0/g' "$TREE.opensm" | refused ':1: this line has no-break spaces'
     { cat "$TREE.opensm" && set_port leaf0 10 4 <"$TREE.opensm"; } | refused "'leaf0' has port 4 for LID 10 (0x000a) here and port 3 above"
     sed '4i SubnGet(LFT) failed on switch '\''leaf2'\'' Node GUID 0x200002 SMA LID 5; MAD status 0x0 AM 0x0' "$TREE.dump_fts" |
         refused ':4: a switch did not answer'

@@ -7,6 +7,7 @@
 #include "a2a/tables/lft_check.h"
 #include "a2a/tables/lft_gaps.h"
 #include "a2a/tables/lft_scan.h"
+#include "a2a/tables/routing.h"
 #include "base/idmap.h"
 #include "base/mem.h"
 
@@ -136,7 +137,7 @@ static bool add_entry(struct reader *reader, const struct lft_item *entry)
 
 static bool read_items(struct reader *reader)
 {
-    AUTO(lft_scan_free) struct lft_scan scan = {.source = &reader->source};
+    AUTO(lft_scan_free) struct lft_scan scan = {.transcript.source = &reader->source};
     bool has_table = false;
     for (struct lft_item item; lft_scan_next(&scan, &item); has_table = true)
         if (!(item.is_heading ? start_table : add_entry)(reader, &item))
@@ -167,6 +168,7 @@ static bool check_switches(struct reader *reader)
                            ", LID %u); the file is cut off, or has only some switches",
                            node->name, node->guid, node->lid);
     }
+    source->line = 0;
     return true;
 }
 
@@ -189,7 +191,6 @@ static bool check_host_ports(struct reader *reader)
         "switch '%s' sends LID %u (0x%04x) to port %u, and '%s' is on port %u",
         fabric->switches[example->switch_index].name, example->lid, example->lid,
         port_at(reader, example->switch_index, example->lid), example->name, example->port);
-    reader->source.line = 0;
     if (2 * wrong > known)
         return source_fail(&reader->source, "%s; %s", fault, FOREIGN);
     source_warn(&reader->source, "%s (hosts like it: %u)", fault, wrong);
@@ -264,6 +265,12 @@ static struct tables *make_tables(struct reader *reader)
         hosts[i].lmc = find_lmc(reader, &fabric->hosts[i]);
         lmc = MAX(lmc, hosts[i].lmc);
     }
+    uint64_t destinations = fabric->switch_count + ((uint64_t)fabric->host_count << lmc);
+    if (destinations * fabric->switch_count > ROUTING_ENTRIES_MAX) {
+        source_fail(&reader->source, "at LMC %u, the tables have more entries than the limit of %d",
+                    lmc, ROUTING_ENTRIES_MAX);
+        return NULL;
+    }
     struct tables *tables = tables_create(fabric, lmc);
     AUTO_FREE uint32_t *arcs = map_ports(fabric);
     for (uint32_t i = 0; i < tables_destination_count(tables); i++)
@@ -300,7 +307,6 @@ static bool check_lids(struct reader *reader, const struct tables *tables)
     if (may_be_unfetched(reader, lid))
         remedy = "dump_fts and ibroute can leave out the highest LID if it is a multiple of 64, so "
                  "try opensm-lfts.dump";
-    reader->source.line = 0;
     return source_fail(&reader->source, "switch '%s' has no entry for LID %u (0x%04x) of '%s'; %s",
                        reader->nodes[gap.switch_index].name, lid, lid,
                        node_of(reader, tables, gap.destination)->name, remedy);
@@ -312,7 +318,7 @@ static struct tables *read_tables(struct reader *reader)
     if (!read_items(reader) || !check_switches(reader) || !check_host_ports(reader))
         return NULL;
     struct tables *tables = make_tables(reader);
-    if (!check_lids(reader, tables)) {
+    if (!tables || !check_lids(reader, tables)) {
         tables_destroy(tables);
         return NULL;
     }

@@ -2,7 +2,7 @@
  * tables, and whatever else a terminal may have shown around them. */
 #pragma once
 
-#include "io/source.h"
+#include "fabric/read/transcript.h"
 
 enum { LFT_NO_PORT = 255 };
 
@@ -14,11 +14,10 @@ struct lft_item {
     uint32_t port; /* of an entry */
 };
 
-/* Start from {.source = ...}. */
+/* Start from {.transcript.source = ...}. */
 struct lft_scan {
-    struct source *source;
+    struct transcript transcript;
     enum { LFT_OUTSIDE, LFT_IN_TABLE, LFT_AFTER_TABLE } place;
-    struct buf joined; /* a line that a warning has interrupted */
 };
 
 void lft_scan_free(struct lft_scan *scan);

@@ -145,7 +145,9 @@ static bool read_shown(struct transcript *transcript)
     for (size_t start = 0;; start = text->size) {
         add_shown(text, transcript->source->text);
         struct span added = span_skip(buf_span(text), start);
-        bool is_diagnostic = start && take_diagnostic(transcript, added);
+        /* A directed route is printed on stdout, so here it is the rest of the line. */
+        bool is_diagnostic =
+            start && !span_starts_with(added, "DR path") && take_diagnostic(transcript, added);
         size_t end = is_diagnostic ? 0 : find_interruption(added);
         if (end == added.size)
             return true;

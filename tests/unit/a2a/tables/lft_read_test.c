@@ -5,6 +5,7 @@
 
 #include "a2a/tables/complete.h"
 #include "a2a/tables/lft_write.h"
+#include "fabric/fat_tree.h"
 #include "fabric/read/read.h"
 #include "io/file.h"
 #include "io/lines.h"
@@ -75,6 +76,21 @@ TEST(written_tables_are_read_back)
     }
 }
 
+TEST(tables_beyond_the_limit_are_refused)
+{
+    struct error error;
+    struct fabric *fabric = fat_tree_create((struct fat_tree_shape){3, 16, 32});
+    give_addresses(fabric, 0, true);
+    fabric->hosts[0].lmc = FABRIC_LMC_MAX;
+    AUTO(buf_free) struct buf text = {0};
+    for (uint32_t i = 0; i < fabric->switch_count; i++)
+        buf_printf(&text, "Unicast lids of switch guid 0x%jx\n",
+                   (uintmax_t)fabric->switches[i].guid);
+    assert_null(parse(buf_span(&text), fabric, &error));
+    assert_contains(error.text, "at LMC 7, the tables have more entries than the limit");
+    fabric_destroy(fabric);
+}
+
 struct sample {
     struct fabric *fabric;
     struct buf text;
@@ -135,5 +151,6 @@ TEST(a_warning_may_land_anywhere)
 }
 
 RUN_TESTS(cmocka_unit_test(written_tables_are_read_back),
+          cmocka_unit_test(tables_beyond_the_limit_are_refused),
           cmocka_unit_test(a_file_cut_off_anywhere_is_refused_or_lacks_nothing),
           cmocka_unit_test(a_warning_may_land_anywhere))
