@@ -16,6 +16,13 @@ SAFETY='[.max_cable_flows, .unreachable_pairs, .credit_loop]'
     same "$(a2a-plan bound --sft 2,16,32 --fail leaf0:spine0 --json | jq -c '[.lower_bound, .lmc0_bound]')" '[530,544]'
 }
 
+@test "a small fabric with no phase to spare is solved from any seed" {
+    jq -n '{hosts: ["a", "b", "c", "side"] | map({name: "h-\(.)", switch: .}),
+            switches: ["a", "b", "c", "side", "top"] | map({name: .}),
+            links: [["a", "top"], ["a", "side"], ["b", "top"], ["b", "side"], ["c", "top"]] | map({a: .[0], b: .[1]})}' >json
+    for seed in {1..8}; do same "$(planned .phases json --lmc 0 --seed "$seed")" 4; done
+}
+
 @test "at LMC 0, all flows from a switch to a host take one route" {
     a2a-plan plan --sft 3,2,4 --lmc 0 --fail mid0:spine0 --fail leaf2:mid3 | a2a-plan export - --as csv >csv
     same "$(sed 1d csv | awk -F, '{ print int($2 / 2), $3, $6 }' | sort -u | wc -l)" $((8 * 16))

@@ -13,6 +13,7 @@ enum {
     CHAIN_STEPS = 32,
     SHORT_CHAIN_STEPS = 6,
     BRANCHES_MAX = 4, /* how many more flows may wait than at the best moment so far */
+    RANDOM_MOVE_ODDS = 8,
     WORK_BASE = 10000000,
     WORK_PER_FLOW = 5,
     PHASES_PER_WORK = 4096,
@@ -211,6 +212,18 @@ static struct move find_move(struct chain *chain, struct plan_flow flow)
     return best;
 }
 
+/* Returns a move into any phase. In a small and full timetable, the best moves may only take two
+ * flows back and forth. */
+static struct move random_move(struct chain *chain, struct plan_flow flow)
+{
+    struct move move = {.stuck = TIMETABLE_CONFLICTS_MAX};
+    struct routes_range range = routes_of(chain->search, flow);
+    flow.route = range.first + random_below(chain->random, range.count);
+    try_place(chain, (struct place){flow, random_below(chain->random, chain->search->table.phases)},
+              &move);
+    return move;
+}
+
 /* Makes the move, and places the ejected flows that fit. Lists the others, and returns how many. */
 static uint32_t make_move(struct chain *chain, struct move move, struct plan_flow *stuck)
 {
@@ -235,7 +248,9 @@ static void run_chain(struct chain *chain, struct plan_flow first, bool may_bran
     uint32_t count = !put_if_free(chain, first);
     for (uint32_t steps = search->disturbs_little ? SHORT_CHAIN_STEPS : CHAIN_STEPS;
          steps && count == 1; steps--) {
-        struct move move = find_move(chain, stuck[0]);
+        struct move move = may_branch && random_below(chain->random, RANDOM_MOVE_ODDS) == 0
+                               ? random_move(chain, stuck[0])
+                               : find_move(chain, stuck[0]);
         if (move.stuck > 1U + may_branch)
             break;
         count = make_move(chain, move, stuck);
