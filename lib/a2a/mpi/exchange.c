@@ -37,7 +37,7 @@ _Static_assert(MPI_SUCCESS == 0, "TRY() takes any other status for a failure");
 
 static MPI_Request *next_request(struct requests *requests)
 {
-    return mem_append(requests->items, requests->count);
+    return mem_append(requests->items, requests->count); /* NOLINT(bugprone-sizeof-expression) */
 }
 
 static void wait_for(struct exchange *exchange, struct requests *requests)
@@ -216,13 +216,15 @@ static bool run_in_place(struct exchange *exchange)
     exchange->rounds = (uint32_t)MIN(volume / ROUND_BYTES + 1, ROUNDS_MAX);
     exchange->call.out = (struct blocks){.type = MPI_PACKED, .extent = 1, .type_size = 1};
     uint64_t size = copy_size(exchange);
-    AUTO_FREE char *copy = size < 2 * volume / exchange->rounds ? malloc(size + 1) : NULL;
+    char *copy =
+        size < UINT64_MAX && size * exchange->rounds < 2 * volume ? malloc(size + 1) : NULL;
     int has_copy = copy != NULL, all_have = 0;
     PMPI_Allreduce(&has_copy, &all_have, 1, MPI_INT, MPI_MIN, exchange->team->comm);
     for (; all_have && exchange->round < exchange->rounds; exchange->round++) {
         pack_round(exchange, copy);
         run_schedule(exchange);
     }
+    free(copy);
     return all_have;
 }
 

@@ -4,5 +4,4 @@
 void notice_print(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Says why the MPI library's own method is used. */
-#define notice_fall_back(format, ...)                                                              \
-    notice_print("using MPI's own method: " format __VA_OPT__(, ) __VA_ARGS__)
+#define notice_fall_back(...) notice_print("using MPI's own method: " __VA_ARGS__)
