@@ -83,21 +83,8 @@ static bool set_lmc(void *target, const char *value, struct error *error)
     return true;
 }
 
-static void check_usage(struct request *request)
-{
-    if (request->planning.keep_tables && !request->tables_path)
-        command_line_fail("--keep-tables needs the fabric's tables, as --tables FILE");
-    if (request->planning.keep_tables && request->has_lmc)
-        command_line_fail("--lmc has no effect with --keep-tables, which uses only base LIDs");
-    if (request->tables_path)
-        note_input(request, request->tables_path);
-    if (request->traffic_path)
-        note_input(request, request->traffic_path);
-    request_protect_inputs(request, "-o", request->output_path);
-}
-
-void request_parse(struct request *request, const char *intro, const struct options_entry *own,
-                   enum request_options shared, int argc, char **argv)
+static void add_fabric_options(struct options_list *list, struct request *request,
+                               enum request_options shared)
 {
     const struct options_entry fabric[] = {
         {"sft", 0, "L,K,TOP", "use a generated fat tree as the FABRIC", fat_tree_parse,
@@ -118,6 +105,15 @@ void request_parse(struct request *request, const char *intro, const struct opti
          options_set_flag, &request->drop_unreachable},
         {0},
     };
+    if (shared & REQUEST_FABRIC)
+        options_list_add(list, fabric);
+    if (shared & REQUEST_RANKS)
+        options_list_add(list, ranks);
+}
+
+static void add_planning_options(struct options_list *list, struct request *request,
+                                 enum request_options shared)
+{
     const struct options_entry routes[] = {
         {"lmc", 0, "N|any", "give a host 2^N LIDs (default: as the fabric has)", set_lmc, request},
         {"tables", 0, "FILE", "repair the fabric's present forwarding tables", options_set_text,
@@ -142,6 +138,30 @@ void request_parse(struct request *request, const char *intro, const struct opti
          &request->context.random.state},
         {0},
     };
+    if (shared & REQUEST_ROUTES)
+        options_list_add(list, routes);
+    if (shared & REQUEST_TRAFFIC)
+        options_list_add(list, traffic);
+    if (shared & REQUEST_SOLVER)
+        options_list_add(list, solver);
+}
+
+static void check_usage(struct request *request)
+{
+    if (request->planning.keep_tables && !request->tables_path)
+        command_line_fail("--keep-tables needs the fabric's tables, as --tables FILE");
+    if (request->planning.keep_tables && request->has_lmc)
+        command_line_fail("--lmc has no effect with --keep-tables, which uses only base LIDs");
+    if (request->tables_path)
+        note_input(request, request->tables_path);
+    if (request->traffic_path)
+        note_input(request, request->traffic_path);
+    request_protect_inputs(request, "-o", request->output_path);
+}
+
+void request_parse(struct request *request, const char *intro, const struct options_entry *own,
+                   enum request_options shared, int argc, char **argv)
+{
     const struct options_entry json[] = {
         {"json", 0, NULL, "print JSON", options_set_flag, &request->json},
         {0},
@@ -154,16 +174,8 @@ void request_parse(struct request *request, const char *intro, const struct opti
     struct options_list list = {0};
     if (own)
         options_list_add(&list, own);
-    if (shared & REQUEST_FABRIC)
-        options_list_add(&list, fabric);
-    if (shared & REQUEST_RANKS)
-        options_list_add(&list, ranks);
-    if (shared & REQUEST_ROUTES)
-        options_list_add(&list, routes);
-    if (shared & REQUEST_TRAFFIC)
-        options_list_add(&list, traffic);
-    if (shared & REQUEST_SOLVER)
-        options_list_add(&list, solver);
+    add_fabric_options(&list, request, shared);
+    add_planning_options(&list, request, shared);
     if (shared & REQUEST_JSON)
         options_list_add(&list, json);
     options_list_add(&list, output);

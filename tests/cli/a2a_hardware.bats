@@ -35,8 +35,8 @@ load ../support/a2a
     tree_dump sizes=2 leaves=8 uplinks=1 adapters=4 >dump
     same "$(planned '[.format, .phases]' dump)" '["a2a-plan/1",28]'
     same "$(planned '[.format, .skip_local, .phases, .optimal]' dump --skip-local)" '["a2a-plan/2",true,24,true]'
-    a2a-plan export plan --as csv | sed 1d >csv
-    same "$(wc -l <csv) $(awk -F, '$2 != $3 && int($2 / 4) == int($3 / 4)' csv | wc -l)" "$((16 * 16 - 4 * 12)) 0"
+    a2a-plan export plan --as csv | sed 1d >rows
+    same "$(wc -l <rows) $(awk -F, '$2 != $3 && int($2 / 4) == int($3 / 4)' rows | wc -l)" "$((16 * 16 - 4 * 12)) 0"
     jq -sc 'del(.[0].skip_local) | .[]' plan >damaged
     fails 1 'never sends to' a2a-plan check damaged
 }

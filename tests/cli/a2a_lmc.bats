@@ -24,8 +24,8 @@ SAFETY='[.max_cable_flows, .unreachable_pairs, .credit_loop]'
 }
 
 @test "at LMC 0, all flows from a switch to a host take one route" {
-    a2a-plan plan --sft 3,2,4 --lmc 0 --fail mid0:spine0 --fail leaf2:mid3 | a2a-plan export - --as csv >csv
-    same "$(sed 1d csv | awk -F, '{ print int($2 / 2), $3, $6 }' | sort -u | wc -l)" $((8 * 16))
+    a2a-plan plan --sft 3,2,4 --lmc 0 --fail mid0:spine0 --fail leaf2:mid3 | a2a-plan export - --as csv >rows
+    same "$(sed 1d rows | awk -F, '{ print int($2 / 2), $3, $6 }' | sort -u | wc -l)" $((8 * 16))
 }
 
 @test "the LMC defaults to the dump's, so that the plan can be loaded" {

@@ -284,8 +284,11 @@ static struct plan *plan_for_any_lmc(struct job *job)
 {
     const struct planner_options *options = job->options;
     const struct tables *start = options->tables ?: options->old ? options->old->tables : NULL;
-    struct tables *tables =
-        start || may_need_one_lid(job) ? make_tables(job, start ? start->lmc : 0) : NULL;
+    struct tables *tables = NULL;
+    if (start)
+        tables = make_tables(job, start->lmc);
+    else if (may_need_one_lid(job))
+        tables = make_tables(job, 0);
     if (options->tables && !tables)
         return NULL;
     struct plan *plan = plan_or_replan(job, tables, &(struct choices){.routes = job->bound.routes},

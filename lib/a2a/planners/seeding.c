@@ -25,7 +25,7 @@ static struct shift shift_create(const struct network *network)
 {
     const struct fabric *fabric = network->fabric;
     AUTO_FREE uint32_t *order = dmodk_order(fabric);
-    struct shift shift = {.leaf_size = network->sites[0].size};
+    struct shift shift = {.steps = 1, .leaf_size = network->sites[0].size};
     for (unsigned end = 0; end < 2; end++) {
         uint32_t count = 0;
         shift.places[end] = mem_array(uint32_t, fabric->rank_count);
@@ -141,9 +141,11 @@ void seeding_by_plan(struct ejection *search, const struct plan *old, const stru
                 *mem_append(displaced, displaced_count) = (struct displaced){flow, phase};
         }
     }
-    for (const struct displaced *at = displaced; at < displaced + displaced_count; at++)
-        if (ejection_put_within(search, at->flow, at->phase, at->phase + 1) != at->phase)
-            ejection_defer(search, at->flow);
+    for (size_t i = 0; i < displaced_count; i++) {
+        uint32_t phase = displaced[i].phase;
+        if (ejection_put_within(search, displaced[i].flow, phase, phase + 1) != phase)
+            ejection_defer(search, displaced[i].flow);
+    }
     for (uint32_t i = 0; i < ranks * ranks; i++)
         for (uint32_t n = carried[i]; n < network_flows(network, i / ranks, i % ranks); n++)
             ejection_defer(search,

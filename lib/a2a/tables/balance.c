@@ -206,7 +206,7 @@ static struct move find_move(struct search *search, uint32_t arc)
             search->users[count++] = host;
     random_shuffle(search->random, search->users, count);
     struct move best = no_move;
-    for (uint32_t i = 0; i < MIN(MAX(count, SAMPLES_MIN), SAMPLES_MAX); i++) {
+    for (uint32_t i = 0; count && i < MIN(MAX(count, SAMPLES_MIN), SAMPLES_MAX); i++) {
         uint32_t host = search->users[i % count];
         for (uint32_t node = i < count ? tail : any_upstream(search, host, tail);
              node != FABRIC_NONE; node = any_upstream(search, host, node))
