@@ -145,7 +145,7 @@ static bool add_label(struct reader *reader, struct labels *labels, struct span 
 static bool add_columns(struct reader *reader, const struct csv *header, size_t first)
 {
     for (size_t i = first; i < csv_width(header); i++)
-        if (!add_label(reader, &reader->receivers, header->cells[i]))
+        if (!add_label(reader, &reader->receivers, csv_cell(header, i)))
             return false;
     reader->width = reader->receivers.count;
     return true;
@@ -157,7 +157,7 @@ static bool is_header(const struct reader *reader, const struct csv *above)
     const struct csv *row = &reader->table.row;
     size_t width = csv_width(above), hosts = 0;
     for (size_t i = 0; i < width; i++)
-        hosts += is_host(reader, above->cells[i]);
+        hosts += is_host(reader, csv_cell(above, i));
     if (reader->above_is_comment)
         return hosts && hosts + reader->has_row_labels >= MAX(width, csv_width(row));
     return 2 * hosts >= MAX(width, 1) || (row->separator != CSV_BLANKS && width > 1 &&
@@ -186,8 +186,8 @@ static bool read_header(struct reader *reader)
         return false;
     source->line = reader->above_line;
     /* R and blank-separated text have no corner cell. */
-    return !has_header ||
-           add_columns(reader, &above, reader->has_row_labels && !is_host(reader, above.cells[0]));
+    bool has_corner = reader->has_row_labels && !is_host(reader, csv_cell(&above, 0));
+    return !has_header || add_columns(reader, &above, has_corner);
 }
 
 /* Returns NULL, or what is wrong with the cell. */
@@ -315,8 +315,9 @@ static bool read_matrix(struct reader *reader)
                            "expected a matrix of block counts, with a row for each sender");
     if (!read_header(reader))
         return false;
-    while (table_next_row(&reader->table) && add_row(reader))
-        continue;
+    while (table_next_row(&reader->table))
+        if (!add_row(reader))
+            return false;
     if (reader->source.failed)
         return false;
     reader->source.line = 0;

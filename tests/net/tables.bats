@@ -130,6 +130,15 @@ does_no_harm() {
     is_harmless ours
 }
 
+@test "with --keep-tables, packets follow the plan though nothing is loaded" {
+    survey 0 3,3,4 --fail 'mid1[5]'
+    ib dump_fts | a2a-plan plan fabric --tables - --keep-tables -o plan
+    a2a-plan check plan
+    follows_plan plan
+    same "$(wc -l <planned)" $((36 * 35))
+    same "$(head_of .lower_bound)" "$(a2a-plan score fabric --tables ftree --json | jq .min_phases)"
+}
+
 # repairs SHAPE CABLE FLOWS: ftree's tables stay while the tree is whole. With the cable down, the
 # busiest one has FLOWS, and at most 2% of the entries change.
 repairs() {

@@ -62,8 +62,7 @@ TEST(a_matrix_is_read_as_programs_and_people_write_it)
         "# n2,n1 mlx5_0,n1 mlx5_1\n0,1,4\n1,0,2\n0,3,0\n",
         "n2,0,1,4\nn1 mlx5_0,1,0,2\nn1 mlx5_1,0,3,0\n",
         "from\\to;n2;n1 mlx5_0;n1 mlx5_1\nn1 mlx5_0;1;;2\nn1 mlx5_1;;3;\nn2;;1;4\n",
-        "\"n2\" \"n1 mlx5_0\" \"n1 mlx5_1\"\n\"n2\" 0 1 4\n\"n1 mlx5_0\" 1 0 2\n\"n1 mlx5_1\" 0 3 "
-        "0\n",
+        "\"n2\" \"n1 mlx5_0\" \"n1 mlx5_1\"\nn2 0 1 4\n\"n1 mlx5_0\" 1 0 2\n\"n1 mlx5_1\" 0 3 0\n",
     };
     for (size_t i = 0; i < ARRAY_LENGTH(texts); i++)
         assert_reads(texts[i], "0 2 1/3 0 0/1 4 0/");

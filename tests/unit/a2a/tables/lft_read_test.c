@@ -15,10 +15,9 @@
 
 static void assert_same_tables(const struct tables *actual, const struct tables *expected)
 {
-    assert_non_null(actual);
-    assert_int_equal(actual->lmc, expected->lmc);
-    assert_memory_equal(actual->entries, expected->entries,
-                        forwarding_size(expected) * sizeof *expected->entries);
+    assert_true(actual && expected && actual->lmc == expected->lmc &&
+                memcmp(actual->entries, expected->entries,
+                       forwarding_size(expected) * sizeof *expected->entries) == 0);
 }
 
 static struct tables *parse(struct span text, const struct fabric *fabric, struct error *error)
