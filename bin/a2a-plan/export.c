@@ -166,12 +166,11 @@ bool command_export(int argc, char **argv, struct request *request, struct error
          options_set_text, &request->tables_path},
         {0},
     };
-    request_parse(
-        request,
-        "Turn a plan into CSV, rank or forwarding tables, a SimGrid platform or a picture.\n\n"
-        "  a2a-plan export plan.jsonl --as rank -o 'rank-{}.csv'\n\n"
-        "Usage: a2a-plan export PLAN --as FORM [OPTION]...\n",
-        own, 0, argc, argv);
+    request_parse(request,
+                  "Turn a plan into CSV, tables for ranks or switches, a platform or a picture.\n\n"
+                  "  a2a-plan export plan.jsonl --as rank -o 'rank-{}.csv'\n\n"
+                  "Usage: a2a-plan export PLAN --as FORM [OPTION]...\n",
+                  own, 0, argc, argv);
     const char *path = request_take_operand(request, "PLAN");
     request_end_operands(request);
     if (job.form == FORM_NONE)

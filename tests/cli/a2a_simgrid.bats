@@ -122,9 +122,10 @@ predicted() {
         read -ra options <<<"$case"
         platform plan "${options[@]}"
         a2a-plan compare "${options[@]}" --json >report
-        for block in 65536 $MIB; do
-            near 10 "$(own plan "$block")" "$(predicted pairwise_s "$block")"
-            near 10 "$(A2A_MIN_BLOCK=0 preloaded plan plan "$block" "$block" | tail -n1)" "$(predicted plan_s "$block")"
+        for block in 16384 65536 $MIB; do
+            # SMPI buffers sends under 64 KiB, so the steps of pairwise exchange then overlap.
+            near $((block < 65536 ? 20 : 10)) "$(own plan "$block")" "$(predicted pairwise_s "$block")"
+            near 5 "$(A2A_MIN_BLOCK=0 preloaded plan plan "$block" "$block" | tail -n1)" "$(predicted plan_s "$block")"
         done
     done
 }

@@ -53,14 +53,16 @@ static struct blocks_piece incoming(const struct exchange *exchange, int rank, u
     return blocks_cut(in, blocks_whole(in, rank), round, exchange->rounds, exchange->call.granule);
 }
 
+/* The send is synchronous. Otherwise MPI might buffer it, and the host's next flow would start
+ * while this one still has the host's cable. */
 static void send_piece(struct exchange *exchange, int rank, uint32_t index, uint32_t pieces,
                        struct requests *requests)
 {
     const struct blocks *out = &exchange->call.out;
     struct blocks_piece piece =
         blocks_cut(out, exchange->outgoing[rank], index, pieces, exchange->call.granule);
-    TRY(exchange, PMPI_Isend(piece.start, piece.count, out->type, rank, TAG_DATA,
-                             exchange->team->comm, next_request(requests)));
+    TRY(exchange, PMPI_Issend(piece.start, piece.count, out->type, rank, TAG_DATA,
+                              exchange->team->comm, next_request(requests)));
 }
 
 static void receive_piece(struct exchange *exchange, int rank, uint32_t index, uint32_t pieces,

@@ -54,16 +54,16 @@ static void note(const char *event, int from, int to)
     blocks++;
 }
 
-int PMPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
-               MPI_Request *request)
+int PMPI_Issend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+                MPI_Request *request)
 {
-    if (count && datatype != MPI_UINT32_T) { /* which is a schedule */
+    if (count) {
         note("sent", own_rank(), world_rank(comm, dest));
         /* Some flows are slow, so that others would overtake them if nothing held them back. */
         if ((own_rank() + 3 * dest) % 7 == 0)
             usleep(2000);
     }
-    return REAL(PMPI_Isend)(buf, count, datatype, dest, tag, comm, request);
+    return REAL(PMPI_Issend)(buf, count, datatype, dest, tag, comm, request);
 }
 
 int PMPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
