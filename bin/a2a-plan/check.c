@@ -75,6 +75,13 @@ static bool is_proved_optimal(const struct check_result *result)
            !result->planned->cables_assumed && !result->changes.links_gained;
 }
 
+static const char *scope_of(const struct proof *proof)
+{
+    return proof->kind == PROOF_ENTRIES  ? "lmc 0"
+           : proof->kind == PROOF_ROUTES ? "these routes"
+                                         : "any routes";
+}
+
 static json_t *to_json(const struct check_result *result, const char *fault)
 {
     AUTO_FREE char *reason = fault ? escape_to_name(span_of(fault)) : NULL;
@@ -83,11 +90,12 @@ static json_t *to_json(const struct check_result *result, const char *fault)
     if (result->valid)
         json_object_update_new(
             document,
-            json_pack("{si si sb si si si si}", "hosts", result->planned->rank_count, "phases",
+            json_pack("{si si sb ss si si si si}", "hosts", result->planned->rank_count, "phases",
                       result->plan->phase_count, "proved_optimal", is_proved_optimal(result),
-                      "links_lost", result->changes.links_lost, "links_gained",
-                      result->changes.links_gained, "hosts_gained", result->changes.hosts_gained,
-                      "readdressed", result->changes.readdressed));
+                      "bound_for", scope_of(&result->plan->proof), "links_lost",
+                      result->changes.links_lost, "links_gained", result->changes.links_gained,
+                      "hosts_gained", result->changes.hosts_gained, "readdressed",
+                      result->changes.readdressed));
     return document;
 }
 
@@ -105,7 +113,7 @@ static bool print_result(struct request *request, const struct check_result *res
                    result->planned->rank_count, result->plan->phase_count,
                    result->plan->detours ? "detours" : "up-down routes",
                    is_proved_optimal(result) ? ", which is optimal" : "",
-                   is_proved_optimal(result) ? plan_proof_scope(&result->plan->proof) : "");
+                   is_proved_optimal(result) ? plan_proof_limit(&result->plan->proof) : "");
     return request_finish_output(request, error);
 }
 

@@ -38,14 +38,11 @@ static void report_lmc(const struct job *job, const struct lids *lids)
 
 /* A plan may hold tables that were kept as they were, or edited. They are not passed on if they
  * would harm the fabric. */
-static bool check_harmless(const struct plan *plan, const struct tables *tables,
-                           struct error *error)
+static bool check_harmless(const struct plan *plan, const struct lids *lids, struct error *error)
 {
-    const struct fabric_host *hosts = tables->fabric->hosts;
-    struct score score = score_tables(tables);
-    if (score.unreachable_pairs)
-        return error_no(error, "the plan's tables do not lead from '%s' to '%s'; plan again",
-                        hosts[score.unreachable_from].name, hosts[score.unreachable_to].name);
+    if (!lids_check_reach(lids, error))
+        return false;
+    struct score score = score_tables(lids->tables);
     if (score.credit_loop && !plan->detours)
         return error_no(error, "the plan's tables have a credit loop; plan without --keep-tables");
     if (score.credit_loop)
@@ -61,7 +58,7 @@ static bool as_lft(const struct job *job, struct error *error)
         return false;
     if (!lft_write_check(lids.fabric, error))
         return error_context(error, "the plan needs LMC %u, and cannot be exported", lids.needed);
-    if (!lids_fit(&lids, job->lmc, error) || !check_harmless(request->plan, lids.tables, error) ||
+    if (!lids_fit(&lids, job->lmc, error) || !check_harmless(request->plan, &lids, error) ||
         !request_open_output(request, error))
         return false;
     lids_reach_failed_parts(&lids);

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "a2a/check/check.h"
+#include "a2a/lids.h"
 #include "a2a/plan_file.h"
 #include "base/mem.h"
 #include "cli/command_line.h"
@@ -32,12 +33,29 @@ static void report(const struct plan *plan, enum planner_method method, uint32_t
         return;
     if (plan->phase_count > plan->proof.phases)
         program_warn("%u hosts in %u phases, which is %.2f%% above the lower bound of %u%s", hosts,
-                     plan->phase_count, excess, plan->proof.phases, plan_proof_scope(&plan->proof));
+                     plan->phase_count, excess, plan->proof.phases, plan_proof_limit(&plan->proof));
     else if (plan->optimal)
         program_warn("%u hosts in %u phases, which is optimal%s", hosts, plan->phase_count,
-                     plan_proof_scope(&plan->proof));
+                     plan_proof_limit(&plan->proof));
     else
         program_warn("%u hosts in %u phases, on the assumed cables", hosts, plan->phase_count);
+}
+
+/* Whoever asks for any LMC is not told, since export will say what the plan needs. */
+static void report_lmc(const struct request *request)
+{
+    const struct plan *plan = request->plan;
+    if (!request->fabric->hosts[0].lid || (request->has_lmc && !plan->within_lmc))
+        return;
+    uint32_t lmc = lids_fabric_lmc(request->fabric);
+    if (request->has_lmc && plan->tables->lmc > lmc)
+        program_warn("the fabric has LMC %u, so this plan cannot be loaded; set the LMC with "
+                     "'opensm -l', then discover and plan again",
+                     lmc);
+    else if (!plan->within_lmc && !plan->tables)
+        program_warn("the input states no LMC, so the plan takes any routes; give --lmc %u for "
+                     "one that is sure to fit the fabric's LIDs",
+                     lmc);
 }
 
 /* The plan of --from, and its fabric. */
@@ -97,6 +115,7 @@ bool command_plan(int argc, char **argv, struct request *request, struct error *
     plan_file_write(request->plan, request->fabric, request->output);
     if (!request_finish_output(request, error))
         return false;
+    report_lmc(request);
     report(request->plan, method, request->fabric->rank_count);
     return true;
 }

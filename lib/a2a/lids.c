@@ -6,6 +6,7 @@
 #include "a2a/tables/complete.h"
 #include "a2a/tables/routing.h"
 #include "base/mem.h"
+#include "graph/union_find.h"
 
 enum { OFFSETS_MAX = 1 << FABRIC_LMC_MAX };
 
@@ -140,6 +141,35 @@ bool lids_assign(struct lids *lids, const struct plan *plan, const struct fabric
     return lids->tables || !has_room;
 }
 
+static bool is_live(const struct fabric *fabric, uint32_t index)
+{
+    const struct fabric_host *host = &fabric->hosts[index];
+    return host->up && !host->service && fabric->switches[host->switch_index].up;
+}
+
+bool lids_check_reach(const struct lids *lids, struct error *error)
+{
+    const struct fabric *fabric = lids->fabric;
+    AUTO_FREE uint32_t *parts = union_find_create(fabric->switch_count);
+    AUTO_FREE bool *has_hosts = mem_array(bool, fabric->switch_count);
+    AUTO_FREE uint32_t *arcs = mem_array(uint32_t, fabric->switch_count);
+    for (uint32_t i = 0; i < fabric->link_count; i++)
+        if (fabric->links[i].up)
+            union_find_join(parts, fabric->links[i].ends[0], fabric->links[i].ends[1]);
+    for (uint32_t host = 0; host < fabric->host_count; host++)
+        has_hosts[fabric->hosts[host].switch_index] |= is_live(fabric, host);
+    for (uint32_t host = 0; host < fabric->host_count; host++) {
+        uint32_t part = union_find_root(parts, fabric->hosts[host].switch_index);
+        for (uint32_t from = 0; is_live(fabric, host) && from < fabric->switch_count; from++)
+            if (has_hosts[from] && union_find_root(parts, from) == part &&
+                tables_trace(lids->tables, tables_address(lids->tables, host, 0), from, arcs) ==
+                    FABRIC_NONE)
+                return error_no(error, "the plan's tables do not lead from '%s' to '%s'",
+                                fabric->switches[from].name, fabric->hosts[host].name);
+    }
+    return true;
+}
+
 void lids_reach_failed_parts(struct lids *lids)
 {
     struct fabric *whole = lids->as_built = fabric_copy(lids->fabric);
@@ -148,6 +178,7 @@ void lids_reach_failed_parts(struct lids *lids)
     for (uint32_t i = 0; i < whole->link_count; i++)
         whole->links[i].up = true;
     lids->tables->fabric = whole;
+    /* If this fails, the tables are as they were, and right for the live parts. */
     complete_tables(lids->tables, NULL, false, &(struct error){0});
 }
 

@@ -22,6 +22,10 @@ bool lids_assign(struct lids *lids, const struct plan *plan, const struct fabric
                  struct error *error);
 void lids_free(struct lids *lids);
 
+/* Fails with STATUS_NO unless the tables join all live hosts that live cables join, whether or not
+ * they take part. */
+bool lids_check_reach(const struct lids *lids, struct error *error);
+
 /* What the operator has failed may still work. This gives the tables entries over failed cables,
  * where there is no other way and no credit loop comes of it. Their fabric is then `as_built`. */
 void lids_reach_failed_parts(struct lids *lids);

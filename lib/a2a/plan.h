@@ -36,7 +36,7 @@ static inline bool plan_is_bottleneck(const struct proof *proof, uint32_t link)
 
 /* Returns the words that follow "optimal" or "the lower bound" if that holds only for some routes.
  */
-static inline const char *plan_proof_scope(const struct proof *proof)
+static inline const char *plan_proof_limit(const struct proof *proof)
 {
     return proof->kind == PROOF_ENTRIES  ? " at LMC 0"
            : proof->kind == PROOF_ROUTES ? " on these routes"

@@ -24,10 +24,7 @@ uint32_t *traffic_flows(const struct traffic *traffic, const struct fabric *fabr
     if (traffic_is_uniform(traffic))
         return NULL;
     uint32_t ranks = fabric->rank_count;
-    AUTO(strmap_free) struct strmap known = {0};
-    AUTO_FREE uint32_t *computers = mem_array(uint32_t, ranks);
-    for (uint32_t i = 0; i < ranks; i++)
-        computers[i] = *strmap_add(&known, names_host_name(&fabric->hosts[i]), i);
+    AUTO_FREE uint32_t *computers = names_computers(fabric);
     uint32_t *flows = mem_array(uint32_t, ranks * ranks);
     for (uint32_t from = 0; from < ranks; from++)
         for (uint32_t to = 0; to < ranks; to++)

@@ -28,6 +28,31 @@ static struct span key_of(const uint64_t *guid)
     return (struct span){(const char *)guid, *guid ? sizeof *guid : 0};
 }
 
+uint32_t *names_computers(const struct fabric *fabric)
+{
+    const struct fabric_host *hosts = fabric->hosts;
+    AUTO(strmap_free) struct strmap descriptions = {0};
+    AUTO(strmap_free) struct strmap ambiguous = {0};
+    for (uint32_t i = 0; i < fabric->host_count; i++) {
+        struct span description = {hosts[i].name, span_search(span_of(hosts[i].name), "@0x")};
+        uint32_t first = *strmap_add(&descriptions, description, i);
+        if (first != i && (!hosts[i].node_guid || hosts[i].node_guid != hosts[first].node_guid))
+            strmap_add(&ambiguous, names_host_name(&hosts[i]), 0);
+    }
+    AUTO(strmap_free) struct strmap by_name = {0};
+    AUTO(strmap_free) struct strmap by_adapter = {0};
+    uint32_t *computers = mem_array(uint32_t, fabric->host_count);
+    for (uint32_t i = 0; i < fabric->host_count; i++) {
+        if (!strmap_get(&ambiguous, names_host_name(&hosts[i])))
+            computers[i] = *strmap_add(&by_name, names_host_name(&hosts[i]), i);
+        else if (hosts[i].node_guid)
+            computers[i] = *strmap_add(&by_adapter, key_of(&hosts[i].node_guid), i);
+        else
+            computers[i] = i;
+    }
+    return computers;
+}
+
 /* Returns the entry for `key`. A new entry gets `switch_index`. */
 static struct names_match *match_for(struct names *names, struct strmap *map, struct span key,
                                      uint32_t switch_index)

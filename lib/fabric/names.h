@@ -32,3 +32,7 @@ void names_suggest(struct buf *out, const struct fabric *fabric, struct span nam
 
 /* Returns the first word of a host's name. */
 struct span names_host_name(const struct fabric_host *host);
+
+/* Returns for each host the first one that is known to be of the same computer. A host name is no
+ * evidence if two adapters with it have one description, as they do from the factory. */
+uint32_t *names_computers(const struct fabric *fabric);

@@ -40,14 +40,14 @@ load ../support/a2a
 }
 
 @test "tables that would not fit the fabric's LIDs are refused" {
-    a2a-plan plan "$ODD.ports" -o plan
+    tree_dump sizes=4 leaves=8 uplinks=4 lmc=2 | a2a-plan plan - --fail leaf0:spine0 -o plan
     echo old >lft
     fails 1 'and the fabric has LMC 0' a2a-plan export plan --as lft --lmc 0 -o lft
     fails 1 'and the fabric has LMC 0' a2a-plan export plan --as rank --lmc 0
     fails 1 'do not fit LMC 3' a2a-plan export plan --as lft --lmc 3 -o lft
     fails 2 'from 0 to 7' a2a-plan export plan --as lft --lmc 8
     same "$(cat lft)" old
-    same "$(a2a-plan export plan --as rank --lmc 0 --no-lids | grep -c ',,$')" 196
+    same "$(a2a-plan export plan --as rank --lmc 0 --no-lids | grep -c ',,$')" $((32 * 38))
     a2a-plan plan --sft 2,16,32 -o plan
     fails 1 'more than the 49,151 LIDs' a2a-plan export plan --as rank --lmc 7
     fails 2 "need the GUID and LID of 'leaf0'" a2a-plan export plan --as lft

@@ -41,6 +41,15 @@ load ../support/a2a
     fails 1 'never sends to' a2a-plan check damaged
 }
 
+@test "adapters that only share a default name are not one computer" {
+    tree_dump sizes=2 leaves=8 uplinks=1 adapters=4 | sed -E 's/"n[01] /"localhost /; s/"n2 mlx5_./"MT4129 ConnectX7/' >dump
+    a2a-plan plan dump --skip-local -o plan
+    same "$(a2a-plan export plan --as csv | sed 1d | wc -l)" $((16 * 16 - 12))
+    a2a-plan plan "$ODD.ibnetdiscover" --skip-local -o plan
+    a2a-plan export plan --as csv >rows
+    same "$(grep -c 'localhost.*localhost' rows) $(grep -c 'store.*store' rows)" '4 2'
+}
+
 @test "an event builder's senders and receivers differ, and each block is one flow" {
     awk 'BEGIN { for (i = 0; i < 32; i++) for (j = 0; j < 32; j++) printf "%d%s", (i < 24 && j >= 24) * (1 + i % 2), j < 31 ? "," : "\n" }' >matrix
     for lmc in 0 1 any; do

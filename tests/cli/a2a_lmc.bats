@@ -58,6 +58,29 @@ SAFETY='[.max_cable_flows, .unreachable_pairs, .credit_loop]'
     done
 }
 
+@test "a plan for some hosts, or for other traffic, leaves a whole tree's tables as they are" {
+    tree_dump sizes=8 leaves=8 uplinks=4 adapters=2 >dump
+    a2a-plan plan dump | a2a-plan export - --as lft -o whole
+    a2a-plan plan dump --hosts '* mlx5_0' | a2a-plan export - --as lft | cmp - whole
+    awk 'BEGIN { for (i = 0; i < 64; i++) for (j = 0; j < 64; j++) printf "%d%s", 9 * (j == 8 * i % 63), j < 63 ? "," : "\n" }' >matrix
+    a2a-plan plan dump --traffic matrix | a2a-plan export - --as lft | cmp - whole
+}
+
+@test "tables that were kept are not exported if they lose the packets of any host" {
+    tree_dump sizes=4 leaves=8 uplinks=4 >dump
+    a2a-plan plan dump | a2a-plan export - --as lft -o present
+    a2a-plan plan dump --tables present --keep-tables --hosts 'n[4-9]' --fail leaf0:spine0 -o plan
+    fails 1 "the plan's tables do not lead from" a2a-plan export plan --as lft
+}
+
+@test "a plan that the fabric's LMC cannot take is pointed out" {
+    tree_dump sizes=4 leaves=8 uplinks=4 >dump
+    fails 0 'the fabric has LMC 0, so this plan cannot be loaded' a2a-plan plan dump --lmc 2 -o plan
+    a2a-plan topo dump | jq 'del(.hosts[].lmc)' >json
+    fails 0 'give --lmc 0' a2a-plan plan json --fail leaf0:spine0 -o plan
+    same "$(a2a-plan plan json -o plan 2>&1)" ''
+}
+
 @test "three levels with 1,305 hosts on irregular leaves are planned near the bound, and exported" {
     tree_dump sizes=18,16,18,12,17,18,9,18,15,18,20 leaves=10 uplinks=18 pods=8 tops=9 >dump
     same "$(planned '[(.topology.hosts | length), .lower_bound, .phases < 1.02 * .lower_bound]' dump)" '[1305,1440,true]'
@@ -81,6 +104,7 @@ SAFETY='[.max_cable_flows, .unreachable_pairs, .credit_loop]'
     a2a-plan plan dump --fail spine0 --fail spine1 | a2a-plan export - --as lft -o present
     same "$(planned '[.phases, .lower_bound, .proof.by]' dump --tables present --keep-tables)" '[24,24,"routes"]'
     has "$(a2a-plan check plan)" 'which is optimal on these routes'
+    same "$(a2a-plan check plan --json | jq -c '[.proved_optimal, .bound_for]')" '[true,"these routes"]'
     same "$(planned .phases dump --tables present)" 16
 }
 

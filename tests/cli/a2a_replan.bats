@@ -69,6 +69,11 @@ changed_entries() {
     [ "$(moved_flows)" -le $((128 * 128 * 5 / 100)) ]
 }
 
+@test "an old plan that is far too long is not kept" {
+    a2a-plan plan --sft 2,8,16 --lmc 0 --fail leaf0:spine0 --method shift -o old
+    same "$(planned .phases --sft 2,8,16 --fail leaf0:spine0 --from old)" 144
+}
+
 @test "an old plan of another fabric does no harm, and an invalid one is refused" {
     a2a-plan plan "$ODD.ibnetdiscover" -o old
     same "$(planned .phases --sft 2,4,8 --fail leaf0:spine0 --lmc 0 --from old)" 40

@@ -39,7 +39,9 @@ bool choices_from_tables(struct choices *choices, const struct tables *tables, u
         const struct network_site *site = &network->sites[from];
         struct routes_range *range = &choices->by_tables[i];
         range->first = choices->routes->count;
-        for (uint32_t offset = 0; offset < lids && flows_to(network, site, to); offset++) {
+        if (!flows_to(network, site, to))
+            continue;
+        for (uint32_t offset = 0; offset < lids; offset++) {
             uint32_t length =
                 tables_trace(tables, tables_address(tables, to, offset), site->switch_index, arcs);
             if (length == FABRIC_NONE)

@@ -217,8 +217,8 @@ static struct plan *plan_afresh(struct job *job, const struct tables *tables,
     return plainer ?: plan;
 }
 
-/* An old plan is kept as far as it holds. But if the bound has fallen, as when a cable is back, a
- * fresh plan is taken if it is clearly shorter. */
+/* An old plan is kept as far as it holds. But if the bound has fallen, as when a cable is back, or
+ * the result is a tenth above it, a fresh plan is taken if it is clearly shorter. */
 static struct plan *plan_or_replan(struct job *job, const struct tables *tables,
                                    const struct choices *choices, uint32_t phases)
 {
@@ -226,7 +226,8 @@ static struct plan *plan_or_replan(struct job *job, const struct tables *tables,
     struct plan *kept =
         old ? search_from(job, choices, FROM_OLD_PLAN, MAX(phases, old->phase_count), UINT32_MAX)
             : NULL;
-    if (kept && job->bound.proof.phases >= old->proof.phases)
+    if (kept && job->bound.proof.phases >= old->proof.phases &&
+        kept->phase_count <= phases + phases / 10)
         return kept;
     struct plan *fresh = plan_afresh(job, tables, choices, phases);
     bool keeps = kept && !is_clearly_fewer(fresh->phase_count, kept->phase_count);

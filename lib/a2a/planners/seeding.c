@@ -107,7 +107,7 @@ static uint32_t carry_route(const struct carry *carry, struct plan_flow old, str
     if (!*known && network_allows(network, carry->arcs, length))
         *known =
             1 + routes_add(choices->routes, site, network->site_of[flow.to], carry->arcs, length);
-    return *known - 1;
+    return *known ? *known - 1 : FABRIC_NONE;
 }
 
 struct displaced {

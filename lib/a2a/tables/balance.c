@@ -210,7 +210,8 @@ static struct move find_move(struct search *search, uint32_t arc)
         uint32_t host = search->users[i % count];
         for (uint32_t node = i < count ? tail : any_upstream(search, host, tail);
              node != FABRIC_NONE; node = any_upstream(search, host, node))
-            if (!is_tabu(search, host, node))
+            if (!is_tabu(search, host, node) &&
+                (!search->balance->only_new || *new_mark(search->balance, host, node)))
                 consider(search->balance, host, node, false, &best);
     }
     return best;

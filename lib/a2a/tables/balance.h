@@ -8,7 +8,8 @@
 struct balance {
     struct loads *loads;
     const struct updown *updown;
-    bool *is_new; /* by host and switch: the entry is changed already, so another change is free */
+    bool *is_new;  /* by host and switch: the entry is changed already, so another change is free */
+    bool only_new; /* no other entry may change */
 };
 
 /* Gives each new entry the route that has the least load. */

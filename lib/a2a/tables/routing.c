@@ -111,13 +111,15 @@ static int64_t route_hosts(const struct routing *routing, struct tables *tables,
         repair_tree(&routing->updown, tables, tables_address(tables, host, offset),
                     &is_new[(size_t)host * fabric->switch_count]);
     AUTO(loads_free) struct loads loads = {.tables = tables, .offset = offset};
-    struct balance balance = {&loads, &routing->updown, is_new};
+    struct balance balance = {&loads, &routing->updown, is_new, false};
     loads_add_demand(&loads, starts_of_all_hosts(routing));
     balance_new_entries(&balance);
     if (!repairs_only)
         balance_lower(&balance, 0, least_load(routing));
-    if (!offset && request->for_plan &&
+    if (!repairs_only && request->for_plan &&
         (request->flows || fabric->rank_count < routing->sender_count)) {
+        /* Routes to base LIDs that are in order stay so, since other programs shift on them. */
+        balance.only_new = offset == 0;
         loads_add_demand(&loads, starts_of_plan(fabric, request->flows));
         balance_lower(&balance, 1, request->phases);
     }

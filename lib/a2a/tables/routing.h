@@ -13,7 +13,8 @@ struct routing_request {
     const struct tables *start; /* of the same fabric, to be repaired; NULL for d-mod-k routes */
     bool detours;               /* take shortest paths, which may form credit loops */
 
-    /* With `for_plan`, a plan's flows are spread too, as far as that costs all hosts nothing. */
+    /* With `for_plan`, a plan's flows are spread too, by further LIDs and by the entries that
+     * have to change anyway. */
     bool for_plan;
     const uint32_t *flows; /* by sending and receiving rank, or NULL for 1 each */
     uint32_t phases;       /* the plan's lower bound, below which there is nothing to gain */
