@@ -202,8 +202,9 @@ $(SMPI_TIMERS) &: tests/support/mpi/timer.c $(MPI_LIBRARY) | $(BUILD)/plain/lib/
 	@install -D -t $(BUILD)/smpi $(SMPI_TIMERS:$(BUILD)/%=$(BUILD)/plain/%)
 endif
 
-# OpenSM's own program defines the functions that the engine calls.
-$(OPENSM_ENGINE): private EXTRA_LIBS = -shared
+# OpenSM's own program defines the functions that the engine calls. The engine is never unloaded, as
+# its thread may be stuck in a file system when OpenSM ends.
+$(OPENSM_ENGINE): private EXTRA_LIBS = -shared -Wl,-z,nodelete
 $(OPENSM_ENGINE): $(call objects,$(OPENSM_SOURCES)) $(LIBRARY)
 	$(link)
 

@@ -113,3 +113,88 @@ trace_plan() {
     load_plan "$1"
     follows_plan "$1"
 }
+
+# engine_conf [WORD]...: prints the example's opensm.conf, with these event_plugin_options.
+engine_conf() {
+    sed "s|^event_plugin_options .*|event_plugin_options ${*:-(null)}|" "$ROOT/examples/opensm.conf"
+}
+
+# with_engine COMMAND...: becomes the command, such as opensm, with libosm-a2a.so of $BUILD at hand.
+# A sanitized plug-in needs its run-time library loaded first. OpenSM's own leaks are not looked for.
+with_engine() {
+    local preload
+    preload="$(ldd "$BUILD/lib/libosm-a2a.so" 2>/dev/null | awk '/libasan/ { print $3 }') $(ibsim-run printenv LD_PRELOAD)"
+    exec nsenter --target "$simulator" --net env LD_PRELOAD="$preload" LD_LIBRARY_PATH="$BUILD/lib" \
+        ASAN_OPTIONS="${ASAN_OPTIONS:-}:detect_leaks=0" OSM_CACHE_DIR="$PWD" OSM_TMP_DIR="$PWD" "$@"
+}
+
+# start_opensm [OPTION]...: one that keeps running with ./opensm.conf, looks for changes each second,
+# and logs to ./opensm.log. Leaves its id in $opensm.
+start_opensm() {
+    with_engine opensm -F "$PWD/opensm.conf" -l "${lmc:-0}" -s 1 -d 2 -f "$PWD/opensm.log" "$@" >opensm.out 2>&1 3>&- &
+    opensm=$!
+    started+=("$opensm")
+}
+
+# plan_holds PLAN [OPTION]...: for the fabric as it is now, which is left in ./fabric.
+plan_holds() {
+    ib ibnetdiscover >fabric 2>/dev/null
+    a2a-plan check "$1" fabric --strict "${@:2}" >/dev/null
+}
+
+stop_opensm() {
+    kill "$opensm"
+    finish "$opensm"
+    same "$status" 0
+}
+
+log_count() {
+    grep -cF -- "$1" opensm.log || true
+}
+
+is_logged() {
+    [ "$(log_count "$1")" -gt "${2:-0}" ]
+}
+
+# logs TEXT COMMAND...: runs the command, and waits until the text is logged once more.
+logs() {
+    local before
+    before=$(log_count "$1")
+    "${@:2}"
+    eventually is_logged "$1" "$before"
+}
+
+# A heavy sweep. OpenSM logs SUBNET UP at its end.
+sweep() {
+    logs 'SUBNET UP' kill -HUP "$opensm"
+}
+
+# The switches' tables, as lines of GUID, LID and port.
+entries() {
+    ib dump_fts -n 2>/dev/null | awk '/^Unicast/ { sub(/.* guid /, ""); guid = $1; next } /^0x/ { print guid, $1, $2 }' | sort
+}
+
+# The switches' tables lead from every switch to every LID, over cables that are there. It leaves the
+# fabric in ./topology. ibtracert would take minutes for this on a busy machine.
+is_connected() {
+    ib ibnetdiscover 2>/dev/null | a2a-plan topo - -o topology 2>/dev/null
+    same "$(entries | jq -Rnc --slurpfile fabric topology '
+        $fabric[0] as $t
+        | INDEX(inputs | split(" "); "\(.[0]) \(.[1])") as $entries
+        | INDEX($t.switches[]; .name) as $switches
+        | INDEX($t.links[] | [.a, .a_port, .b], [.b, .b_port, .a]; "\(.[0]) \(.[1])") as $cables
+        | def hex: [(4096, 256, 16, 1) as $unit | (. / $unit | floor) % 16 | "0123456789abcdef"[.:. + 1]] | add;
+          def last_port($lid; $hops):
+            "\(.) \($entries["\($switches[.].guid) 0x\($lid)"][2] // 255 | tonumber)" as $port
+            | if $cables[$port] and $hops > 0 then $cables[$port][2] | last_port($lid; $hops - 1) else $port end;
+        [($t | .hosts[], .others[]?, .switches[]) as $to | ($to.lid + range(pow(2; $to.lmc // 0)) | hex) as $lid
+         | $t.switches[].name | select(last_port($lid; 20) != "\($to.switch // $to.name) \($to.port // 0)")
+         | "\(.) to \($to.name)"]')" '[]'
+}
+
+# So it is, and the switches' tables have no credit loop.
+is_routed() {
+    is_connected
+    ib dump_fts -n >tables 2>/dev/null
+    same "$(a2a-plan score topology --tables tables --json | jq -c '[.unreachable_pairs, .credit_loop]')" '[0,false]'
+}
