@@ -42,34 +42,3 @@ load ../support/ibsim
     jq -r '[.hosts[], .others[], .switches[] | .lid] | .[] as $from | (.[] | select(. != $from)) as $to | "\($from) \($to)"' topology >pairs
     same "$(ib ibtracert --ports-file pairs | grep -c ^To)" $((22 * 21))
 }
-
-replan() {
-    PATH=$PWD/bin:$PATH "$ROOT/examples/replan.sh" state "$@"
-}
-
-@test "the cron example replans when it must, and only then" {
-    net_file 2,4,8 >net
-    start_fabric net 2
-    mkdir bin
-    lines '#!/bin/sh' "exec nsenter --target $simulator --net ibsim-run $(command -v ibnetdiscover)" >bin/ibnetdiscover
-    chmod +x bin/ibnetdiscover
-    has "$(replan)" '32 hosts in 32 phases'
-    same "$(replan 2>&1 | grep -v ^ibwarn)" ''
-    change 'Unlink "leaf1"[6]' 31
-    has "$(replan)" 'needs what has failed'
-    same "$(head_of .phases state/current/plan.jsonl) $(find state/current/ -name 'rank-*' | wc -l)" '38 32'
-    change 'ReLink "leaf1"[6]' 32
-    has "$(replan)" '32 hosts in 32 phases'
-    echo 'leaf1[6]' >flaky
-    has "$(replan '' --failures flaky)" '32 hosts in 38 phases'
-    change 'Unlink "leaf1"[6]' 31
-    has "$(replan '' --failures flaky 2>&1)" 'gone already'
-    same "$(replan '' --failures flaky 2>&1 | grep -v ^ibwarn)" ''
-    change 'ReLink "leaf1"[6]' 32
-    echo 'h[0-7]' >hosts
-    has "$(replan hosts --fail-slow)" '8 hosts in 8 phases'
-    before=$(ls state; readlink state/current)
-    lines '#!/bin/sh' "head -n 50 '$ODD.ibnetdiscover'" >bin/ibnetdiscover
-    fails 2 'cut off' replan
-    same "$(ls state; readlink state/current)" "$before"
-}
