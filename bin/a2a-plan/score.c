@@ -95,10 +95,9 @@ static void print_score(struct request *request, const struct tables *tables)
 
 bool command_score(int argc, char **argv, struct request *request, struct error *error)
 {
-    const char *path = NULL;
     const struct options_entry own[] = {
         {"tables", 0, "FILE", "the tables, from OpenSM, dump_fts, ibroute or an export",
-         options_set_text, &path},
+         options_set_text, &request->tables_path},
         {0},
     };
     request_parse(
@@ -107,16 +106,11 @@ bool command_score(int argc, char **argv, struct request *request, struct error 
         "  dump_fts | a2a-plan score fabric.dump --tables -\n\n"
         "Usage: a2a-plan score FABRIC --tables FILE [OPTION]...\n",
         own, REQUEST_FABRIC | REQUEST_RANKS | REQUEST_JSON, argc, argv);
-    if (!path)
+    if (!request->tables_path)
         command_line_fail("no tables are given; name them with --tables FILE");
-    /* As an operand, the file is guarded against -o and against a second use of stdin. */
-    char **operands = request->operands;
-    request->operands = (char *[]){(char *)path, NULL};
-    request_take_operand(request, NULL);
-    request->operands = operands;
     if (!request_make_fabric(request, error))
         return false;
-    struct tables *tables = lft_read(path, request->fabric, program_warner, error);
+    struct tables *tables = lft_read(request->tables_path, request->fabric, program_warner, error);
     bool done = tables && request_open_output(request, error);
     if (done)
         print_score(request, tables);

@@ -74,5 +74,6 @@ void speeds_assign_lanes(struct fabric *fabric, const struct fabric *reference)
     uint64_t usual = usual_rate(reference);
     for (struct fabric_link *link = fabric->links;
          usual && link < fabric->links + fabric->link_count; link++)
-        link->lanes = link->lanes ?: (uint8_t)MIN(link->rate_bps / usual, FABRIC_LANES_MAX);
+        if (!link->lanes)
+            link->lanes = (uint8_t)MIN(link->rate_bps / usual, FABRIC_LANES_MAX);
 }

@@ -99,6 +99,13 @@ SAFETY='[.max_cable_flows, .unreachable_pairs, .credit_loop]'
     fails 1 "the tables do not lead from 'leaf0' to" a2a-plan plan dump --tables present --keep-tables --fail leaf0:spine0
 }
 
+@test "with more LIDs, --tables changes as few entries" {
+    tree_dump sizes=8 leaves=16 uplinks=8 lmc=3 >dump
+    a2a-plan plan dump | a2a-plan export - --as lft -o present
+    same "$(planned .phases dump --tables present --fail leaf15:spine7)" 138
+    [ "$(a2a-plan export plan --as lft | diff - present | grep -c '^<')" -le $((24 * 1048 * 2 / 100)) ]
+}
+
 @test "a plan on kept tables is as long as their busiest cable makes it" {
     tree_dump sizes=4 leaves=4 uplinks=4 >dump
     a2a-plan plan dump --fail spine0 --fail spine1 | a2a-plan export - --as lft -o present

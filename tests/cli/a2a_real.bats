@@ -25,6 +25,7 @@ harmless() {
     real topograph.ibnetdiscover '[542,31,40,532,629,true]'
     same "$(head_of '.topology.others | map(select(.service)) | length')" 40
     harmless topograph.ibnetdiscover
+    a2a-plan plan "$FALCON_TEST_DATA/fabrics/topograph.ibnetdiscover" --from plan | a2a-plan export - --as lft | cmp - lft
 }
 
 @test "ibnetdiscover -p of a chassis switch" {

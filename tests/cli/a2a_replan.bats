@@ -46,6 +46,9 @@ changed_entries() {
 
 @test "on an unchanged fabric, the plan stays as it is" {
     tree_dump sizes=8,5,7 leaves=9 uplinks=6 >dump
+    a2a-plan plan dump -o old
+    a2a-plan plan dump --from old --seed 2 -o plan
+    same "$(moved_flows) $(changed_entries)" '0 0'
     a2a-plan plan dump --fail leaf1:spine2 -o old
     a2a-plan plan dump --fail leaf1:spine2 --from old --seed 2 -o plan
     same "$(moved_flows) $(changed_entries)" '0 0'

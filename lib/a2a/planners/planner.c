@@ -135,6 +135,16 @@ static struct plan *plan_on_any_routes(struct job *job)
     return plan;
 }
 
+/* Whether the old plan is for the same cables and hosts, and its tables did not limit it. */
+static bool is_unchanged(const struct job *job)
+{
+    const struct planner_options *options = job->options;
+    struct match_changes changes =
+        match_count_changes(&job->match, options->old_fabric, job->network->fabric);
+    return !changes.links_lost && !changes.links_gained && !changes.hosts_gained &&
+           options->old->proof.kind != PROOF_ROUTES;
+}
+
 /* Returns tables for `lmc`: the given ones repaired, or else those of the old plan, or new ones. */
 static struct tables *make_tables(const struct job *job, uint32_t lmc)
 {
@@ -147,7 +157,8 @@ static struct tables *make_tables(const struct job *job, uint32_t lmc)
     struct tables *tables =
         routing_make(network->fabric,
                      &(struct routing_request){lmc, carried ?: options->tables, network->detours,
-                                               true, network->flows, job->bound.proof.phases},
+                                               true, network->flows, job->bound.proof.phases,
+                                               carried && is_unchanged(job)},
                      job->error);
     tables_destroy(carried);
     return tables;
@@ -187,11 +198,19 @@ static struct plan *plan_on_base_lids(const struct job *job, const struct tables
     return plan;
 }
 
+/* A plan on any routes overwrites the trees of further LIDs, so existing trees are tried first. */
 static struct plan *plan_on_all_lids(struct job *job, const struct tables *tables,
                                      const struct choices *choices, uint32_t phases)
 {
-    struct plan *plan = plan_on_any_routes(job);
-    if (job->options->lmc == FABRIC_NO_LMC || attach_tables(plan, tables, job->options->lmc))
+    const struct planner_options *options = job->options;
+    bool has_trees = (options->tables || options->old) && choices->by_tables &&
+                     options->method == METHOD_OPTIMAL;
+    struct plan *plan =
+        has_trees ? search_from(job, choices, FROM_SCRATCH, phases, phases + phases / 100) : NULL;
+    if (plan)
+        return plan;
+    plan = plan_on_any_routes(job);
+    if (options->lmc == FABRIC_NO_LMC || attach_tables(plan, tables, options->lmc))
         return plan;
     plan_destroy(plan);
     return search_from(job, choices, FROM_SCRATCH, phases, UINT32_MAX);

@@ -5,6 +5,6 @@
 #include "a2a/tables/tables.h"
 
 /* Gives `tables` each route to a base LID that `dmodk` has on live cables. It does so only if they
- * were made from such routes, and either all of those are live or one has a cable that is unused.
- * `senders` has the number of hosts on each switch. */
+ * were made from such routes, and either one of those has a cable that is unused, or all are live
+ * and no worse. `senders` has the number of hosts on each switch. */
 void restore_routes(struct tables *tables, const struct tables *dmodk, const uint32_t *senders);

@@ -148,8 +148,8 @@ static void route_base_lids(const struct routing *routing, struct tables *tables
 {
     enum { TOLERANCE_PERCENT = 5 };
     const struct fabric *fabric = tables->fabric;
-    if (!routing->request->start) {
-        route_hosts(routing, tables, 0, false);
+    if (!routing->request->start || routing->request->is_settled) {
+        route_hosts(routing, tables, 0, routing->request->is_settled);
         return;
     }
     struct tables *fresh = first_tables(fabric, NULL, 0);

@@ -18,6 +18,9 @@ struct routing_request {
     bool for_plan;
     const uint32_t *flows; /* by sending and receiving rank, or NULL for 1 each */
     uint32_t phases;       /* the plan's lower bound, below which there is nothing to gain */
+
+    /* `start` was balanced for just these cables and hosts. Another try could gain only by luck. */
+    bool is_settled;
 };
 
 /* The switches must have their levels. Returns NULL if the tables would be too large, or if there

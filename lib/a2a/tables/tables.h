@@ -6,9 +6,10 @@
 #include "fabric/match.h"
 
 /* An entry is an arc, as fabric/adjacency.h has them, or one of these. */
-#define TABLES_NONE UINT32_MAX       /* the switch drops the packet */
-#define TABLES_HERE (UINT32_MAX - 1) /* the switch is the destination, or hands the packet to it   \
-                                      */
+#define TABLES_NONE UINT32_MAX /* the switch drops the packet */
+#define TABLES_HERE                                                                                \
+    (UINT32_MAX - 1) /* the switch is the destination, or hands the packet to it                   \
+                      */
 
 struct tables {
     const struct fabric *fabric;
