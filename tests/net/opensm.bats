@@ -108,6 +108,7 @@ stall_planner() {
     after 'Unlink "h5"' 15 28
     after 'ReLink "h5"' 16 28
     after 'ReLink "spine0"' 16 32
+    same "$(head_of .phases)" 16
     has_no_error
 }
 

@@ -89,6 +89,12 @@ static void ignore_progress(const char *stage, uint64_t done, uint64_t total)
 {
 }
 
+static bool has_grown(const struct fabric *old, const struct fabric *new)
+{
+    AUTO(match_free) struct match match = match_fabrics(old, new);
+    return new->rank_count > old->rank_count || match_count_changes(&match, old, new).links_gained;
+}
+
 /* Takes over both. `fresh` may be NULL. */
 static struct plan *keep_shorter(struct plan *kept, struct plan *fresh)
 {
@@ -115,9 +121,8 @@ static struct plan *plan_phases(const struct routed *routed, const struct stored
                                       .warn = child_warn,
                                       .progress = ignore_progress};
     struct plan *plan = planner_run(network, &options, context, error);
-    /* Phases are added for hosts that join, which would make the plan longer with each reboot. */
-    if (plan && !plan->optimal && old->plan &&
-        routed->fabric->rank_count > old->fabric->rank_count) {
+    /* Otherwise the phases that each failure or reboot adds would stay for good. */
+    if (plan && !plan->optimal && old->plan && has_grown(old->fabric, routed->fabric)) {
         options.old = NULL;
         plan = keep_shorter(plan, planner_run(network, &options, context, error));
     }
