@@ -106,10 +106,14 @@ endif
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-print-directory
 
-PLUG_INS := $(if $(and $(MPI_SOURCES),$(shell pkg-config --exists mpi-c 2>/dev/null && echo yes)),$(MPI_LIBRARY)) \
-            $(if $(and $(OPENSM_SOURCES),$(wildcard $(OPENSM_INCLUDE)/opensm/osm_opensm.h)),$(OPENSM_ENGINE))
+PLUG_INS := $(if $(shell pkg-config --exists mpi-c 2>/dev/null && echo yes),$(MPI_LIBRARY)) \
+            $(if $(wildcard $(OPENSM_INCLUDE)/opensm/osm_opensm.h),$(OPENSM_ENGINE))
 
 all: $(PROGRAMS) $(PUBLIC) $(MODULES) $(if $(FOR_GLIBC),,$(PLUG_INS))
+ifndef FOR_GLIBC
+	@$(if $(filter $(MPI_LIBRARY),$(PLUG_INS)),,echo 'liba2a-mpi.so is left out; it needs libopenmpi-dev, or another MPI as mpi-c.pc')
+	@$(if $(filter $(OPENSM_ENGINE),$(PLUG_INS)),,echo 'libosm-a2a.so is left out; it needs libopensm-dev and libibumad-dev, or OPENSM_INCLUDE')
+endif
 
 libraries:
 	@CC='$(CC)' .ci/packages check $(PACKAGES)

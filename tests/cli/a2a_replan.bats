@@ -72,6 +72,23 @@ changed_entries() {
     [ "$(moved_flows)" -le $((128 * 128 * 5 / 100)) ]
 }
 
+@test "whatever was off at first, a shift meets no congestion once the tree is whole" {
+    tree_dump sizes=4 leaves=8 uplinks=4 >dump
+    a2a-plan topo dump >whole
+    for absent in '.hosts[9]' '.hosts[3, 4], .hosts[20:]' '(.switches[] | select(.name == "spine3")), (.links[] | select(.a == "spine3" or .b == "spine3"))'; do
+        jq "del($absent)" whole | a2a-plan plan - -o old
+        same "$(planned .phases dump --from old)" 32
+        a2a-plan export plan --as lft -o lft
+        same "$(planned .phases dump --tables lft --keep-tables --method shift)" 32
+    done
+}
+
+@test "when a host leaves, the plan gets as short as a fresh one" {
+    a2a-plan plan --sft 2,4,8 --lmc 0 --fail leaf0:spine0 -o old
+    same "$(planned .phases --sft 2,4,8 --fail leaf0:spine0 --fail h9 --from old)" \
+        "$(planned .phases --sft 2,4,8 --fail leaf0:spine0 --fail h9 --lmc 0)"
+}
+
 @test "an old plan that is far too long is not kept" {
     a2a-plan plan --sft 2,8,16 --lmc 0 --fail leaf0:spine0 --method shift -o old
     same "$(planned .phases --sft 2,8,16 --fail leaf0:spine0 --from old)" 144

@@ -155,15 +155,14 @@ bool identity_match(const struct identity *identities, uint32_t count, const str
 {
     AUTO(intern_free) struct intern simulated = simgrid_export_names(fabric);
     AUTO(strmap_free) struct strmap known = {0};
-    AUTO(strmap_free) struct strmap computers = {0};
+    AUTO_FREE uint32_t *computers = names_computers(fabric);
     for (uint32_t i = 0; i < count; i++) {
         const struct identity *identity = &identities[i];
         uint32_t *host = strmap_add(&known, (struct span){(const char *)identity, sizeof *identity},
                                     FABRIC_NONE);
         if (*host == FABRIC_NONE && !find_host(identity, fabric, &simulated, host, error))
             return error_context(error, "rank %u runs on '%s'", i, identity->name);
-        places[i] = (struct identity_place){
-            *host, *strmap_add(&computers, names_host_name(&fabric->hosts[*host]), i)};
+        places[i] = (struct identity_place){*host, computers[*host]};
     }
     return true;
 }

@@ -60,6 +60,8 @@ static struct tables *make_tables(const struct fabric *fabric, const struct rout
         is_safe(score_tables(start)))
         return start;
     request.start = start;
+    if (routing_change_of(&match, last->fabric, fabric) == ROUTING_GROWN)
+        request.change = ROUTING_GROWN;
     struct tables *repaired = routing_make(fabric, &request, error);
     tables_destroy(start);
     return repaired;

@@ -135,16 +135,6 @@ static struct plan *plan_on_any_routes(struct job *job)
     return plan;
 }
 
-/* Whether the old plan is for the same cables and hosts, and its tables did not limit it. */
-static bool is_unchanged(const struct job *job)
-{
-    const struct planner_options *options = job->options;
-    struct match_changes changes =
-        match_count_changes(&job->match, options->old_fabric, job->network->fabric);
-    return !changes.links_lost && !changes.links_gained && !changes.hosts_gained &&
-           options->old->proof.kind != PROOF_ROUTES;
-}
-
 /* Returns tables for `lmc`: the given ones repaired, or else those of the old plan, or new ones. */
 static struct tables *make_tables(const struct job *job, uint32_t lmc)
 {
@@ -153,13 +143,16 @@ static struct tables *make_tables(const struct job *job, uint32_t lmc)
     const struct tables *old = options->old && !options->tables ? options->old->tables : NULL;
     struct tables *carried =
         old ? tables_carry_over(old, &job->match, network->fabric, MIN(lmc, old->lmc)) : NULL;
+    struct routing_request request = {.lmc = lmc,
+                                      .start = carried ?: options->tables,
+                                      .detours = network->detours,
+                                      .for_plan = true,
+                                      .flows = network->flows,
+                                      .phases = job->bound.proof.phases};
+    if (carried && options->old->proof.kind != PROOF_ROUTES)
+        request.change = routing_change_of(&job->match, options->old_fabric, network->fabric);
     job->context->progress("making tables", 0, 0);
-    struct tables *tables =
-        routing_make(network->fabric,
-                     &(struct routing_request){lmc, carried ?: options->tables, network->detours,
-                                               true, network->flows, job->bound.proof.phases,
-                                               carried && is_unchanged(job)},
-                     job->error);
+    struct tables *tables = routing_make(network->fabric, &request, job->error);
     tables_destroy(carried);
     return tables;
 }
@@ -236,8 +229,8 @@ static struct plan *plan_afresh(struct job *job, const struct tables *tables,
     return plainer ?: plan;
 }
 
-/* An old plan is kept as far as it holds. But if the bound has fallen, as when a cable is back, or
- * the result is a tenth above it, a fresh plan is taken if it is clearly shorter. */
+/* An old plan is kept as far as it holds. But if the bound has fallen, the fabric has grown, or the
+ * result is a tenth above the bound, a fresh plan is taken if it is clearly shorter. */
 static struct plan *plan_or_replan(struct job *job, const struct tables *tables,
                                    const struct choices *choices, uint32_t phases)
 {
@@ -246,7 +239,9 @@ static struct plan *plan_or_replan(struct job *job, const struct tables *tables,
         old ? search_from(job, choices, FROM_OLD_PLAN, MAX(phases, old->phase_count), UINT32_MAX)
             : NULL;
     if (kept && job->bound.proof.phases >= old->proof.phases &&
-        kept->phase_count <= phases + phases / 10)
+        kept->phase_count <= phases + phases / 10 &&
+        routing_change_of(&job->match, job->options->old_fabric, job->network->fabric) !=
+            ROUTING_GROWN)
         return kept;
     struct plan *fresh = plan_afresh(job, tables, choices, phases);
     bool keeps = kept && !is_clearly_fewer(fresh->phase_count, kept->phase_count);

@@ -6,7 +6,7 @@
 #include "a2a/tables/balance.h"
 #include "a2a/tables/complete.h"
 #include "a2a/tables/dmodk.h"
-#include "a2a/tables/restore.h"
+#include "a2a/tables/shift_cost.h"
 #include "base/mem.h"
 
 struct routing {
@@ -142,21 +142,23 @@ static struct tables *first_tables(const struct fabric *fabric, const struct tab
     return tables;
 }
 
-/* A repair can get stuck far from the best tables, as when a switch comes back. Few changes are
- * then worth less than a fresh start. */
+/* Few changes are worth less than a fresh start if a repair gets stuck far from the best tables. So
+ * they are if what has come back, or joined, leaves the old routes out of order. */
 static void route_base_lids(const struct routing *routing, struct tables *tables)
 {
-    enum { TOLERANCE_PERCENT = 5 };
+    enum { LOAD_PERCENT = 105, SHIFT_PERCENT = 101 };
+    const struct routing_request *request = routing->request;
     const struct fabric *fabric = tables->fabric;
-    if (!routing->request->start || routing->request->is_settled) {
-        route_hosts(routing, tables, 0, routing->request->is_settled);
+    int64_t load = route_hosts(routing, tables, 0, request->change == ROUTING_SAME);
+    bool may_be_stuck = 100 * load > LOAD_PERCENT * least_load(routing);
+    if (!request->start || request->change == ROUTING_SAME ||
+        (request->change == ROUTING_OTHER && !may_be_stuck))
         return;
-    }
     struct tables *fresh = first_tables(fabric, NULL, 0);
-    restore_routes(tables, fresh, routing->senders);
-    int64_t tolerated = route_hosts(routing, tables, 0, false) * 100 / (100 + TOLERANCE_PERCENT);
-    bool is_better =
-        tolerated > least_load(routing) && route_hosts(routing, fresh, 0, false) < tolerated;
+    int64_t fresh_load = route_hosts(routing, fresh, 0, false);
+    bool is_better = 100 * load > LOAD_PERCENT * fresh_load ||
+                     (request->change == ROUTING_GROWN && 100 * fresh_load <= LOAD_PERCENT * load &&
+                      100 * shift_cost(tables) > SHIFT_PERCENT * shift_cost(fresh));
     for (uint32_t host = 0; is_better && host < fabric->host_count; host++)
         memcpy(tables_tree(tables, tables_address(tables, host, 0)),
                tables_tree(fresh, tables_address(fresh, host, 0)),
@@ -180,6 +182,18 @@ static void route_up_down(const struct routing_request *request, struct tables *
     for (uint32_t offset = 1; offset < 1U << tables->lmc; offset++)
         route_hosts(&routing, tables, offset, request->start && offset < 1U << request->start->lmc);
     updown_free(&routing.updown);
+}
+
+enum routing_change routing_change_of(const struct match *match, const struct fabric *old,
+                                      const struct fabric *new)
+{
+    struct match_changes changes = match_count_changes(match, old, new);
+    if (changes.links_gained || changes.hosts_gained)
+        return ROUTING_GROWN;
+    bool is_same = !changes.links_lost && old->rank_count == new->rank_count;
+    for (uint32_t i = 0; i < old->host_count; i++)
+        is_same &= !old->hosts[i].up || match->hosts[i] != FABRIC_NONE;
+    return is_same ? ROUTING_SAME : ROUTING_OTHER;
 }
 
 struct tables *routing_make(const struct fabric *fabric, const struct routing_request *request,

@@ -7,10 +7,22 @@
 /* The limit on destinations times switches. */
 enum { ROUTING_ENTRIES_MAX = 1 << 28 };
 
+/* How a fabric differs from the one for which we made its last tables. */
+enum routing_change {
+    ROUTING_OTHER, /* it has lost parts, or the tables are not ours */
+    ROUTING_SAME,  /* the tables are not balanced again, which could gain only by luck */
+    ROUTING_GROWN, /* it has gained cables or hosts, so fresh tables may be in better order */
+};
+
+/* `match` leads from the old fabric to the new. */
+enum routing_change routing_change_of(const struct match *match, const struct fabric *old,
+                                      const struct fabric *new);
+
 /* Start from {0}. */
 struct routing_request {
     uint32_t lmc;
     const struct tables *start; /* of the same fabric, to be repaired; NULL for d-mod-k routes */
+    enum routing_change change; /* since `start` was made */
     bool detours;               /* take shortest paths, which may form credit loops */
 
     /* With `for_plan`, a plan's flows are spread too, by further LIDs and by the entries that
@@ -18,9 +30,6 @@ struct routing_request {
     bool for_plan;
     const uint32_t *flows; /* by sending and receiving rank, or NULL for 1 each */
     uint32_t phases;       /* the plan's lower bound, below which there is nothing to gain */
-
-    /* `start` was balanced for just these cables and hosts. Another try could gain only by luck. */
-    bool is_settled;
 };
 
 /* The switches must have their levels. Returns NULL if the tables would be too large, or if there
