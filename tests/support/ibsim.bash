@@ -120,12 +120,15 @@ engine_conf() {
 }
 
 # with_engine COMMAND...: becomes the command, such as opensm, with libosm-a2a.so of $BUILD at hand.
-# A sanitized plug-in needs its run-time library loaded first. OpenSM's own leaks are not looked for.
+# A sanitized plug-in needs its run-time library loaded first. OpenSM's own leaks are not looked for,
+# nor the faults of the libraries through which it sends.
 with_engine() {
     local preload
     preload="$(ldd "$BUILD/lib/libosm-a2a.so" 2>/dev/null | awk '/libasan/ { print $3 }') $(ibsim-run printenv LD_PRELOAD)"
+    printf 'interceptor_via_lib:%s\n' libumad2sim.so libibumad.so libosmvendor.so >asan.supp
     exec nsenter --target "$simulator" --net env LD_PRELOAD="$preload" LD_LIBRARY_PATH="$BUILD/lib" \
-        ASAN_OPTIONS="${ASAN_OPTIONS:-}:detect_leaks=0" OSM_CACHE_DIR="$PWD" OSM_TMP_DIR="$PWD" "$@"
+        ASAN_OPTIONS="${ASAN_OPTIONS:-}:detect_leaks=0:suppressions=$PWD/asan.supp" \
+        OSM_CACHE_DIR="$PWD" OSM_TMP_DIR="$PWD" "$@"
 }
 
 # start_opensm [OPTION]...: one that keeps running with ./opensm.conf, looks for changes each second,
@@ -145,6 +148,7 @@ plan_holds() {
 stop_opensm() {
     kill "$opensm"
     finish "$opensm"
+    # shellcheck disable=SC2154 # set by finish
     same "$status" 0
 }
 
