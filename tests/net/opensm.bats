@@ -93,12 +93,14 @@ stall_planner() {
     after 'ReLink "leaf2"' 11 12
     after 'ReLink "h4"' 12 12
     same "$(head_of .phases)" 12
+    same "$(planned .phases topology --tables tables --keep-tables --method shift)" 12
     has_no_error
 }
 
 @test "so they are on three levels with LMC 2, where the plan keeps to base LIDs" {
     start_tree 3,2,4 2
     settles 16 32
+    entries >whole
     after 'Unlink "mid1"[3]' 16 31
     same "$(cut -d: -f1 planned | awk '$2 % 4' | wc -l)" 0
     after 'Unlink "leaf4"[3]' 16 30
@@ -109,6 +111,7 @@ stall_planner() {
     after 'ReLink "h5"' 16 28
     after 'ReLink "spine0"' 16 32
     same "$(head_of .phases)" 16
+    entries | cmp - whole
     has_no_error
 }
 

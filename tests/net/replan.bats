@@ -95,8 +95,9 @@ replans() {
     net_file 2,3,4 --fail leaf2:spine0 >net
     simulate 0
     start_loader
+    tool=$(tail -n 1 bin/dump_fts)
     lines '#!/bin/sh' "[ ! -e state/current/opensm.lft ] || ! mkdir cut 2>/dev/null || { echo 'Unlink \"leaf1\"[6]' >console; sleep 3; }" \
-        "$(tail -n 1 bin/dump_fts)" >bin/dump_fts
+        "$tool" >bin/dump_fts
     before=$(log_count "Can't open ucast dump file")
     replan
     [ -e cut ]

@@ -153,8 +153,8 @@ bool child_listen(struct child *child, int64_t deadline, struct error *error)
     if (child->has_ended)
         return done;
     kill(child->pid, SIGKILL);
-    for (deadline = clock_now() + SECOND; receive(child, deadline, message);)
-        continue;
+    for (deadline = clock_now() + SECOND; receive(child, deadline, message);) {
+    }
     return error_no(error, "%s took too long", child->name);
 }
 

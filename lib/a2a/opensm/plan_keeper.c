@@ -208,8 +208,8 @@ void plan_keeper_withdraw(struct plan_keeper *keeper)
     pthread_mutex_lock(&keeper->mutex);
     request_removal(keeper, REMOVE_ANY);
     int64_t deadline = clock_now() + FILE_SYSTEM_WAIT;
-    while (keeper->removal && !keeper->planner && wait_for_change(keeper, deadline))
-        continue;
+    while (keeper->removal && !keeper->planner && wait_for_change(keeper, deadline)) {
+    }
     if (keeper->removal && !keeper->planner)
         sm_log_error("the file system of %s does not answer; the plan is removed when it does",
                      keeper->paths.plan.text);

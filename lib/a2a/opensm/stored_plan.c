@@ -89,12 +89,6 @@ static void ignore_progress(const char *stage, uint64_t done, uint64_t total)
 {
 }
 
-static bool has_grown(const struct fabric *old, const struct fabric *new)
-{
-    AUTO(match_free) struct match match = match_fabrics(old, new);
-    return new->rank_count > old->rank_count || match_count_changes(&match, old, new).links_gained;
-}
-
 /* Takes over both. `fresh` may be NULL. */
 static struct plan *keep_shorter(struct plan *kept, struct plan *fresh)
 {
@@ -122,7 +116,7 @@ static struct plan *plan_phases(const struct routed *routed, const struct stored
                                       .progress = ignore_progress};
     struct plan *plan = planner_run(network, &options, context, error);
     /* Otherwise the phases that each failure or reboot adds would stay for good. */
-    if (plan && !plan->optimal && old->plan && has_grown(old->fabric, routed->fabric)) {
+    if (plan && !plan->optimal && old->plan && routed_has_grown(old->fabric, routed->fabric)) {
         options.old = NULL;
         plan = keep_shorter(plan, planner_run(network, &options, context, error));
     }
