@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The examples that join one program to another. a2a_replan.bats runs replan.sh.
+# The examples that join one program to another. a2a_replan_script.bats runs replan.sh.
 # shellcheck disable=SC2154 # variables set by common.bash
 
 load ../support/common
