@@ -46,18 +46,7 @@ static bool is_safe(struct score score)
     return !score.credit_loop && !score.unreachable_pairs;
 }
 
-/* Takes over both, which may be NULL, and returns `first` unless `second` is better. */
-static struct tables *keep_better(struct tables *first, struct tables *second)
-{
-    bool is_better =
-        !first || (second && score_tables(second).min_phases < score_tables(first).min_phases);
-    tables_destroy(is_better ? first : second);
-    return is_better ? second : first;
-}
-
-/* The last tables stay if the fabric is the same, and are repaired if not. When something is back,
- * a repair spreads the flows evenly, but may not restore the regular routes that pairwise exchange
- * needs. */
+/* The last tables stay if the fabric is the same, and are repaired if not. */
 static struct tables *make_tables(const struct fabric *fabric, const struct routed *last,
                                   struct error *error)
 {
@@ -75,10 +64,8 @@ static struct tables *make_tables(const struct fabric *fabric, const struct rout
         request.change = ROUTING_GROWN;
     struct tables *repaired = routing_make(fabric, &request, error);
     tables_destroy(start);
-    if (repaired && !routed_has_grown(last->fabric, fabric))
-        return repaired;
     request.start = NULL;
-    return keep_better(routing_make(fabric, &request, error), repaired);
+    return repaired ?: routing_make(fabric, &request, error);
 }
 
 static struct tables *route(struct osm_subn *subnet, const struct sm_options *options,
