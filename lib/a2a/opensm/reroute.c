@@ -64,8 +64,7 @@ static struct tables *make_tables(const struct fabric *fabric, const struct rout
         request.change = ROUTING_GROWN;
     struct tables *repaired = routing_make(fabric, &request, error);
     tables_destroy(start);
-    request.start = NULL;
-    return repaired ?: routing_make(fabric, &request, error);
+    return repaired;
 }
 
 static struct tables *route(struct osm_subn *subnet, const struct sm_options *options,

@@ -144,29 +144,25 @@ static struct tables *first_tables(const struct fabric *fabric, const struct tab
 
 /* Few changes are worth less than a fresh start if a repair gets stuck far from the best tables. So
  * they are if what has come back, or joined, leaves the old routes out of order. */
-static void route_base_lids(const struct routing *routing, struct tables *tables)
+static bool is_fresh_better(const struct routing *routing, const struct tables *repaired,
+                            int64_t load)
 {
-    enum { LOAD_PERCENT = 105, SHIFT_PERCENT = 101 };
-    const struct routing_request *request = routing->request;
-    const struct fabric *fabric = tables->fabric;
-    int64_t load = route_hosts(routing, tables, 0, request->change == ROUTING_SAME);
-    bool may_be_stuck = 100 * load > LOAD_PERCENT * least_load(routing);
-    if (!request->start || request->change == ROUTING_SAME ||
-        (request->change == ROUTING_OTHER && !may_be_stuck))
-        return;
-    struct tables *fresh = first_tables(fabric, NULL, 0);
+    enum { TOLERANCE_PERCENT = 105 };
+    enum routing_change change = routing->request->change;
+    bool may_be_stuck = 100 * load > TOLERANCE_PERCENT * least_load(routing);
+    if (change == ROUTING_SAME || (change == ROUTING_OTHER && !may_be_stuck))
+        return false;
+    struct tables *fresh = first_tables(repaired->fabric, NULL, 0);
     int64_t fresh_load = route_hosts(routing, fresh, 0, false);
-    bool is_better = 100 * load > LOAD_PERCENT * fresh_load ||
-                     (request->change == ROUTING_GROWN && 100 * fresh_load <= LOAD_PERCENT * load &&
-                      100 * shift_cost(tables) > SHIFT_PERCENT * shift_cost(fresh));
-    for (uint32_t host = 0; is_better && host < fabric->host_count; host++)
-        memcpy(tables_tree(tables, tables_address(tables, host, 0)),
-               tables_tree(fresh, tables_address(fresh, host, 0)),
-               fabric->switch_count * sizeof *tables->entries);
+    bool is_better = 100 * load > TOLERANCE_PERCENT * fresh_load ||
+                     (change == ROUTING_GROWN && 100 * fresh_load <= TOLERANCE_PERCENT * load &&
+                      100 * shift_cost(repaired) >= TOLERANCE_PERCENT * shift_cost(fresh));
     tables_destroy(fresh);
+    return is_better;
 }
 
-static void route_up_down(const struct routing_request *request, struct tables *tables)
+/* Returns false, and gives up, if tables made without the request's `start` would be better. */
+static bool route_up_down(const struct routing_request *request, struct tables *tables)
 {
     const struct fabric *fabric = tables->fabric;
     AUTO_FREE uint32_t *senders = mem_array(uint32_t, fabric->switch_count);
@@ -178,10 +174,12 @@ static void route_up_down(const struct routing_request *request, struct tables *
     }
     for (uint32_t node = 0; node < fabric->switch_count; node++)
         repair_tree(&routing.updown, tables, node, is_new);
-    route_base_lids(&routing, tables);
-    for (uint32_t offset = 1; offset < 1U << tables->lmc; offset++)
+    int64_t load = route_hosts(&routing, tables, 0, request->change == ROUTING_SAME);
+    bool is_good = !request->start || !is_fresh_better(&routing, tables, load);
+    for (uint32_t offset = 1; is_good && offset < 1U << tables->lmc; offset++)
         route_hosts(&routing, tables, offset, request->start && offset < 1U << request->start->lmc);
     updown_free(&routing.updown);
+    return is_good;
 }
 
 enum routing_change routing_change_of(const struct match *match, const struct fabric *old,
@@ -208,11 +206,14 @@ struct tables *routing_make(const struct fabric *fabric, const struct routing_re
     }
     struct tables *tables = first_tables(fabric, request->start, request->lmc);
     struct tables *before = request->start ? tables_resize(request->start, request->lmc) : NULL;
-    route_up_down(request, tables);
-    bool done = complete_tables(tables, before, request->detours, error);
+    bool done = route_up_down(request, tables) &&
+                complete_tables(tables, before, request->detours, error);
     tables_destroy(before);
     if (done)
         return tables;
     tables_destroy(tables);
-    return NULL;
+    struct routing_request afresh = *request;
+    afresh.start = NULL;
+    afresh.change = ROUTING_OTHER;
+    return request->start ? routing_make(fabric, &afresh, error) : NULL;
 }

@@ -30,7 +30,7 @@ uint64_t shift_cost(const struct tables *tables)
                 phases = MAX(phases, howmany(flows, fabric_lanes(&fabric->links[arcs[hop] / 2])));
             }
         }
-        cost += phases;
+        cost += phases - 1;
     }
     return cost;
 }

@@ -4,6 +4,6 @@
 
 #include "a2a/tables/tables.h"
 
-/* Returns the phases that the steps of a linear shift among all live hosts take on the routes to
+/* Returns the phases that congestion adds to a linear shift among all live hosts, on the routes to
  * base LIDs. On a large fabric it takes a sample of the steps, which is the same for any tables. */
 uint64_t shift_cost(const struct tables *tables);
