@@ -20,7 +20,7 @@ struct task {
     int64_t duration;
     uint32_t cpus;
     uint32_t gpus; /* on the node of its first slot; 0 if the run does not count GPUs */
-    int32_t priority;
+    int64_t priority;
     uint32_t *prefer;
     uint32_t prefer_count;
     uint32_t scratch; /* the scheduler's own, and 0 at first */

@@ -67,6 +67,11 @@ static void digest_task(uint64_t *digest, const struct trace_task *task)
         digest_number(digest, task->prefer[i]);
     if (task->gpus)
         digest_number(digest, task->gpus);
+    if (task->requested || task->has_recorded_wait || task->nodes || task->is_exclusive) {
+        digest_number(digest, (uint64_t)task->requested);
+        digest_number(digest, (uint64_t)task->recorded_wait + task->has_recorded_wait);
+        digest_number(digest, (uint64_t)task->nodes << 1 | task->is_exclusive);
+    }
 }
 
 static void digest_use(uint64_t *digest, const struct row_use *use)

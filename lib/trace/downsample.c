@@ -133,7 +133,8 @@ static bool copy(struct sampler *sampler, long double speedup, struct trace_stor
         if (sampler->downsample->requests == DOWNSAMPLE_AS_USED)
             ask_for_use(&row);
         if (!divide(&row.submit, speedup) || !divide(&row.duration, speedup) ||
-            !divide(&row.use.cpu_time, speedup))
+            !divide(&row.use.cpu_time, speedup) || !divide(&row.batch.requested, speedup) ||
+            !divide(&row.batch.wait, speedup))
             return error_input(error, "%s: slowed down so much, a time is over 126 years",
                                sampler->trace->origin.name);
         trace_store_add(store, &row);
@@ -166,7 +167,9 @@ struct trace *downsample_trace(struct trace *trace, const struct downsample *dow
     if (check_use(trace, downsample, error) && find_speedup(&sampler, &speedup, error) &&
         copy(&sampler, speedup, store, error)) {
         struct trace_store_rules rules = {.starts_at_zero = trace->origin.starts_at_zero,
-                                          .is_batch = trace->shape.is_batch};
+                                          .is_batch = trace->shape.is_batch,
+                                          .is_batch_log = trace->shape.is_batch_log,
+                                          .machine = trace->shape.machine};
         result = trace_store_finish(store, &trace->origin, rules, error);
     } else {
         trace_store_destroy(store);

@@ -10,10 +10,13 @@
     }
 
 const struct span row_keys[ROW_KEY_COUNT] = {
-    KEY("job"),    KEY("task"),        KEY("submit_s"), KEY("duration_s"),
-    KEY("user"),   KEY("priority"),    KEY("cpus"),     KEY("memory"),
-    KEY("gpus"),   KEY("within"),      KEY("cpu_s"),    KEY("max_rss_bytes"),
-    KEY("object"), KEY("input_bytes"), KEY("prefer"),   KEY("after"),
+    KEY("job"),        KEY("task"),        KEY("submit_s"),
+    KEY("duration_s"), KEY("user"),        KEY("priority"),
+    KEY("cpus"),       KEY("memory"),      KEY("gpus"),
+    KEY("within"),     KEY("cpu_s"),       KEY("max_rss_bytes"),
+    KEY("object"),     KEY("input_bytes"), KEY("prefer"),
+    KEY("after"),      KEY("requested_s"), KEY("recorded_wait_s"),
+    KEY("nodes"),      KEY("exclusive"),   KEY("partition"),
 };
 
 /* A record has the duration and the job. If the row has more, a mask and those parts follow. */
@@ -25,7 +28,8 @@ enum {
     HAS_MEMORY = 16,
     HAS_PLACEMENT = 32,
     HAS_USE = 64,
-    NUMBERS_SIZE_MAX = 20 * VARINT_SIZE_MAX,
+    HAS_BATCH = 128,
+    NUMBERS_SIZE_MAX = 25 * VARINT_SIZE_MAX,
 };
 
 static uint64_t hash_text(struct span name)
@@ -73,6 +77,32 @@ static double take_real(const char **at)
     return real;
 }
 
+static inline bool has_batch(const struct row_batch *batch)
+{
+    return batch->requested || batch->has_wait || batch->nodes || batch->is_exclusive ||
+           batch->partition.size;
+}
+
+static char *put_batch(char *at, const struct row_batch *batch)
+{
+    at = varint_put(at, (uint64_t)batch->requested);
+    at = varint_put(at, batch->has_wait ? (uint64_t)batch->wait + 1 : 0);
+    at = varint_put(at, (uint64_t)batch->nodes << 1 | batch->is_exclusive);
+    return put_span(at, batch->partition);
+}
+
+static void take_batch(const char *at, struct row_batch *batch)
+{
+    batch->requested = (int64_t)varint_take(&at);
+    uint64_t wait = varint_take(&at);
+    batch->has_wait = wait > 0;
+    batch->wait = (int64_t)wait - batch->has_wait;
+    uint64_t nodes = varint_take(&at);
+    batch->nodes = (uint32_t)(nodes >> 1);
+    batch->is_exclusive = nodes & 1;
+    batch->partition = take_span(&at);
+}
+
 void row_encode(const struct row *row, struct buf *out)
 {
     size_t names = row->task.size + row->user.size + row->object.size;
@@ -81,9 +111,11 @@ void row_encode(const struct row *row, struct buf *out)
                 (row->input_bytes || row->priority || row->repeats ? HAS_COUNTS : 0) |
                 (row->cpus > 0 ? HAS_CPUS : 0) | (row->memory > 0 ? HAS_MEMORY : 0) |
                 (row->gpus || row->is_within_node ? HAS_PLACEMENT : 0) |
-                (row->use.has_cpu_time || row->use.memory > 0 ? HAS_USE : 0);
+                (row->use.has_cpu_time || row->use.memory > 0 ? HAS_USE : 0) |
+                (has_batch(&row->batch) ? HAS_BATCH : 0);
     out->size = 0;
-    char *at = buf_reserve(out, NUMBERS_SIZE_MAX + row->job.size + names + lists);
+    char *at = buf_reserve(out, NUMBERS_SIZE_MAX + row->job.size + names + lists +
+                                    row->batch.partition.size);
     at = put_span(varint_put(at, (uint64_t)row->duration), row->job);
     if (parts)
         *at++ = (char)parts;
@@ -92,7 +124,7 @@ void row_encode(const struct row *row, struct buf *out)
     if (parts & HAS_LISTS)
         at = varint_put(put_span(put_span(at, row->prefer), row->after), row->line);
     if (parts & HAS_COUNTS) {
-        at = varint_put(varint_put(at, row->input_bytes), (uint32_t)row->priority);
+        at = varint_put(varint_put(at, row->input_bytes), (uint64_t)row->priority);
         at = varint_put(at, row->repeats);
     }
     if (parts & HAS_CPUS)
@@ -105,6 +137,8 @@ void row_encode(const struct row *row, struct buf *out)
         at = varint_put(varint_put(at, row->use.has_cpu_time), (uint64_t)row->use.cpu_time);
         at = mempcpy(at, &row->use.memory, sizeof row->use.memory);
     }
+    if (parts & HAS_BATCH)
+        at = put_batch(at, &row->batch);
     out->size = (size_t)(at - out->data);
 }
 
@@ -122,7 +156,7 @@ static void take_parts(const char *at, int parts, struct row *row)
     }
     if (parts & HAS_COUNTS) {
         row->input_bytes = varint_take(&at);
-        row->priority = (int32_t)varint_take(&at);
+        row->priority = (int64_t)varint_take(&at);
         row->repeats = (uint32_t)varint_take(&at);
     }
     if (parts & HAS_CPUS)
@@ -138,6 +172,8 @@ static void take_parts(const char *at, int parts, struct row *row)
         row->use.cpu_time = (int64_t)varint_take(&at);
         row->use.memory = take_real(&at);
     }
+    if (parts & HAS_BATCH)
+        take_batch(at, &row->batch);
 }
 
 void row_decode(struct span record, struct row *row)
@@ -153,6 +189,7 @@ void row_decode(struct span record, struct row *row)
     row->repeats = row->gpus = 0;
     row->is_within_node = false;
     row->use = (struct row_use){0};
+    row->batch = (struct row_batch){.partition = none};
     row->cpus = row->memory = 0;
     if (parts)
         take_parts(at, parts, row);

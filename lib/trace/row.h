@@ -26,7 +26,15 @@ struct row {
     } use; /* as it was measured */
     uint32_t gpus;
     bool is_within_node;
-    int32_t priority;
+    int64_t priority;
+    struct row_batch {
+        int64_t requested; /* the time limit */
+        int64_t wait;      /* from `submit` to the start, as the log records it */
+        struct span partition;
+        uint32_t nodes;
+        bool has_wait;
+        bool is_exclusive;
+    } batch;          /* what only a batch system knows */
     uint32_t repeats; /* how many more tasks the row stands for */
     uint64_t line;    /* stored only with an `after`, whose faults are found later */
 };
@@ -49,12 +57,17 @@ enum row_key {
     ROW_INPUT_BYTES,
     ROW_PREFER,
     ROW_AFTER,
+    ROW_REQUESTED,
+    ROW_RECORDED_WAIT,
+    ROW_NODES,
+    ROW_EXCLUSIVE,
+    ROW_PARTITION,
     ROW_KEY_COUNT,
 };
 
 extern const struct span row_keys[ROW_KEY_COUNT];
 
-/* The limit on `cpus`, on `gpus`, and on a node's number. */
+/* The limit on `cpus`, on `gpus`, on `nodes`, and on a node's number. */
 enum { ROW_COUNT_MAX = 1000000000 };
 
 /* Returns the mean number of cpus that the task kept busy, or -1 if that is unknown. */

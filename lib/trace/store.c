@@ -60,6 +60,12 @@ static const struct trace_task *next(struct trace *trace)
     task->gpus = row->gpus;
     task->cpus = whole_cpus(row);
     task->priority = row->priority;
+    task->requested = row->batch.requested;
+    task->recorded_wait = row->batch.wait;
+    task->has_recorded_wait = row->batch.has_wait;
+    task->nodes = row->batch.nodes;
+    task->is_exclusive = row->batch.is_exclusive;
+    task->partition = row->batch.partition.size ? row_hash(row->batch.partition) : 0;
     task->prefer_count = (uint32_t)(row->prefer.size / sizeof *task->prefer);
     if (task->prefer_count) /* copied, since a record is not aligned */
         task->prefer = memcpy(buf_reserve(&store->scratch, row->prefer.size), row->prefer.data,
@@ -113,6 +119,10 @@ void trace_store_add(struct trace_store *store, const struct row *row)
     shape->memory_max = MAX(shape->memory_max, row->memory);
     shape->is_within_nodes |= row->is_within_node;
     shape->has_use |= row->use.has_cpu_time || row->use.memory > 0;
+    shape->has_exclusive |= row->batch.is_exclusive;
+    shape->nodes_max = MAX(shape->nodes_max, row->batch.nodes);
+    shape->tasks_with_requested += row->batch.requested ? row->repeats + 1 : 0;
+    shape->tasks_with_recorded_wait += row->batch.has_wait ? row->repeats + 1 : 0;
     for (size_t at = 0; at < row->prefer.size; at += sizeof(uint32_t)) {
         uint32_t node = 0;
         memcpy(&node, row->prefer.data + at, sizeof node);
@@ -196,7 +206,11 @@ struct trace *trace_store_finish(struct trace_store *store, struct trace_origin 
                 finish_times(store, origin->name, rules.starts_at_zero, error);
     store->trace.origin = *origin;
     store->trace.origin.starts_at_zero = rules.starts_at_zero;
-    store->trace.shape.is_batch = rules.is_batch;
+    struct trace_shape *shape = &store->trace.shape;
+    shape->is_batch = rules.is_batch;
+    shape->is_batch_log =
+        rules.is_batch_log || shape->tasks_with_requested || shape->tasks_with_recorded_wait;
+    shape->machine = rules.machine;
     *origin = (struct trace_origin){0};
     if (!done) {
         trace_store_destroy(store);

@@ -18,20 +18,32 @@ enum { TRACE_DEPENDENCIES_OF_TASK = 2 };
 struct trace_task {
     int64_t submit;
     int64_t duration;
+    int64_t requested;     /* the time limit, which may be below `duration`; or 0 */
+    int64_t recorded_wait; /* from `submit` to the start in the log, if `has_recorded_wait` */
+    int64_t priority;      /* the higher goes first */
     /* These are hashes of the names, the same in every version. An absent one is 0. */
     uint64_t job;
     uint64_t user;
     uint64_t object;
+    uint64_t partition;
     uint64_t input_bytes;
     double memory;
     uint32_t gpus;
-    uint32_t cpus; /* the row's, rounded up, and at least 1 */
-    int32_t priority;
+    uint32_t cpus;     /* the row's, rounded up, and at least 1 */
+    uint32_t nodes;    /* how many its cpus, memory and GPUs are spread over, or 0 for any number */
+    bool is_exclusive; /* it shares its nodes with no other task */
+    bool has_recorded_wait;
     uint32_t counts_toward[TRACE_DEPENDENCIES_OF_TASK]; /* dependency counters, or 0 */
     uint32_t wait_count;
     uint32_t prefer_count;
     const uint32_t *waits_for; /* dependency counters, each once */
     const uint32_t *prefer;    /* 7 for "n7" */
+};
+
+/* The machine that a log's header states. What it does not state is 0. */
+struct trace_machine {
+    uint32_t cpus; /* of all nodes */
+    uint32_t nodes;
 };
 
 /* What is known of a trace without iterating it. */
@@ -43,6 +55,12 @@ struct trace_shape {
     bool is_within_nodes; /* some task must run whole on one node, and so all do */
     bool has_use;         /* that of some task was measured */
     bool is_batch;        /* it is a few whole jobs, and no sample of a stream of work */
+    bool is_batch_log;    /* it is a batch system's log, or has requested times or recorded waits */
+    bool has_exclusive;   /* some task shares its nodes with no other */
+    uint32_t nodes_max;   /* the highest `nodes` of a task */
+    uint64_t tasks_with_requested;
+    uint64_t tasks_with_recorded_wait;
+    struct trace_machine machine;
     uint32_t nodes_named; /* the highest number in any `prefer`, plus one */
     bool tasks_are_jobs;  /* each is known to be a job of its own, of one cpu */
     uint32_t dependency_count;

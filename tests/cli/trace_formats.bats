@@ -63,7 +63,8 @@ real() {
 }
 
 @test "swf: -1 is unknown, 0 is a run time, and the header is not believed" {
-    reads swf.txt job,submit_s,duration_s,user,cpus,memory 1,0,60,7,4,4194304 2,10,0,,8,16777216 4,30,30,8,1,
+    reads swf.txt job,submit_s,duration_s,user,cpus,memory,requested_s,recorded_wait_s \
+        1,0,60,7,4,4194304,100,5 2,10,0,,8,16777216,, 4,30,30,8,1,,,0
     noted 6 1 'the run time is unknown'
     noted 8 1 'the line is one part'
     same "$(grep -v '^;' "$TRACES/swf.txt" | trace-replay stats - --json | jq -c '[.from, .tasks]')" '["swf",3]'

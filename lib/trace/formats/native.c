@@ -57,14 +57,14 @@ static bool read_counts(struct native *native, struct reader *reader)
     int64_t bytes = 0;
     if (text.size && !reader_normalize(reader, &text, TABLE_WHOLE))
         return false;
-    if (text.size && (!decimal_parse_whole(text, &priority) || priority != (int32_t)priority))
-        return reader_skip_value(reader, "`priority` is not a whole number of 32 bits", text);
+    if (text.size && !decimal_parse_whole(text, &priority))
+        return reader_skip_value(reader, "`priority` is not a whole number of 64 bits", text);
     text = native->values[ROW_INPUT_BYTES];
     if (text.size && !reader_normalize(reader, &text, TABLE_WHOLE))
         return false;
     if (text.size && (!decimal_parse_whole(text, &bytes) || bytes < 0))
         return reader_skip_value(reader, "`input_bytes` is not a whole number from 0 up", text);
-    native->row.priority = (int32_t)priority;
+    native->row.priority = priority;
     native->row.input_bytes = (uint64_t)bytes;
     return true;
 }
@@ -95,6 +95,37 @@ static inline bool read_placement_and_use(struct native *native, struct reader *
             reader_use(reader, values[ROW_CPU_TIME], values[ROW_MAX_RSS], &row->use));
 }
 
+static bool read_node_count(struct reader *reader, struct span text, uint32_t *nodes)
+{
+    int64_t count = 0;
+    if (!reader_normalize(reader, &text, TABLE_WHOLE))
+        return false;
+    if (!decimal_parse_whole(text, &count) || count < 0 || count > ROW_COUNT_MAX)
+        return reader_skip_value(reader, "`nodes` is not a whole number from 0 to a billion", text);
+    *nodes = (uint32_t)count;
+    return true;
+}
+
+static bool read_exclusive(struct reader *reader, struct span text, bool *is_exclusive)
+{
+    *is_exclusive = csv_is_called(text, span_of("node"));
+    return *is_exclusive || reader_skip_value(reader, "`exclusive` is not `node`", text);
+}
+
+static inline bool read_batch(struct native *native, struct reader *reader)
+{
+    const struct span *values = native->values;
+    struct row_batch *batch = &native->row.batch;
+    *batch = (struct row_batch){.partition = values[ROW_PARTITION],
+                                .has_wait = values[ROW_RECORDED_WAIT].size > 0};
+    return (!values[ROW_REQUESTED].size ||
+            reader_time(reader, values[ROW_REQUESTED], 9, &batch->requested)) &&
+           (!batch->has_wait || reader_time(reader, values[ROW_RECORDED_WAIT], 9, &batch->wait)) &&
+           (!values[ROW_NODES].size || read_node_count(reader, values[ROW_NODES], &batch->nodes)) &&
+           (!values[ROW_EXCLUSIVE].size ||
+            read_exclusive(reader, values[ROW_EXCLUSIVE], &batch->is_exclusive));
+}
+
 static void add_sample(struct native *native, struct reader *reader)
 {
     const struct span *values = native->values;
@@ -122,7 +153,7 @@ void native_add(struct native *native, struct reader *reader)
     row->prefer.size = 0;
     if (!read_times(native, reader) || !reader_amount(reader, values[ROW_CPUS], &row->cpus) ||
         !reader_amount(reader, values[ROW_MEMORY], &row->memory) || !read_counts(native, reader) ||
-        !read_placement_and_use(native, reader) ||
+        !read_placement_and_use(native, reader) || !read_batch(native, reader) ||
         (native->prefer.size && !read_nodes(native, reader)))
         return;
     row->job = values[ROW_JOB];

@@ -122,7 +122,9 @@ static struct trace *read_source(struct reader *reader, const struct reader_form
         return NULL;
     }
     reader->origin.format = format->name;
-    struct trace *trace = trace_store_finish(reader->store, &reader->origin, format->rules, error);
+    struct trace_store_rules rules = format->rules;
+    rules.machine = reader->machine;
+    struct trace *trace = trace_store_finish(reader->store, &reader->origin, rules, error);
     if (!trace || check_losses(trace, reader->options->strict, error))
         return trace;
     trace_close(trace);

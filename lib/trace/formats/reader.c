@@ -198,7 +198,8 @@ static void escape_name(struct buf *out, struct span *name)
 
 static void escape_names(struct buf *out, struct row *row)
 {
-    struct span *names[] = {&row->job, &row->task, &row->user, &row->object, &row->after};
+    struct span *names[] = {&row->job,    &row->task,  &row->user,
+                            &row->object, &row->after, &row->batch.partition};
     size_t size = 0;
     for (size_t i = 0; i < ARRAY_LENGTH(names); i++)
         size += names[i]->size;
@@ -212,7 +213,12 @@ static const char *find_fault(const struct reader *reader, const struct row *row
 {
     if (row->duration < 0)
         return "the duration is negative";
-    if (row->duration > TRACE_TIME_MAX || llabs(row->submit) > TRACE_TIME_MAX)
+    if (row->batch.requested < 0)
+        return "the requested time is negative";
+    if (row->batch.wait < 0)
+        return "the job starts before it is submitted";
+    if (row->duration > TRACE_TIME_MAX || llabs(row->submit) > TRACE_TIME_MAX ||
+        row->batch.requested > TRACE_TIME_MAX || row->batch.wait > TRACE_TIME_MAX)
         return "a time is over 126 years";
     if (row->memory > 1e300 || row->use.memory > 1e18)
         return "the memory is beyond any machine";
@@ -239,7 +245,7 @@ bool reader_accept(struct reader *reader, struct row *row)
         (reader->has_results || row->use.has_cpu_time || row->use.memory > 0))
         make_sample(row);
     if (!is_ascii(row->job) || !is_ascii(row->task) || !is_ascii(row->user) ||
-        !is_ascii(row->object) || !is_ascii(row->after))
+        !is_ascii(row->object) || !is_ascii(row->after) || !is_ascii(row->batch.partition))
         escape_names(&reader->escaped_names, row);
     row->line = reader->used_line = reader->source.line;
     return true;

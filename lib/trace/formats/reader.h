@@ -13,6 +13,7 @@ struct reader {
     struct table table;
     struct trace_store *store;
     struct trace_origin origin;
+    struct trace_machine machine;
     bool takes_decimal_commas;
     bool has_results;   /* the file starts like the results of falcon-submit */
     uint64_t used_line; /* the last line that gave a task */

@@ -306,7 +306,7 @@ static bool read_resources(struct reader *reader, const struct span *fields, str
     if (memory.size && !parse_amount(memory, 1 << 20, &row->memory))
         return reader_skip_value(reader, "the memory is not as in 64G", memory);
     if (decimal_parse_whole(fields[PRIORITY], &priority) && priority > 0)
-        row->priority = priority < INT32_MAX ? (int32_t)priority : INT32_MAX;
+        row->priority = priority;
     return true;
 }
 
@@ -350,4 +350,4 @@ static void read_all(struct reader *reader)
 }
 
 const struct reader_format format_sacct = {"sacct", "the output of sacct -P", recognise, read_all,
-                                           .rules.starts_at_zero = true};
+                                           .rules = {.starts_at_zero = true, .is_batch_log = true}};

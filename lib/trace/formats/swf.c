@@ -1,4 +1,6 @@
-/* The Standard Workload Format of the Parallel Workloads Archive. Its header is not trusted. */
+/* The Standard Workload Format of the Parallel Workloads Archive. */
+#include <sys/param.h>
+
 #include "base/decimal.h"
 #include "base/scan.h"
 #include "trace/formats/reader.h"
@@ -6,11 +8,13 @@
 enum {
     JOB,
     SUBMIT,
-    RUN_TIME = 3,
+    WAIT,
+    RUN_TIME,
     CPUS,
     MEMORY = 6, /* in KiB for each processor */
     CPUS_ASKED,
-    MEMORY_ASKED = 9,
+    TIME_ASKED,
+    MEMORY_ASKED,
     STATUS,
     USER,
     FIELD_COUNT = 18,
@@ -64,6 +68,13 @@ static bool parse(struct reader *reader, struct row *row)
         return reader_skip(reader, "the job was cancelled before it started");
     if (!reader_is_number(fields[CPUS]))
         return reader_skip_value(reader, "the processors are not a number", fields[CPUS]);
+    struct row_batch *batch = &row->batch;
+    if (!reader_time(reader, fields[WAIT], 9, &batch->wait) ||
+        !reader_time(reader, fields[TIME_ASKED], 9, &batch->requested))
+        return false;
+    batch->has_wait = batch->wait >= 0;
+    batch->wait = MAX(batch->wait, 0);
+    batch->requested = MAX(batch->requested, 0);
     row->job = fields[JOB];
     row->user = span_is(fields[USER], "-1") ? span_of("") : fields[USER];
     row->cpus = amount_of(fields[CPUS], fields[CPUS_ASKED]);
@@ -72,14 +83,26 @@ static bool parse(struct reader *reader, struct row *row)
     return true;
 }
 
+static void read_comment(struct reader *reader)
+{
+    struct span text = reader->source.text;
+    scan_text(&text, ";");
+    if (scan_text(&text, "MaxProcs:"))
+        scan_number(&text, ROW_COUNT_MAX, &reader->machine.cpus);
+    else if (scan_text(&text, "MaxNodes:"))
+        scan_number(&text, ROW_COUNT_MAX, &reader->machine.nodes);
+}
+
 static void read_all(struct reader *reader)
 {
     while (reader_next_line(reader)) {
         struct row row = {0};
-        if (!is_comment(reader->source.text) && parse(reader, &row))
+        if (is_comment(reader->source.text))
+            read_comment(reader);
+        else if (parse(reader, &row))
             reader_add(reader, &row);
     }
 }
 
 const struct reader_format format_swf = {"swf", "rows of 18 numbers", recognise, read_all,
-                                         .rules.starts_at_zero = true};
+                                         .rules = {.starts_at_zero = true, .is_batch_log = true}};

@@ -21,7 +21,12 @@ static unsigned keys_of(const struct row *row)
                       row->is_within_node << ROW_WITHIN | row->use.has_cpu_time << ROW_CPU_TIME |
                       (row->use.memory > 0) << ROW_MAX_RSS | (row->object.size > 0) << ROW_OBJECT |
                       (row->input_bytes > 0) << ROW_INPUT_BYTES |
-                      (row->prefer.size > 0) << ROW_PREFER | (row->after.size > 0) << ROW_AFTER);
+                      (row->prefer.size > 0) << ROW_PREFER | (row->after.size > 0) << ROW_AFTER |
+                      (row->batch.requested > 0) << ROW_REQUESTED |
+                      row->batch.has_wait << ROW_RECORDED_WAIT |
+                      (row->batch.nodes > 0) << ROW_NODES |
+                      row->batch.is_exclusive << ROW_EXCLUSIVE |
+                      (row->batch.partition.size > 0) << ROW_PARTITION);
 }
 
 static void write_name(struct buf *out, struct span name, enum trace_write_form form)
@@ -101,9 +106,18 @@ static void write_value(struct buf *out, const struct row *row, enum row_key key
         decimal_write_real(out, key == ROW_CPUS ? row->cpus : row->memory);
         break;
     case ROW_GPUS:
-        decimal_write(out, row->gpus, 0);
+    case ROW_NODES:
+        decimal_write(out, key == ROW_GPUS ? row->gpus : row->batch.nodes, 0);
+        break;
+    case ROW_REQUESTED:
+    case ROW_RECORDED_WAIT:
+        decimal_write(out, key == ROW_REQUESTED ? row->batch.requested : row->batch.wait, 9);
+        break;
+    case ROW_PARTITION:
+        write_name(out, row->batch.partition, form);
         break;
     case ROW_WITHIN:
+    case ROW_EXCLUSIVE:
         write_name(out, span_of("node"), form);
         break;
     case ROW_CPU_TIME:
