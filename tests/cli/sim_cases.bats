@@ -100,6 +100,18 @@ load ../support/sim
     fails 2 'falcon cannot steal work' trace-replay sim t --steal
 }
 
+@test "a placer remembers an object that the cache has evicted, up to its limit" {
+    # On n0, z evicts x from the cache. That node is still busy when x is read again.
+    rows job,submit_s,duration_s,object a,0,0.1,x b,1,0.1,y c,2,10,z d,3,0.1,x
+    for scheduler in centralized 'delegated --schedulers 1'; do
+        read -ra work <<<"t --nodes 2 --slots 1 --cache 1 --storage 10ms --scheduler $scheduler"
+        same "$(logged node "${work[@]}")" '["n0","n1","n0","n0"]'
+        same "$(logged storage_s "${work[@]}")" '[0.01,0.01,0.01,0.01]'
+        same "$(logged node "${work[@]}" --remember 2)" '["n0","n1","n0","n0"]'
+        same "$(logged node "${work[@]}" --remember 1)" '["n0","n1","n0","n1"]'
+    done
+}
+
 @test "the broker lends nodes to the placer that has the work" {
     work=(--tasks 4000 --duration 1s --rate 3 --objects 1 --cache 0 --storage 0 --scheduler delegated --nodes 10 --slots 1)
     same "$(sim '[.overloaded, .counters.handovers]' "${work[@]}" --rebalance 10)" '[false,4]'

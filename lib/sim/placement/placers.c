@@ -4,6 +4,10 @@
 
 #include "base/mem.h"
 
+/* A placer is not told what a cache evicts, so it remembers every object. This limit on all nodes'
+ * objects together only bounds memory. It is above the 3 million tasks of the paper's traces. */
+enum { OBJECTS_MAX = 4000000 };
+
 static void rank_node(struct sim *sim, uint32_t node)
 {
     struct placers *placers = sim->state;
@@ -66,7 +70,9 @@ void *placers_create(struct sim *sim, uint32_t count)
     placers->owners = sim_array(sim, uint32_t, sim->nodes_max);
     placers->turns = sim_array(sim, uint32_t, sim->nodes_max);
     placers->gang_slots = sim_array(sim, uint32_t, sim->nodes_max);
-    placers->directory = lru_create(sim->nodes_max, MAX(scenario->cache, 1));
+    placers->directory =
+        lru_create(sim->nodes_max, placers->options.remember
+                                       ?: MAX(scenario->cache, OBJECTS_MAX / sim->nodes_max + 1));
     placers->period_end = placers->options.rebalance;
     placers->migrations = placers->options.migrate ? sim_counter(sim, "migrations") : NULL;
     placers->handovers = count > 1 ? sim_counter(sim, "handovers") : NULL;
@@ -212,7 +218,7 @@ static void rebalance(struct sim *sim)
     }
 }
 
-/* Returns the node that has the task's object, or else the least loaded one. */
+/* Returns the node to which the task's object went before, or else the least loaded one. */
 static uint32_t choose_node(struct sim *sim, const struct task *task, uint32_t placer)
 {
     const struct scenario *scenario = sim->scenario;

@@ -1,7 +1,8 @@
 /* The code that the `centralized` and `delegated` schedulers share, after the ExDe framework. A
  * placer owns some nodes, and sends each task to the queue of one. It chooses the node to which it
- * last sent the data object that the task reads, or else the least loaded node. If there are
- * several placers, nodes are periodically moved to the one with the most work for each node. */
+ * last sent the data object that the task reads, even if that node's cache has since evicted it,
+ * or else the least loaded node. If there are several placers, nodes are periodically moved to the
+ * one with the most work for each node. */
 #pragma once
 
 #include "sim/lru.h"

@@ -70,7 +70,9 @@ SIM_OPTION_GROUP(migration_options, check_migration,
                             .choices = migration_names, .ability = "migrate objects"),
                  SIM_OPTION(migration_options, rebalance, "rebalance", "T",
                             "the period of the broker and of migration (default 300s)", "300s",
-                            sim_option_set_period));
+                            sim_option_set_period),
+                 SIM_OPTION(migration_options, remember, "remember", "N",
+                            "objects that a placer knows on a node (default: 4M in all)"));
 
 SIM_OPTION_GROUP(fair_share_options, NULL,
                  SIM_OPTION(fair_share_options, fair, "fair", NULL,

@@ -30,6 +30,7 @@ struct steal_options {
 struct migration_options {
     enum { MIGRATE_NEVER, MIGRATE_GLOBAL, MIGRATE_TASK, MIGRATE_STEAL } migrate;
     int64_t rebalance;
+    uint32_t remember; /* objects for each node, or 0 for the default */
 };
 
 struct fair_share_options {
