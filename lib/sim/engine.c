@@ -134,6 +134,7 @@ void sim_engine_report(struct sim_engine *engine, struct result *result)
     figures->energy.total_j = power->computing + power->cooling;
     figures->peak_w = power->peak;
     figures->peak_inlet_c = engine->sim.cluster->supply + power->peak_rise;
+    result->basis = basis_of(engine->sim.cluster, engine->scheduler->topics, engine->has_slept);
     for (size_t i = 0; i < engine->counter_count; i++)
         result_values_add(&result->counters, engine->counters[i]->name,
                           (struct result_value){.type = RESULT_WHOLE,
@@ -146,6 +147,7 @@ void sim_engine_meter_node(struct sim_engine *engine, uint32_t node)
 {
     const struct sim *sim = &engine->sim;
     bool sleeps = sim->node_states[node].mode == NODE_ASLEEP;
+    engine->has_slept |= sleeps;
     power_set(&engine->power, node,
               sleeps ? cluster_node(sim->cluster, node)->sleep_w : sim_watts_with(sim, node, 0),
               sim->now);

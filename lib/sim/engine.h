@@ -21,6 +21,7 @@ struct sim_engine {
     struct events events;
     struct lru *caches; /* of objects, by node; NULL until the first is read */
     struct power power;
+    bool has_slept; /* any node, at any time */
     struct jobs jobs;
     struct fifo allocations; /* of sim_alloc() */
     bool is_decision_pending;

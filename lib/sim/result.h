@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "sim/basis.h"
+
 enum result_step { RESULT_DEPEND, RESULT_SUBMIT, RESULT_QUEUE, RESULT_FETCH, RESULT_STEPS };
 enum result_band { RESULT_Q1, RESULT_Q2, RESULT_Q3, RESULT_Q4, RESULT_TAIL, RESULT_BANDS };
 enum { RESULT_CDF_POINTS = 30 };
@@ -100,6 +102,7 @@ struct result {
     bool overloaded;
     bool held_back;
     struct result_figures figures;
+    struct basis basis;
     struct result_values counters;
     /* The scheduler's own figures, with keys such as "overbook.highest_chance". */
     struct result_values own_figures;

@@ -6,8 +6,9 @@
 #include "base/mem.h"
 #include "io/escape.h"
 #include "io/json_document.h"
+#include "sim/scheduler.h"
 
-enum kind { REAL, WHOLE, DISTRIBUTION, DELAYS, FLAGS, PERCENTS, COUNTERS, OWN };
+enum kind { REAL, WHOLE, DISTRIBUTION, DELAYS, FLAGS, PERCENTS, BASIS, COUNTERS, OWN };
 
 /* A figure's path in the JSON is its name in struct result_figures. */
 #define FIELD(member, ...)                                                                         \
@@ -59,6 +60,7 @@ static const struct field {
     FIELD(energy.total_j, REAL),
     FIELD(peak_w, REAL),
     FIELD(peak_inlet_c, REAL),
+    {.kind = BASIS},
     {.kind = COUNTERS},
     FIELD(muse.utility, REAL),
     FIELD(muse.cap_peak_w, REAL, true),
@@ -166,6 +168,25 @@ static json_t *figure_to_json(const void *at, enum kind kind)
     return kind == WHOLE ? json_integer((json_int_t)fmin(number, 9e18)) : json_real(number);
 }
 
+/* Lists the paths of the result's figures that are in one of `groups`. */
+static json_t *groups_to_json(const struct result *result, unsigned groups)
+{
+    json_t *paths = json_array();
+    for (const struct field *field = fields; field < fields + ARRAY_LENGTH(fields); field++)
+        if ((basis_group_of(field->offset) & groups) &&
+            !isnan(result_figure(&result->figures, field->offset)))
+            json_array_append_new(paths, json_string(field->path));
+    return paths;
+}
+
+static void write_basis(json_t *document, const struct result *result)
+{
+    if (isnan(result->figures.peak_w))
+        return;
+    set(document, "assumed", groups_to_json(result, result->basis.assumed));
+    set(document, "asked_for", groups_to_json(result, result->basis.asked_for));
+}
+
 static void write_field(json_t *document, const struct result *result, const struct field *field)
 {
     if (field->kind == FLAGS) {
@@ -173,6 +194,8 @@ static void write_field(json_t *document, const struct result *result, const str
         set(document, "held_back", json_boolean(result->held_back));
     } else if (field->kind == PERCENTS) {
         set(document, "cdf_percent", cdf_to_json(result_cdf_percents));
+    } else if (field->kind == BASIS) {
+        write_basis(document, result);
     } else if (field->kind == COUNTERS) {
         set(document, "counters", result_json_values(&result->counters));
     } else if (field->kind == OWN) {
@@ -220,6 +243,33 @@ static void read_figure(void *at, enum kind kind, const json_t *value)
     }
 }
 
+static unsigned read_groups(const json_t *paths)
+{
+    unsigned groups = 0;
+    for (size_t i = 0; i < json_array_size(paths); i++) {
+        const char *path = json_string_value(json_array_get(paths, i)) ?: "";
+        for (const struct field *field = fields; field < fields + ARRAY_LENGTH(fields); field++)
+            if (field->path && strcmp(field->path, path) == 0)
+                groups |= basis_group_of(field->offset);
+    }
+    return groups;
+}
+
+/* A stored result may not state its basis. If it had a description of its cluster, the figures are
+ * then taken to be the user's own. */
+static struct basis read_basis(json_t *document)
+{
+    if (get(document, "assumed"))
+        return (struct basis){.asked_for = read_groups(get(document, "asked_for")),
+                              .assumed = read_groups(get(document, "assumed"))};
+    if (get(document, "settings.cluster"))
+        return (struct basis){.asked_for = BASIS_ALL};
+    const struct scheduler *scheduler =
+        registry_find(json_string_value(get(document, "scheduler")), &(struct error){0});
+    return (struct basis){.asked_for = scheduler ? scheduler->topics : 0,
+                          .assumed = get(document, "peak_w") ? BASIS_ALL : 0};
+}
+
 /* Requires only what every report relies on. Reports show any other missing value as missing. */
 static bool check_members(json_t *result, struct error *error)
 {
@@ -244,6 +294,8 @@ static bool check_members(json_t *result, struct error *error)
         {"overloaded", 1 << JSON_TRUE | 1 << JSON_FALSE | ABSENT, "true or false"},
         {"settings", OBJECT | ABSENT, "an object"},
         {"trace_options", OBJECT | ABSENT, "an object"},
+        {"assumed", 1 << JSON_ARRAY | ABSENT, "a list"},
+        {"asked_for", 1 << JSON_ARRAY | ABSENT, "a list"},
     };
     for (size_t i = 0; i < ARRAY_LENGTH(members); i++) {
         const json_t *member = get(result, members[i].path);
@@ -270,6 +322,7 @@ bool result_json_parse(struct span text, struct result_json *result, struct erro
                                    .document = json_incref(document),
                                    .settings = get(document, "settings"),
                                    .trace_options = get(document, "trace_options")};
+    result->basis = read_basis(document);
     result_clear_figures(&result->figures);
     for (const struct field *field = fields; field < fields + ARRAY_LENGTH(fields); field++)
         if (field->path)
@@ -281,9 +334,9 @@ bool result_json_parse(struct span text, struct result_json *result, struct erro
 json_t *result_json_brief(const struct result_json *result)
 {
     static const char *const keys[] = {
-        "nodes",      "slots",    "tasks",    "tasks_per_s",  "utilization",
-        "wait_s",     "slowdown", "locality", "fairness",     "cross_rack_bytes",
-        "preemption", "energy",   "peak_w",   "peak_inlet_c", "overload"};
+        "nodes",    "slots",        "tasks",    "tasks_per_s",      "utilization", "wait_s",
+        "slowdown", "locality",     "fairness", "cross_rack_bytes", "preemption",  "energy",
+        "peak_w",   "peak_inlet_c", "assumed",  "overload"};
     json_t *row = json_pack("{sb}", "overloaded", result->overloaded);
     for (size_t i = 0; i < ARRAY_LENGTH(keys); i++) {
         json_t *value = json_copy(get(result->document, keys[i]));

@@ -23,6 +23,7 @@ json_t *result_json_values(const struct result_values *values);
  * kept beside the figures. The other two objects are part of it, or NULL. */
 struct result_json {
     struct result_figures figures; /* without the CDFs, which only charts use */
+    struct basis basis;
     bool overloaded;
     const char *scheduler;
     const char *id; /* or NULL */

@@ -63,6 +63,7 @@ enum scheduler_ability {
 struct scheduler {
     const char *name;
     enum scheduler_ability abilities;
+    enum basis_group topics; /* the figures of energy and heat that it is about, if any */
     /* The groups of its options, in the order in which results list them; at most seven. */
     const struct sim_option_group *options[8];
     void *(*create)(struct sim *sim);

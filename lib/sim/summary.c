@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/mem.h"
 #include "io/text_table.h"
 #include "plot/unit.h"
 
@@ -26,8 +27,32 @@ static void add_cluster(struct text_table *table, const struct result_figures *r
                        unit_format(run->growth.at_s, UNIT_SECONDS).text);
 }
 
-static void add_costs(struct text_table *table, const struct result_figures *run)
+static void add_energy(struct text_table *table, const struct result *result)
 {
+    static const struct row {
+        const char *label;
+        size_t figure;
+        enum unit unit;
+        const char *after;
+    } rows[] = {
+        {"energy", RESULT_FIGURE(energy.computing_j), UNIT_JOULES, " computing"},
+        {"", RESULT_FIGURE(energy.cooling_j), UNIT_JOULES, " cooling"},
+        {"peak power", RESULT_FIGURE(peak_w), UNIT_WATTS, ""},
+        {"  under the cap", RESULT_FIGURE(muse.cap_peak_w), UNIT_WATTS, ""},
+        {"peak inlet", RESULT_FIGURE(peak_inlet_c), UNIT_CELSIUS, ""},
+    };
+    for (const struct row *row = rows; row < rows + ARRAY_LENGTH(rows); row++) {
+        double value = result_figure(&result->figures, row->figure);
+        if (!isnan(value) && basis_shows(result->basis, row->figure))
+            text_table_add(
+                table, "%s\t%s%s%s", row->label, unit_format(value, row->unit).text, row->after,
+                basis_assumes(result->basis, row->figure) ? ", from assumed figures" : "");
+    }
+}
+
+static void add_costs(struct text_table *table, const struct result *result)
+{
+    const struct result_figures *run = &result->figures;
     if (run->cross_rack_bytes > 0)
         add_figure(table, "across racks", run->cross_rack_bytes, UNIT_BYTES, "");
     add_figure(table, "fairness", run->fairness, UNIT_SHARE, "");
@@ -35,14 +60,7 @@ static void add_costs(struct text_table *table, const struct result_figures *run
         text_table_add(table, "work lost\t%s, in %.0f kills",
                        unit_format(run->preemption.lost_s, UNIT_SECONDS).text,
                        run->preemption.kills);
-    if (!isnan(run->energy.total_j))
-        text_table_add(table, "energy\t%s computing, %s cooling",
-                       unit_format(run->energy.computing_j, UNIT_JOULES).text,
-                       unit_format(run->energy.cooling_j, UNIT_JOULES).text);
-    add_figure(table, "peak power", run->peak_w, UNIT_WATTS, "");
-    if (run->muse.cap_peak_w > 0)
-        add_figure(table, "  under the cap", run->muse.cap_peak_w, UNIT_WATTS, "");
-    add_figure(table, "peak inlet", run->peak_inlet_c, UNIT_CELSIUS, "");
+    add_energy(table, result);
     add_figure(table, "utility", run->muse.utility, UNIT_PLAIN, "");
     add_figure(table, "overload", run->overload, UNIT_SHARE, " of the time");
 }
@@ -66,7 +84,7 @@ static void write_facts(struct buf *out, const struct result *result)
                        unit_format(run->locality.node, UNIT_SHARE).text,
                        unit_format(run->locality.rack, UNIT_SHARE).text,
                        unit_format(run->locality.remote, UNIT_SHARE).text);
-    add_costs(&table, run);
+    add_costs(&table, result);
     for (size_t i = 0; i < result->counters.count; i++)
         text_table_add(&table, "%s\t%" PRId64, result->counters.each[i].key,
                        result->counters.each[i].whole);

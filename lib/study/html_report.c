@@ -82,6 +82,17 @@ static void add_causes(const struct section *section)
                                                  .values = VALUES("locality.*=share of tasks")});
 }
 
+/* The chart divides energy into computing and cooling, so it needs both. */
+static void add_energy(const struct section *section)
+{
+    struct basis basis = group_basis(section->runs);
+    size_t total = RESULT_FIGURE(energy.total_j);
+    const char *title = basis_assumes(basis, total) ? "Energy, from assumed figures" : "Energy";
+    if (basis_shows(basis, total) && group_any_above(section->runs, total, 0))
+        add_chart(section,
+                  (struct result_chart){.title = title, .values = VALUES("energy.*=energy")});
+}
+
 /* Adds the curves along the axis, and then the details at the size or load of the answer. */
 static void add_charts(struct buf *out, const struct advice *advice, const struct advice_case *one)
 {
@@ -96,9 +107,7 @@ static void add_charts(struct buf *out, const struct advice *advice, const struc
     struct section section = {out, advice, &one->at_answer, where};
     add_distributions(&section);
     add_causes(&section);
-    if (group_any_above(section.runs, RESULT_FIGURE(energy.total_j), 0))
-        add_chart(&section,
-                  (struct result_chart){.title = "Energy", .values = VALUES("energy.*=energy")});
+    add_energy(&section);
 }
 
 static void add_case(struct buf *out, const struct advice *advice, size_t index)
@@ -114,9 +123,10 @@ static void add_case(struct buf *out, const struct advice *advice, size_t index)
     if (report_table_of_costs(&sheet, advice, one)) {
         page_add(out, PAGE_TEXT,
                  "Fairness and costs. Fairness is how much of their fair share jobs held while "
-                 "tasks waited. Energy and heat follow from the cluster's description, or from "
-                 "assumed figures if it has none.");
+                 "tasks waited.");
         page_add_table(out, &sheet.table);
+        if (report_note_on_costs(one))
+            page_add(out, PAGE_TEXT, "%s", report_note_on_costs(one));
     }
     if (index < CASES_MAX && one->pick_count <= SERIES_MAX)
         add_charts(out, advice, one);

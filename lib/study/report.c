@@ -99,8 +99,9 @@ bool report_table_of_costs(struct report_sheet *sheet, const struct advice *advi
     const struct measure *shown[ARRAY_LENGTH(costs)];
     char layout[ARRAY_LENGTH(costs) + 1] = "";
     size_t count = 0;
+    struct basis basis = group_basis(&one->at_answer);
     for (const struct measure *cost = costs; cost < costs + ARRAY_LENGTH(costs); cost++) {
-        if (group_any_above(&one->at_answer, cost->figure, 0)) {
+        if (basis_shows(basis, cost->figure) && group_any_above(&one->at_answer, cost->figure, 0)) {
             layout[count] = 'r';
             shown[count++] = cost;
         }
@@ -110,7 +111,8 @@ bool report_table_of_costs(struct report_sheet *sheet, const struct advice *advi
     study_set settings = or_scheduler(advice->study, advice->choices | advice->axis);
     begin(sheet, advice->study, settings, layout);
     for (size_t k = 0; k < count; k++)
-        buf_printf(&sheet->row, "%s\t", shown[k]->heading);
+        buf_printf(&sheet->row, "%s%s\t", shown[k]->heading,
+                   basis_assumes(basis, shown[k]->figure) ? "*" : "");
     end_row(sheet);
     AUTO(group_free) struct groups candidates = group_split(&one->at_answer, advice->choices);
     for (size_t i = 0; i < candidates.count; i++) {
@@ -122,6 +124,14 @@ bool report_table_of_costs(struct report_sheet *sheet, const struct advice *advi
         end_row(sheet);
     }
     return true;
+}
+
+const char *report_note_on_costs(const struct advice_case *one)
+{
+    struct basis basis = group_basis(&one->at_answer);
+    return basis.asked_for & basis.assumed
+               ? "* From assumed figures. Give your own in a file for --cluster."
+               : NULL;
 }
 
 static study_set scenario_settings(const struct study *study)
@@ -209,6 +219,8 @@ void report_write_text(struct buf *out, const struct advice *advice, struct span
         if (report_table_of_costs(&sheet, advice, one)) {
             buf_printf(out, "\nFairness and costs%s%s:\n", *one->name ? ", for " : "", one->name);
             text_table_finish(&sheet.table, out);
+            if (report_note_on_costs(one))
+                buf_printf(out, "%s\n", report_note_on_costs(one));
         }
         if (report_table_of_picks(&sheet, advice, one)) {
             buf_printf(out, "\nThe best of each%s%s:\n", *one->name ? ", for " : "", one->name);

@@ -23,6 +23,9 @@ bool report_table_over_traces(struct report_sheet *sheet, const struct study *st
 bool report_table_of_costs(struct report_sheet *sheet, const struct advice *advice,
                            const struct advice_case *one);
 
+/* Returns the footnote of that table, or NULL if it needs none. */
+const char *report_note_on_costs(const struct advice_case *one);
+
 /* Each candidate's best size or load. It needs an axis, and several candidates. */
 bool report_table_of_picks(struct report_sheet *sheet, const struct advice *advice,
                            const struct advice_case *one);

@@ -432,3 +432,13 @@ bool group_any_above(const struct study_group *runs, size_t figure, double least
             return true;
     return false;
 }
+
+struct basis group_basis(const struct study_group *runs)
+{
+    struct basis basis = {0};
+    for (size_t i = 0; i < runs->count; i++) {
+        basis.asked_for |= runs->runs[i]->result->basis.asked_for;
+        basis.assumed |= runs->runs[i]->result->basis.assumed;
+    }
+    return basis;
+}

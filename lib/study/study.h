@@ -112,3 +112,7 @@ struct group_quartiles group_quartiles_of(double *values, size_t count);
 /* These take a RESULT_FIGURE(). The second tells whether it is above `least` in any run. */
 struct group_quartiles group_measure(const struct study_group *runs, size_t figure);
 bool group_any_above(const struct study_group *runs, size_t figure, double least);
+
+/* Returns what any of the runs asked for or assumed, so that all are compared by the same figures.
+ */
+struct basis group_basis(const struct study_group *runs);

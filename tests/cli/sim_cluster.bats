@@ -50,7 +50,7 @@ described() {
     same "$(logged 'node, .storage_s' t --cluster c)" '["x",0,"y",1,"z",10]'
     same "$(logged storage_s t --cluster c --remote-bandwidth 250M)" '[0,1,4]'
     same "$(sim .cross_rack_bytes t --cluster c)" 125000000
-    has "$(trace-replay sim t --cluster c | xargs)" 'across racks 125 MB fairness 100% energy'
+    has "$(trace-replay sim t --cluster c | xargs)" 'across racks 125 MB fairness 100%'
 }
 
 @test "every scheduler fills the slots of unequal nodes, and no more" {
@@ -104,9 +104,9 @@ END
 
 @test "a report compares costs, and a sweep sees that a description has changed" {
     rows job,submit_s,duration_s a,0,3600
-    described '{"racks":[{"nodes":1}]}'
+    described '{"racks":[{"nodes":1,"idle_w":100,"busy_w":250}]}'
     has "$(trace-replay sweep t --cluster c --scheduler falcon -o results | xargs)" 'falcon 100% 138 Wh'
-    described '{"racks":[{"nodes":2}]}'
+    described '{"racks":[{"nodes":2,"idle_w":100,"busy_w":250}]}'
     has "$(trace-replay sweep t --cluster c --scheduler falcon -o results --resume | xargs)" '238 Wh'
     same "$(trace-replay report results --json | jq '.runs[-1].energy.computing_j')" 855000
 }

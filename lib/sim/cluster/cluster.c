@@ -117,6 +117,11 @@ struct description {
     struct error *error;
 };
 
+static unsigned if_given(const json_t *object, const char *name, enum cluster_key key)
+{
+    return json_fields_get(object, name) ? key : 0;
+}
+
 /* `node` has the values that it inherits, with `cpus` 0 if they are to follow its slots. The
  * object may also have two keys that the caller reads. */
 static bool read_node(json_t *object, struct cluster_node *node, const struct json_field own[2],
@@ -143,6 +148,10 @@ static bool read_node(json_t *object, struct cluster_node *node, const struct js
     node->slots = (uint32_t)slots;
     node->gpus = (uint32_t)gpus;
     node->wake = llround(wake_s * SECOND);
+    node->given |= if_given(object, "idle_w", CLUSTER_IDLE_W) |
+                   if_given(object, "busy_w", CLUSTER_BUSY_W) |
+                   if_given(object, "sleep_w", CLUSTER_SLEEP_W) |
+                   if_given(object, "outlet_c_per_w", CLUSTER_OUTLET);
     return valid;
 }
 
@@ -296,6 +305,9 @@ struct cluster *cluster_from_json(json_t *description, struct error *error)
     strmap_free(&self.names);
     strmap_free(&self.rack_names);
     if (valid) {
+        cluster->given = if_given(description, "supply_c", CLUSTER_SUPPLY) |
+                         if_given(description, "redline_c", CLUSTER_REDLINE) |
+                         (matrix ? CLUSTER_RECIRCULATION : 0);
         cluster_complete(cluster);
         return cluster;
     }

@@ -16,6 +16,17 @@
 /* A node's sizes are multiplied by this, so that rounded shares that add up to 1 still fit. */
 #define CLUSTER_SLACK (1 + 1e-9)
 
+/* The keys of a description that are about power and heat. */
+enum cluster_key {
+    CLUSTER_IDLE_W = 1,
+    CLUSTER_BUSY_W = 2,
+    CLUSTER_SLEEP_W = 4,
+    CLUSTER_OUTLET = 8,
+    CLUSTER_SUPPLY = 16,
+    CLUSTER_REDLINE = 32,
+    CLUSTER_RECIRCULATION = 64,
+};
+
 struct cluster_node {
     uint32_t slots;
     uint32_t gpus;
@@ -24,8 +35,9 @@ struct cluster_node {
     double busy_w;
     double sleep_w;
     int64_t wake;
-    double outlet; /* the degrees by which a watt warms the air that passes through */
-    double slot_w; /* the watts that a busy slot adds, from cluster_complete() */
+    double outlet;  /* the degrees by which a watt warms the air that passes through */
+    double slot_w;  /* the watts that a busy slot adds, from cluster_complete() */
+    unsigned given; /* the cluster_keys that the description has for this node */
 };
 
 struct cluster {
@@ -42,6 +54,7 @@ struct cluster {
     double supply;         /* degrees Celsius of the cold air */
     double redline;        /* the temperature that no inlet may exceed */
     double *recirculation; /* degrees at each inlet for a watt of each node, by rows; or NULL */
+    unsigned given;        /* the cluster_keys that the description has for the whole room */
 
     /* cluster_complete() derives these from the above. */
     uint64_t slots;

@@ -450,6 +450,6 @@ static void report(struct sim *sim, struct result *result)
     result->figures.muse.cap_peak_w = muse->final.cap_peak < 0 ? NAN : muse->final.cap_peak;
 }
 
-SCHEDULER(.name = "muse", .abilities = CAN_GANG, .options = {&epoch_options, &muse_options},
-          .create = create, .destroy = destroy, .offer = offer, .next = next, .decide = decide,
-          .report = report)
+SCHEDULER(.name = "muse", .abilities = CAN_GANG, .topics = BASIS_POWER,
+          .options = {&epoch_options, &muse_options}, .create = create, .destroy = destroy,
+          .offer = offer, .next = next, .decide = decide, .report = report)

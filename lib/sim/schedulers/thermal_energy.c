@@ -54,5 +54,6 @@ static void decide(struct sim *sim)
         sleep_empty_nodes(sim);
 }
 
-SCHEDULER(.name = "thermal-energy", .abilities = CAN_GANG, .create = thermal_create,
-          .destroy = thermal_destroy, .offer = thermal_offer, .decide = decide)
+SCHEDULER(.name = "thermal-energy", .abilities = CAN_GANG, .topics = BASIS_ALL,
+          .create = thermal_create, .destroy = thermal_destroy, .offer = thermal_offer,
+          .decide = decide)

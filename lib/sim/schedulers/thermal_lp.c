@@ -452,5 +452,5 @@ static void *create(struct sim *sim)
     return self;
 }
 
-SCHEDULER(.name = "thermal-lp", .abilities = CAN_GANG, .create = create, .destroy = thermal_destroy,
-          .offer = thermal_offer, .decide = decide)
+SCHEDULER(.name = "thermal-lp", .abilities = CAN_GANG, .topics = BASIS_ALL, .create = create,
+          .destroy = thermal_destroy, .offer = thermal_offer, .decide = decide)

@@ -7,5 +7,6 @@ static void decide(struct sim *sim)
     thermal_decide(sim->state, thermal_coolest_outlet, NULL);
 }
 
-SCHEDULER(.name = "thermal-outlet", .abilities = CAN_GANG, .create = thermal_create,
-          .destroy = thermal_destroy, .offer = thermal_offer, .decide = decide)
+SCHEDULER(.name = "thermal-outlet", .abilities = CAN_GANG, .topics = BASIS_ALL,
+          .create = thermal_create, .destroy = thermal_destroy, .offer = thermal_offer,
+          .decide = decide)

@@ -1,14 +1,14 @@
 #include "sim/snapshot/write.h"
 
+#include <float.h>
 #include <math.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/mem.h"
 #include "io/json_document.h"
 #include "sim/result_json.h"
 #include "sim/scheduler.h"
-#include <float.h>
-#include <string.h>
 
 static const struct reason {
     const char *key;
@@ -168,6 +168,26 @@ static json_t *locality_to_json(const struct snapshot *snapshot)
                      (json_int_t)fmin(bytes, 9e18));
 }
 
+static void add_power(json_t *document, const struct snapshot *snapshot)
+{
+    const struct {
+        const char *key;
+        double value;
+        enum basis_group group;
+    } figures[] = {
+        {"power_w", snapshot->power_w, BASIS_POWER},
+        {"cooling_w", snapshot->cooling_w, BASIS_COOLING},
+        {"peak_inlet_c", snapshot->peak_inlet_c, BASIS_INLET},
+    };
+    json_t *assumed = json_array();
+    for (size_t i = 0; i < ARRAY_LENGTH(figures); i++) {
+        json_object_set_new(document, figures[i].key, json_real(figures[i].value));
+        if (snapshot->result->basis.assumed & figures[i].group)
+            json_array_append_new(assumed, json_string(figures[i].key));
+    }
+    json_object_set_new(document, "assumed", assumed);
+}
+
 void snapshot_write_document(const struct snapshot *snapshot, struct buf *out)
 {
     const struct scenario *scenario = &snapshot->scenario;
@@ -181,9 +201,7 @@ void snapshot_write_document(const struct snapshot *snapshot, struct buf *out)
     json_object_set_new(document, "wake", mode_changes_to_json(snapshot, false));
     json_object_set_new(document, "sleep", mode_changes_to_json(snapshot, true));
     json_object_update_new(document, locality_to_json(snapshot));
-    json_object_update_new(document,
-                           json_pack("{sf sf sf}", "power_w", snapshot->power_w, "cooling_w",
-                                     snapshot->cooling_w, "peak_inlet_c", snapshot->peak_inlet_c));
+    add_power(document, snapshot);
     result_json_add_own(document, snapshot->result);
     write_line(out, document, "given");
 }
