@@ -11,7 +11,8 @@ load ../support/sim
     trace-replay live t --json >result
     trace-replay sim t --nodes 1 --slots 2 --json >simulated
     same "$(jq -c 'keys - ["late_s", "failed"]' result)" \
-        "$(jq -c 'keys - ["total_slots", "fairness", "cross_rack_bytes", "preemption", "energy", "peak_w", "peak_inlet_c"]' simulated)"
+        "$(jq -c 'keys - ["total_slots", "fairness", "cross_rack_bytes", "preemption", "energy", "peak_w", "peak_inlet_c",
+            "assumed", "asked_for"]' simulated)"
     same "$(jq -c '[.source, .scheduler, .tasks, .failed, .nodes, .slots]' result)" '["live","falcon",4,0,1,2]'
     holds "$(<result) | .wait_s.max >= 0.29 and .makespan_s >= 0.9 and .late_s.max > 0 and .late_s.max <= .wait_s.max"
     has "$(trace-replay live t --speedup 100 --function spin)" 'submitted late'
