@@ -74,7 +74,7 @@ char **run_list_parse(struct run_list *runs, struct options_list *list, const ch
     bool chosen = grid_value(&runs->scenarios, "scheduler", 0);
     /* Schedulers with decide() answer other questions, and some are slow, so they are opt-in. */
     for (size_t i = 0; !chosen && registry_at(i); i++)
-        if (!registry_at(i)->decide)
+        if (!registry_at(i)->decide && !(registry_at(i)->abilities & CAN_BACKFILL))
             grid_add(&runs->scenarios, "scheduler", registry_at(i)->name, &none);
     make_views(runs);
     runs->is_scheduler_open = !chosen && falcon_has_all_options(&runs->args);

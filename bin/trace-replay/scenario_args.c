@@ -35,12 +35,13 @@ static bool note_value(void *target, const char *value, struct error *error)
 void scenario_args_add(struct scenario_args *args, struct options_list *list,
                        enum sim_option_trait trait)
 {
-    args->scheduler = registry_find("falcon", &(struct error){0});
     if (!trait)
-        options_list_add(list, (struct options_entry[]){{"scheduler", 0, "NAME",
-                                                         "see trace-schedulers(7) (default falcon)",
-                                                         set_scheduler, &args->scheduler},
-                                                        {0}});
+        options_list_add(
+            list, (struct options_entry[]){
+                      {"scheduler", 0, "NAME",
+                       "see trace-schedulers(7) (default falcon, or backfill for a batch log)",
+                       set_scheduler, &args->scheduler},
+                      {0}});
     AUTO_FREE const struct sim_option **options = registry_options();
     for (const struct sim_option **option = options; *option; option++)
         if (((*option)->traits & trait) == trait)
@@ -104,15 +105,46 @@ static bool is_same(const struct scheduler *scheduler, const void *other)
     return scheduler == other;
 }
 
+static bool has_given_options(const struct scenario_args *args, const struct scheduler *scheduler)
+{
+    for (const struct scenario_arg *arg = args->each; arg < args->each + args->count; arg++)
+        if (arg->is_given && !registry_has_option(scheduler, arg->option->name))
+            return false;
+    return true;
+}
+
+static const struct scheduler *scheduler_for(const struct scenario_args *args)
+{
+    const struct scheduler *usual = scenario_default_scheduler(&(struct trace_shape){0});
+    const struct scheduler *of_logs =
+        scenario_default_scheduler(&(struct trace_shape){.is_batch_log = true});
+    if (args->scheduler)
+        return args->scheduler;
+    return !has_given_options(args, usual) && has_given_options(args, of_logs) ? of_logs : usual;
+}
+
 struct scenario scenario_args_apply(const struct scenario_args *args)
 {
-    scenario_args_refuse_unused(args, is_same, args->scheduler);
-    struct scenario scenario = scenario_default(args->scheduler);
+    const struct scheduler *scheduler = scheduler_for(args);
+    scenario_args_refuse_unused(args, is_same, scheduler);
+    struct scenario scenario = scenario_default(scheduler);
     struct error error;
     for (const struct scenario_arg *arg = args->each; arg < args->each + args->count; arg++)
         if (arg->is_given && !scenario_set(&scenario, arg->option->name, arg->text, &error))
             command_line_fail("%s", error.text);
     return scenario;
+}
+
+/* If two schedulers both have the given options, those are all common ones. */
+void scenario_args_suit(const struct scenario_args *args, struct scenario *scenario,
+                        const struct trace_shape *shape)
+{
+    const struct scheduler *scheduler = scenario_default_scheduler(shape);
+    if (args->scheduler || scheduler == scenario->scheduler || !has_given_options(args, scheduler))
+        return;
+    struct scenario preset = scenario_default(scheduler);
+    scenario->scheduler = scheduler;
+    memcpy(scenario->options, preset.options, sizeof scenario->options);
 }
 
 static const void *load(struct scenario_args *args, const struct sim_input_type *type,

@@ -7,7 +7,7 @@
 
 /* Start from {0}. */
 struct scenario_args {
-    const struct scheduler *scheduler; /* falcon, unless --scheduler is given */
+    const struct scheduler *scheduler; /* NULL unless --scheduler is given */
     struct scenario_arg {
         const struct sim_option *option;
         bool is_given;
@@ -33,8 +33,13 @@ void scenario_args_refuse_others(const struct options_list *list, char **argv);
 void scenario_args_refuse_unused(const struct scenario_args *args, registry_filter *is_chosen,
                                  const void *context);
 
-/* Returns the scenario of `args->scheduler`. Exits if the usage is bad. */
+/* Returns the scenario of `args->scheduler`. Without one it is of falcon, or of backfill if only
+ * that has the options. Exits if the usage is bad. */
 struct scenario scenario_args_apply(const struct scenario_args *args);
+
+/* Gives that scenario the trace's default scheduler, unless the options call for another. */
+void scenario_args_suit(const struct scenario_args *args, struct scenario *scenario,
+                        const struct trace_shape *shape);
 
 /* Reads the inputs of a scenario, or finds those that were read before. */
 bool scenario_args_load(struct scenario_args *args, struct scenario *scenario, struct error *error);

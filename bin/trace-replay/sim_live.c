@@ -11,6 +11,7 @@
 #include "io/status_line.h"
 #include "overwrite_check.h"
 #include "scenario_args.h"
+#include "sim/machine.h"
 #include "sim/result_json.h"
 #include "sim/run.h"
 #include "sim/summary.h"
@@ -116,8 +117,10 @@ static struct result *simulate(struct request *run, const char *log_path, struct
 {
     struct output *log = log_path ? open_output(run, log_path, error) : NULL;
     bool ready = (log || !log_path) && open_files(run, error);
-    if (ready)
-        scenario_enlarge_nodes(&run->scenario, &run->trace->shape);
+    if (ready) {
+        scenario_args_suit(&run->args, &run->scenario, &run->trace->shape);
+        machine_fit(&run->scenario, run->trace);
+    }
     run_tune_malloc(run->scenario.scheduler);
     struct result *result =
         ready ? run_scenario(&run->scenario, run->trace, log, status_line_show, error) : NULL;

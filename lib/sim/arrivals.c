@@ -143,6 +143,9 @@ static struct task *make_task(struct arrivals *arrivals)
     task->duration = row->duration;
     task->cpus = arrivals->settings.cpus == CPUS_GANG ? row->cpus : 1;
     task->gpus = arrivals->settings.counts_gpus ? row->gpus : 0;
+    task->requested = row->requested;
+    task->nodes = arrivals->settings.cpus != CPUS_GANG ? 0 : row->nodes ?: arrivals->trace->shape.is_within_nodes;
+    task->is_exclusive = row->is_exclusive && arrivals->settings.cpus != CPUS_SPLIT;
     task->priority = row->priority;
     task->prefer_count = row->prefer_count;
     task->submit = task->ready = task->queued = arrivals->due;

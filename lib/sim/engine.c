@@ -50,7 +50,7 @@ static void add_nodes(struct sim_engine *engine, uint32_t first)
         sim->free_slots += sim_slots(sim, node);
         sim_engine_meter_node(engine, node);
     }
-    if (engine->scheduler->next)
+    if (engine->scheduler->next && !(engine->scheduler->abilities & CAN_BACKFILL))
         announce_slots(engine, first);
     sim_reconsider(sim);
 }
@@ -67,6 +67,15 @@ void sim_engine_grow(struct sim *sim, void *item, uint32_t number)
     if (engine->scheduler->grow)
         engine->scheduler->grow(sim);
     add_nodes(engine, before);
+}
+
+/* To follow each node's power takes time for each node, in each minute. Wide jobs are spared that,
+ * unless the user asked about power. */
+static bool is_power_even(const struct sim_engine *engine)
+{
+    const struct scheduler *scheduler = engine->scheduler;
+    return (scheduler->abilities & CAN_BACKFILL) &&
+           !basis_of(engine->sim.cluster, scheduler->topics, false).asked_for;
 }
 
 bool sim_engine_start(struct sim_engine *engine, const struct scenario *scenario, bool is_snapshot,
@@ -88,7 +97,7 @@ bool sim_engine_start(struct sim_engine *engine, const struct scenario *scenario
                                   .scheduler = scenario->scheduler,
                                   .own_cluster = own};
     jobs_start(&engine->jobs, &engine->sim, engine->scheduler->decide, engine->scheduler->job_size);
-    engine->power = power_create(engine->sim.cluster);
+    engine->power = power_create(engine->sim.cluster, is_power_even(engine));
     engine->sim.state = engine->scheduler->create(&engine->sim);
     if (!engine->has_failed)
         add_nodes(engine, 0);

@@ -35,5 +35,6 @@ void result_destroy(struct result *result)
     result_values_free(&result->settings);
     result_values_free(&result->counters);
     result_values_free(&result->own_figures);
+    free(result->own_warning);
     free(result);
 }

@@ -54,6 +54,7 @@ struct result_figures {
         double utility, cap_peak_w;
     } muse;
     double overload;
+    double unfit; /* jobs that were left out, as they fit no node */
     struct {
         double at_s, nodes;
         struct result_phase before, after;
@@ -107,6 +108,7 @@ struct result {
     /* The scheduler's own figures, with keys such as "overbook.highest_chance". */
     struct result_values own_figures;
     const char *warning; /* from the scheduler, for the user; or NULL */
+    char *own_warning;   /* the same, if it is to be freed with the result */
 
     /* The program adds these, or leaves them NULL. */
     const struct result_values *trace_options;

@@ -61,6 +61,7 @@ static const struct field {
     FIELD(peak_w, REAL),
     FIELD(peak_inlet_c, REAL),
     {.kind = BASIS},
+    FIELD(unfit, WHOLE),
     {.kind = COUNTERS},
     FIELD(muse.utility, REAL),
     FIELD(muse.cap_peak_w, REAL, true),

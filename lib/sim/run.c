@@ -10,6 +10,8 @@
 #include "sim/engine.h"
 #include "sim/metrics.h"
 
+enum { UNFIT_NAMED_MAX = 5 };
+
 /* A scenario with nothing left open: its `nodes` is set, and so are `grow.at` and `grow_to` if the
  * cluster grows or the load surges. */
 struct plan {
@@ -24,6 +26,8 @@ struct simulation {
     const struct plan *plan;
     struct arrivals arrivals;
     bool held_back;
+    uint64_t unfit;         /* the tasks of this pass that were left out */
+    struct buf unfit_names; /* those of the first few */
 
     /* These are NULL during a warm-up. */
     struct metrics *metrics;
@@ -55,14 +59,39 @@ static void record_task(struct simulation *simulation, const struct task *task)
     buf_add_text(out, "}\n");
 }
 
+/* The tasks that wait for one that is left out go ahead without it. */
+static void leave_out(struct simulation *simulation, struct task *task)
+{
+    if (++simulation->unfit <= UNFIT_NAMED_MAX)
+        buf_printf(&simulation->unfit_names, "%s{%s}", simulation->unfit > 1 ? ", " : "",
+                   task->names);
+    arrivals_finish(&simulation->arrivals, task, simulation->engine.sim.now);
+}
+
 static void offer(struct simulation *simulation, struct task *task)
 {
     struct sim_engine *engine = &simulation->engine;
     struct error error;
-    if (!engine->scheduler->decide || sim_engine_admit(engine, task, &error))
+    if (engine->scheduler->admit && !engine->scheduler->admit(&engine->sim, task))
+        leave_out(simulation, task);
+    else if (!engine->scheduler->decide || sim_engine_admit(engine, task, &error))
         sim_engine_offer(engine, task);
     else
         *sim_fail(&engine->sim) = error;
+}
+
+/* Energy counts up to the last task's end, though a scheduler's timers may go on. */
+static void end_if_done(struct simulation *simulation)
+{
+    struct sim_engine *engine = &simulation->engine;
+    if (!engine->sim.job_count && simulation->arrivals.due == NEVER)
+        power_end(&engine->power, engine->sim.now);
+}
+
+static void offer_released(struct simulation *simulation)
+{
+    for (struct task *task; (task = arrivals_take_released(&simulation->arrivals));)
+        offer(simulation, task);
 }
 
 static void on_finished(struct sim_engine *engine, struct task *task)
@@ -71,11 +100,8 @@ static void on_finished(struct sim_engine *engine, struct task *task)
     if (simulation->metrics && !engine->out_of_time)
         record_task(simulation, task);
     arrivals_finish(&simulation->arrivals, task, engine->sim.now);
-    while ((task = arrivals_take_released(&simulation->arrivals)))
-        offer(simulation, task);
-    /* Energy counts up to the last task's end, though a scheduler's timers may go on. */
-    if (!engine->sim.job_count && simulation->arrivals.due == NEVER)
-        power_end(&engine->power, engine->sim.now);
+    offer_released(simulation);
+    end_if_done(simulation);
 }
 
 static bool is_full(const struct simulation *simulation)
@@ -90,11 +116,13 @@ static bool submit_all(struct simulation *simulation, uint64_t total)
 {
     struct sim_engine *engine = &simulation->engine;
     uint64_t step = engine->scheduler->decide ? 256 : 65536; /* between reports of progress */
+    /* A batch system decides once it knows all the arrivals and ends of an instant. */
+    int64_t lead = engine->scheduler->abilities & CAN_BACKFILL ? 1 : 0;
     bool held_back = false;
     uint64_t taken = 0;
     for (int64_t due, last = -1; (due = simulation->arrivals.due) != NEVER; last = due) {
-        if (due != last)
-            sim_engine_run_until(engine, due);
+        if (due != last && due >= lead)
+            sim_engine_run_until(engine, due - lead);
         engine->sim.now = MAX(engine->sim.now, due);
         while (is_full(simulation) && sim_engine_step(engine, NEVER))
             held_back = true;
@@ -103,11 +131,27 @@ static bool submit_all(struct simulation *simulation, uint64_t total)
         struct task *task = arrivals_take(&simulation->arrivals);
         if (task)
             offer(simulation, task);
+        if (simulation->unfit) {
+            offer_released(simulation);
+            end_if_done(simulation);
+        }
         if ((++taken & (step - 1)) == 0 && simulation->plan->progress)
             simulation->plan->progress(simulation->metrics ? "simulating" : "warming up", taken,
                                        total);
     }
     return held_back;
+}
+
+static char *describe_unfit(const struct simulation *simulation)
+{
+    uint64_t count = simulation->unfit;
+    return mem_printf("left out %" PRIu64 " %s: %.*s%s; %s", count,
+                      count == 1 ? "job that fits no node" : "jobs that fit no node",
+                      (int)simulation->unfit_names.size, simulation->unfit_names.data,
+                      count > UNFIT_NAMED_MAX ? " and others" : "",
+                      simulation->plan->scenario.cluster
+                          ? "the cluster has too few nodes with the cpus, memory and GPUs"
+                          : "raise --slots, --memory or --gpus");
 }
 
 static bool run_pass(struct simulation *simulation, struct error *error)
@@ -122,9 +166,12 @@ static bool run_pass(struct simulation *simulation, struct error *error)
                    (struct arrivals_settings){engine->sim.now, plan->stretch,
                                               surges ? scenario->grow.at : NEVER, scenario->surge,
                                               scenario->cpus,
-                                              simulation->task_log || engine->scheduler->decide,
+                                              simulation->task_log || engine->scheduler->decide ||
+                                                  engine->scheduler->admit,
                                               engine->sim.cluster->most.gpus > 0});
     engine->sim.origin = engine->sim.now;
+    simulation->unfit = 0;
+    simulation->unfit_names.size = 0;
     simulation->held_back =
         submit_all(simulation, scenario->cpus == CPUS_SPLIT ? 0 : trace->shape.tasks);
     sim_engine_run_until(engine, NEVER);
@@ -133,6 +180,10 @@ static bool run_pass(struct simulation *simulation, struct error *error)
     if (engine->out_of_time)
         return error_input(error, "%s: the run would last over 126 years; give it more nodes",
                            trace->origin.name);
+    if (simulation->unfit && simulation->unfit == simulation->arrivals.taken) {
+        AUTO_FREE char *text = describe_unfit(simulation);
+        return error_no(error, "%s: nothing is left to run: %s", trace->origin.name, text);
+    }
     if (engine->sim.waiting)
         return error_system(error, "%s never started %" PRIu64 " tasks, which is a fault in it",
                             engine->scheduler->name, engine->sim.waiting);
@@ -175,6 +226,7 @@ static void simulation_free(struct simulation *simulation)
 {
     sim_engine_stop(&simulation->engine);
     arrivals_free(&simulation->arrivals);
+    buf_free(&simulation->unfit_names);
     free(simulation->metrics);
     free(simulation->phases[0]);
     free(simulation->phases[1]);
@@ -291,6 +343,10 @@ static struct result *report(struct simulation *simulation, const struct scenari
     figures->nodes = run->nodes;
     figures->slots = run->slots;
     result->held_back = simulation->held_back;
+    if (run->scheduler->admit)
+        figures->unfit = (double)simulation->unfit;
+    if (simulation->unfit)
+        result->warning = result->own_warning = describe_unfit(simulation);
     metrics_report(simulation->metrics,
                    slots + (grown - slots) * (double)time_grown / (double)makespan, result);
     if (!run->grow.at)
@@ -308,6 +364,8 @@ struct result *run_scenario(const struct scenario *scenario, struct trace *trace
 {
     struct plan plan = {scenario_settled(scenario), trace, 1, progress};
     plan.scenario.matches_needs = scenario_matches_needs(scenario, &trace->shape);
+    plan.scenario.names_nodes = task_log || trace->shape.nodes_named || trace->shape.has_objects ||
+                                !trace->shape.is_batch_log;
     if (!scenario_check(scenario, &trace->shape, error) || !complete_plan(&plan, error))
         return NULL;
     AUTO(simulation_free) struct simulation simulation = {.plan = &plan};

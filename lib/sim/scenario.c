@@ -47,15 +47,15 @@ const struct sim_option_group scenario_common_options = {
         SIM_OPTION(scenario, cluster_file, "cluster", "FILE",
                    "its racks, nodes, power and heat, in JSON", .input = &cluster_input,
                    .traits = SIM_IN_PLACE | SIM_ASSUMED),
-        SIM_OPTION(scenario, nodes, "nodes", "N", "the size of the cluster (default 20)",
+        SIM_OPTION(scenario, nodes, "nodes", "N",
+                   "the size of the cluster (default 20, or a batch log's own)",
                    .traits = SIM_IN_PLACE | SIM_IN_LIVE | SIM_ASSUMED),
-        SIM_OPTION(scenario, slots, "slots", "K", "of each node (default 4)", "4",
-                   .traits = SIM_IN_PLACE | SIM_IN_LIVE),
+        SIM_OPTION(scenario, slots, "slots", "K", "of each node (default 4, or a batch log's own)",
+                   "4", .traits = SIM_IN_PLACE | SIM_IN_LIVE),
         SIM_OPTION(scenario, memory, "memory", "SIZE", "of each node (default: no limit)",
                    .set = set_memory, .unit = "_bytes", .traits = SIM_ASSUMED),
         SIM_OPTION(scenario, gpus, "gpus", "N",
-                   "of each node (default: none, or what a job's results need)",
-                   .traits = SIM_ASSUMED),
+                   "of each node (default: none, or what the trace needs)", .traits = SIM_ASSUMED),
         SIM_OPTION(scenario, racks, "racks", "R", "that the nodes stand in (default 1)", "1",
                    .traits = SIM_IN_PLACE | SIM_IN_LIVE),
         SIM_OPTION(scenario, utilization, "utilization", "F",
@@ -132,6 +132,11 @@ bool scenario_next_option(struct scenario_cursor *cursor)
     return true;
 }
 
+const struct scheduler *scenario_default_scheduler(const struct trace_shape *shape)
+{
+    return registry_find(shape->is_batch_log ? "backfill" : "falcon", &(struct error){0});
+}
+
 struct scenario scenario_default(const struct scheduler *scheduler)
 {
     struct scenario scenario = {.scheduler = scheduler, .seed = 1};
@@ -158,7 +163,7 @@ struct scenario scenario_settled(const struct scenario *asked)
 {
     struct scenario scenario = *asked;
     const struct cluster *cluster = asked->cluster;
-    scenario.nodes = cluster ? cluster->count : asked->nodes ?: SCENARIO_NODES;
+    scenario.nodes = cluster ? cluster->count : asked->nodes ?: asked->own_nodes ?: SCENARIO_NODES;
     scenario.slots = cluster ? cluster->most.slots : asked->slots;
     scenario.racks = cluster ? cluster->rack_count : asked->racks;
     if (!asked->rack_bandwidth)
@@ -276,10 +281,18 @@ static bool counts_gpus(const struct scenario *scenario, const struct trace_shap
     return shape->gpus_max && (shape->is_within_nodes || most_gpus(scenario));
 }
 
+static bool backfills(const struct scenario *scenario)
+{
+    return scenario->scheduler->abilities & CAN_BACKFILL;
+}
+
 /* A scheduler with decide() heeds memory by itself. The others ignore that of a described cluster,
  * unless the tasks are within nodes. */
 bool scenario_matches_needs(const struct scenario *scenario, const struct trace_shape *shape)
 {
+    if (backfills(scenario))
+        return counts_gpus(scenario, shape) || shape->is_within_nodes || shape->nodes_max ||
+               shape->has_exclusive || (most_memory(scenario) > 0 && shape->memory_max > 0);
     bool is_limited = shape->is_within_nodes ? most_memory(scenario) > 0 : scenario->memory > 0;
     return counts_gpus(scenario, shape) ||
            (shape->is_within_nodes && widest(scenario, shape) > 1) ||
@@ -298,10 +311,10 @@ void scenario_enlarge_nodes(struct scenario *scenario, const struct trace_shape 
     scenario->gpus = gpus;
 }
 
-char *scenario_assumption(const struct scenario *scenario, const struct trace_shape *shape)
+static char *assumption_on_needs(const struct scenario *scenario, const struct trace_shape *shape)
 {
-    bool has_any_memory =
-        shape->is_within_nodes && shape->memory_max > 0 && most_memory(scenario) == 0;
+    bool has_any_memory = (shape->is_within_nodes || backfills(scenario)) &&
+                          shape->memory_max > 0 && most_memory(scenario) == 0;
     if (scenario->is_enlarged)
         return mem_printf(
             "so that each task fits, nodes are taken to have %u slot%s and %u GPU%s%s; "
@@ -317,6 +330,49 @@ char *scenario_assumption(const struct scenario *scenario, const struct trace_sh
             "nodes are taken to have all the memory that tasks ask for; to limit it, give "
             "--memory, or `memory_bytes` in --cluster");
     return NULL;
+}
+
+static char *assumption_on_machine(const struct scenario *scenario)
+{
+    if (scenario->own_nodes && !scenario->nodes && !scenario->utilization &&
+        !scenario->is_own_stated)
+        return mem_printf(
+            "the cluster is taken to be the most that the log ever had in use, %u x %u "
+            "slots; describe yours with --nodes and --slots",
+            scenario->own_nodes, scenario->slots);
+    if (scenario->own_slots && !scenario->has_slots && scenario->slots != scenario->own_slots &&
+        backfills(scenario) && !scenario->is_enlarged)
+        return mem_printf(
+            "a node has the default of %u slots; for the log's own nodes, give --slots %u",
+            scenario->slots, scenario->own_slots);
+    return NULL;
+}
+
+static char *assumption_on_times(const struct scenario *scenario, const struct trace_shape *shape)
+{
+    uint64_t lacking = backfills(scenario) ? shape->tasks - shape->tasks_with_requested : 0;
+    if (lacking && lacking == shape->tasks)
+        return mem_strdup("it has no requested times, so run times stood in for them, which "
+                          "flatters backfilling");
+    if (lacking)
+        return mem_printf(
+            "run times stood in for the requested times of %ju of its %ju jobs, which "
+            "flatters backfilling",
+            (uintmax_t)lacking, (uintmax_t)shape->tasks);
+    return NULL;
+}
+
+char *scenario_assumption(const struct scenario *scenario, const struct trace_shape *shape)
+{
+    char *parts[] = {assumption_on_times(scenario, shape), assumption_on_machine(scenario),
+                     assumption_on_needs(scenario, shape)};
+    struct buf all = {0};
+    for (size_t i = 0; i < ARRAY_LENGTH(parts); i++) {
+        if (parts[i])
+            buf_printf(&all, "%s%s", all.size ? ". Also, " : "", parts[i]);
+        free(parts[i]);
+    }
+    return all.size ? buf_text(&all) : NULL;
 }
 
 static bool can_match(const struct scheduler *scheduler, const void *unused)
@@ -351,14 +407,14 @@ static bool check_matching(const struct scenario *scenario, const struct trace_s
 {
     if (!scenario_matches_needs(scenario, shape))
         return true;
-    if (!can_match(scenario->scheduler, NULL)) {
+    if (!can_match(scenario->scheduler, NULL) && !backfills(scenario)) {
         AUTO_FREE char *names = registry_names(can_match, NULL);
         return error_no(error, "%s cannot fit a task's cpus, memory and GPUs on one node; %s can",
                         scenario->scheduler->name, names);
     }
     if (scenario->cpus == CPUS_SPLIT && shape->cpus_max > 1 && counts_gpus(scenario, shape))
         return error_no(error, "--cpus split cannot divide a task's GPUs; pass --cpus one");
-    return check_node_size(scenario, shape, error);
+    return backfills(scenario) || check_node_size(scenario, shape, error);
 }
 
 static bool can_run_gangs(const struct scheduler *scheduler, const void *unused)
@@ -389,7 +445,12 @@ static bool check_size(const struct scenario *scenario, uint32_t nodes,
         return error_no(error,
                         "a task has %u cpus, and the cluster only %ju slots; pass --cpus split",
                         shape->cpus_max, (uintmax_t)scenario->cluster->slots);
-    if (!scenario->cluster && widest(scenario, shape) > nodes * scenario->slots)
+    if (scenario->least_nodes > nodes && widest(scenario, shape) <= nodes * scenario->slots)
+        return error_no(error,
+                        "a job needs %u nodes, and the cluster has only %u; give it --nodes %u",
+                        scenario->least_nodes, nodes, scenario_least_nodes(scenario, shape));
+    if (!scenario->cluster && widest(scenario, shape) > nodes * scenario->slots &&
+        (!scenario->least_nodes || scenario->least_nodes > nodes))
         return error_no(error,
                         "a task has %u cpus, and the cluster only %u slots; give it --nodes %u, or "
                         "pass --cpus split",
@@ -403,7 +464,8 @@ static bool check_size(const struct scenario *scenario, uint32_t nodes,
 
 uint32_t scenario_least_nodes(const struct scenario *scenario, const struct trace_shape *shape)
 {
-    uint32_t for_widest = (widest(scenario, shape) - 1) / scenario->slots + 1;
+    uint32_t for_widest =
+        scenario->least_nodes ?: (widest(scenario, shape) - 1) / scenario->slots + 1;
     return MAX(for_widest, MAX(scenario->racks, shape->nodes_named));
 }
 

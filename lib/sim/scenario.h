@@ -31,14 +31,20 @@ struct scenario {
     uint32_t racks;
     bool has_slots; /* --slots was given, even if with the default value */
     bool has_racks;
-    bool is_enlarged;   /* by scenario_enlarge_nodes() */
-    double utilization; /* to size the cluster for, or 0 */
-    double load;        /* to pace the arrivals for, or 0 */
+    bool is_enlarged; /* so that each task fits */
+    /* machine_fit() sets these four. With no `nodes`, a batch log runs on its `own_nodes`. */
+    uint32_t own_nodes;
+    uint32_t own_slots;   /* of a node of the log's machine, whatever `slots` is */
+    bool is_own_stated;   /* by the log's header */
+    uint32_t least_nodes; /* for the widest job, under a scheduler that backfills */
+    double utilization;   /* to size the cluster for, or 0 */
+    double load;          /* to pace the arrivals for, or 0 */
     enum scenario_cpus cpus;
     bool warmup;
     int64_t floor; /* the least run time in a slowdown, or 0 to let the trace decide */
     uint32_t backlog;
     bool matches_needs; /* a run sets this, from scenario_matches_needs() */
+    bool names_nodes;   /* and this, if a task log or the tasks' data depend on where tasks run */
 
     struct sim_moment grow;
     uint32_t grow_to;
@@ -57,6 +63,9 @@ struct scenario {
 
 /* The options that every scheduler has. */
 extern const struct sim_option_group scenario_common_options;
+
+/* Returns `backfill` for a batch log, and `falcon` for any other trace. */
+const struct scheduler *scenario_default_scheduler(const struct trace_shape *shape);
 
 /* Returns a scenario in which every option has its default. No input has been read. */
 struct scenario scenario_default(const struct scheduler *scheduler);
@@ -85,7 +94,8 @@ bool scenario_next_option(struct scenario_cursor *cursor);
 bool scenario_check(const struct scenario *scenario, const struct trace_shape *shape,
                     struct error *error);
 
-/* Returns whether each task must run whole on one node, which has the memory and GPUs for it. */
+/* Returns whether each task must run whole on one node, which has the memory and GPUs for it.
+ * Under a scheduler that backfills, returns whether more than a task's number of cpus counts. */
 bool scenario_matches_needs(const struct scenario *scenario, const struct trace_shape *shape);
 
 /* If tasks run within nodes, raises the slots and GPUs that no option has given, until each task

@@ -235,6 +235,16 @@ void sim_set_usage(struct sim *sim, uint32_t node, double cpus)
     sim_engine_meter_node(sim_engine_of(sim), node);
 }
 
+bool sim_meters_nodes(const struct sim *sim)
+{
+    return !((const struct sim_engine *)sim)->power.is_even;
+}
+
+void sim_add_busy_slots(struct sim *sim, int64_t slots)
+{
+    power_add_slots(&sim_engine_of(sim)->power, slots, sim->now);
+}
+
 void sim_sleep(struct sim *sim, uint32_t node)
 {
     sim->node_states[node].mode = NODE_ASLEEP;

@@ -58,6 +58,9 @@ enum scheduler_ability {
     CAN_GANG = 1,  /* it gives a task as many slots as it has cpus */
     CAN_PACK = 2,  /* it uses sim_pack(), and never sim_start() */
     CAN_MATCH = 4, /* it can run each task whole on one node, with its memory and GPUs */
+    /* It keeps its own account of the nodes, and uses sim_pack() for a task on any number of them.
+     * All tasks of an instant are offered before those of that instant end. */
+    CAN_BACKFILL = 8,
 };
 
 struct scheduler {
@@ -68,6 +71,9 @@ struct scheduler {
     const struct sim_option_group *options[8];
     void *(*create)(struct sim *sim);
     void (*destroy)(struct sim *sim); /* frees what did not come from sim_alloc() */
+
+    /* Optional: returns whether the cluster could ever run a task. If not, it is left out. */
+    bool (*admit)(struct sim *sim, const struct task *task);
 
     /* A client submits a task that is ready. The tasks of one instant come in a row. */
     void (*offer)(struct sim *sim, struct task *task);
@@ -181,6 +187,11 @@ void sim_kill(struct sim *sim, struct task *task);
  * power follows the busy cpus that the scheduler reports with sim_set_usage(). */
 void sim_pack(struct sim *sim, struct task *task, uint32_t node, int64_t delay);
 void sim_set_usage(struct sim *sim, uint32_t node, double cpus);
+
+/* Returns whether the power of each node matters. If not, a scheduler that packs may report only by
+ * how many the busy slots of the whole cluster have risen. */
+bool sim_meters_nodes(const struct sim *sim);
+void sim_add_busy_slots(struct sim *sim, int64_t slots);
 
 /* Only a node that is awake and has no tasks can sleep, and only one that sleeps can be woken.
  * Waking takes the node's wake-up time, at its idle power. */

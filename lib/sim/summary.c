@@ -72,6 +72,8 @@ static void write_facts(struct buf *out, const struct result *result)
     text_table_add(&table, "scheduler\t%s", result->scheduler);
     add_cluster(&table, run);
     text_table_add(&table, "tasks\t%.0f", run->tasks);
+    if (run->unfit > 0)
+        text_table_add(&table, "fit no node\t%.0f more, left out", run->unfit);
     if (run->failed > 0)
         text_table_add(&table, "failed\t%.0f", run->failed);
     add_figure(&table, "makespan", run->makespan_s, UNIT_SECONDS, "");

@@ -18,8 +18,11 @@ struct task {
     uint64_t object; /* or 0 */
     uint64_t input_bytes;
     int64_t duration;
+    int64_t requested; /* its time limit, or 0 */
     uint32_t cpus;
-    uint32_t gpus; /* on the node of its first slot; 0 if the run does not count GPUs */
+    uint32_t gpus;  /* on the node of its first slot; 0 if the run does not count GPUs */
+    uint32_t nodes; /* that it must be spread over, or 0 for any number */
+    bool is_exclusive;
     int64_t priority;
     uint32_t *prefer;
     uint32_t prefer_count;

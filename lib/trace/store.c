@@ -119,6 +119,7 @@ void trace_store_add(struct trace_store *store, const struct row *row)
     shape->memory_max = MAX(shape->memory_max, row->memory);
     shape->is_within_nodes |= row->is_within_node;
     shape->has_use |= row->use.has_cpu_time || row->use.memory > 0;
+    shape->has_objects |= row->object.size > 0;
     shape->has_exclusive |= row->batch.is_exclusive;
     shape->nodes_max = MAX(shape->nodes_max, row->batch.nodes);
     shape->tasks_with_requested += row->batch.requested ? row->repeats + 1 : 0;

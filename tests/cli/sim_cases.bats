@@ -50,7 +50,7 @@ load ../support/sim
     same "$(sim '[.tasks, .utilization]' t --nodes 2 --slots 2)" '[3,0.4375]'
     same "$(sim '[.tasks, .makespan_s]' t --nodes 2 --slots 2 --cpus split)" '[6,2.5]'
     same "$(sim '[.tasks, .makespan_s]' t --nodes 2 --slots 2 --cpus one)" '[3,2]'
-    fails 2 'sparrow cannot run a task of several cpus; centralized, coarse, decentralized, falcon, falcon-server, muse,' \
+    fails 2 'sparrow cannot run a task of several cpus; backfill, centralized, coarse, conservative, decentralized,' \
         trace-replay sim t --scheduler sparrow
     fails 2 'a task has 4 cpus, and the cluster only 3 slots; give it --nodes 4' trace-replay sim t --nodes 3 --slots 1
 }
@@ -229,7 +229,7 @@ load ../support/sim
     : >t
     same "$(sim '[.tasks, .makespan_s, .utilization, .wait_s.p99]' t)" '[0,0,0,0]'
     rows job,submit_s,duration_s a,0,1
-    fails 2 "there is no scheduler 'fifo'; there are centralized," trace-replay sim t --scheduler fifo
+    fails 2 "there is no scheduler 'fifo'; there are backfill, centralized," trace-replay sim t --scheduler fifo
     fails 2 "'sometimes' is not never, global, task or steal" trace-replay sim t --migrate sometimes
     fails 2 'its tasks all come at once' trace-replay sim t --load 0.5
     fails 2 'need --grow-at' trace-replay sim t --grow-to 30

@@ -6,12 +6,17 @@
 
 struct power {
     const struct cluster *cluster;
-    double *watts; /* by node, as they are now */
+    /* The heat is computed as if all nodes drew the same, which takes no time for each node. */
+    bool is_even;
+    double slot_w;        /* the mean of all slots */
+    double rise_per_watt; /* of the whole cluster; 0 until it is needed */
+    double *watts;        /* by node, as they are now */
     double total;
     int64_t changed;
 
     /* By node: the sum of each change in watts times the nanoseconds of this period before it. */
     double *deficits;
+    double deficit; /* their sum, which alone is kept if `is_even` */
     int64_t period_start;
     int64_t period_end; /* NEVER while nothing counts */
 
@@ -22,7 +27,7 @@ struct power {
 };
 
 /* Every node starts at 0 watts. */
-struct power power_create(const struct cluster *cluster);
+struct power power_create(const struct cluster *cluster, bool is_even);
 void power_free(struct power *power);
 
 void power_close_periods(struct power *power, int64_t now);
@@ -43,8 +48,12 @@ static inline void power_set(struct power *power, uint32_t node, double watts, i
     double change = watts - power->watts[node];
     power->watts[node] = watts;
     power->total += change;
-    power->deficits[node] += change * (double)(now - power->period_start);
+    *(power->is_even ? &power->deficit : &power->deficits[node]) +=
+        change * (double)(now - power->period_start);
 }
+
+/* Adds the power of so many busy slots to no node in particular. Only if `is_even`. */
+void power_add_slots(struct power *power, int64_t slots, int64_t now);
 
 /* Ends the current period early. Call it before the cluster grows. */
 void power_cut_period(struct power *power, int64_t now);
