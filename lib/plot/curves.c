@@ -24,11 +24,20 @@ struct panel_point {
     struct curves_point point;
 };
 
+struct mark {
+    bool is_on_x;
+    double value;
+    char *label;
+};
+
 struct panel {
     struct curves_panel options; /* with copies of its strings */
     struct intern categories;    /* the labels of the x axis, if it is not numeric */
     struct panel_point *points;
     size_t point_count;
+    struct mark *marks;
+    size_t mark_count;
+    double least_y; /* see curves_compress_below() */
 };
 
 struct curves {
@@ -63,6 +72,9 @@ static void free_panel(struct panel *panel)
     free((char *)panel->options.y.label);
     intern_free(&panel->categories);
     free(panel->points);
+    for (size_t i = 0; i < panel->mark_count; i++)
+        free(panel->marks[i].label);
+    free(panel->marks);
 }
 
 static void drop_last_if_empty(struct curves *curves)
@@ -95,6 +107,28 @@ void curves_add_point(struct curves *curves, const char *series, struct curves_p
     struct panel *panel = &curves->panels[curves->panel_count - 1];
     *mem_append(panel->points, panel->point_count) =
         (struct panel_point){intern_add(&curves->series, span_of(series)), point};
+}
+
+static void add_mark(struct curves *curves, bool is_on_x, double value, const char *label)
+{
+    struct panel *panel = &curves->panels[curves->panel_count - 1];
+    if (isfinite(value))
+        *mem_append(panel->marks, panel->mark_count) = (struct mark){is_on_x, value, copy(label)};
+}
+
+void curves_mark_x(struct curves *curves, double x, const char *label)
+{
+    add_mark(curves, true, x, label);
+}
+
+void curves_mark_y(struct curves *curves, double y, const char *label)
+{
+    add_mark(curves, false, y, label);
+}
+
+void curves_compress_below(struct curves *curves, double y)
+{
+    curves->panels[curves->panel_count - 1].least_y = y;
 }
 
 double curves_place(struct curves *curves, const char *name)
@@ -208,6 +242,9 @@ static void fit_axes(struct view *view)
             view->dodge = 1.6 * INSET;
         }
     }
+    for (size_t i = 0; i < panel->mark_count; i++)
+        axis_include(panel->marks[i].is_on_x ? &view->x : &view->y, panel->marks[i].value);
+    view->y.least = fmax(view->y.least, panel->least_y);
     if (panel->categories.count)
         view->dodge =
             has_shared_x(panel) ? fmin(120, 0.7 * view->plot.width / panel->categories.count) : 0;
@@ -261,6 +298,39 @@ static void draw_axes(const struct view *view)
     svg_fitted_text(out, middle, bottom + 40, plot.width, "text-anchor=\"middle\"",
                     options->x.label);
     svg_upright_text(out, plot.left - 62, plot.top + plot.height / 2, "", options->y.label);
+}
+
+#define MARK_LINE "stroke=\"#444\" stroke-width=\"1.3\" stroke-dasharray=\"6 4\""
+#define MARK_TEXT "font-weight=\"bold\" stroke=\"white\" stroke-width=\"3\" paint-order=\"stroke\""
+
+/* The labels of upright marks stand above the plot. One that would overlap the last goes below. */
+static void draw_marks(const struct view *view)
+{
+    struct tiles_box plot = view->plot;
+    double last_x = -INFINITY;
+    double last_width = 0;
+    for (size_t i = 0; i < view->panel->mark_count; i++) {
+        const struct mark *mark = &view->panel->marks[i];
+        if (!mark->is_on_x) {
+            double y = y_of(view, mark->value);
+            buf_printf(view->out, "<path d=\"M%.1f %.1fh%.1f\" " MARK_LINE "/>\n", plot.left, y,
+                       plot.width);
+            svg_text(view->out, plot.left + plot.width, y - 6, "text-anchor=\"end\" " MARK_TEXT,
+                     "%s", mark->label);
+            continue;
+        }
+        double x = x_of(view, mark->value);
+        double width = svg_text_width(mark->label);
+        double middle =
+            fmax(plot.left + width / 2, fmin(x, plot.left + plot.width + RIGHT - width / 2));
+        bool is_crowded = fabs(middle - last_x) < (width + last_width) / 2 + 8;
+        buf_printf(view->out, "<path d=\"M%.1f %.1fv%.1f\" " MARK_LINE "/>\n", x, plot.top,
+                   plot.height);
+        svg_text(view->out, middle, plot.top + (is_crowded ? 13 : -5),
+                 "text-anchor=\"middle\" " MARK_TEXT, "%s", mark->label);
+        last_x = middle;
+        last_width = width;
+    }
 }
 
 static void draw_line(const struct view *view, size_t series, double shift)
@@ -319,6 +389,7 @@ static void draw_panel(struct buf *out, const struct panel *panel, struct tiles_
                                  box.height - TOP - BOTTOM}};
     fit_axes(&view);
     draw_axes(&view);
+    draw_marks(&view);
     AUTO_FREE bool *present = mem_array(bool, series->count);
     double count = 0;
     for (size_t i = 0; i < panel->point_count; i++) {

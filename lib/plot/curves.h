@@ -46,6 +46,13 @@ void curves_add_series(struct curves *curves, const char *name);
 /* A point that is not finite is left out. */
 void curves_add_point(struct curves *curves, const char *series, struct curves_point point);
 
+/* These draw a labelled line across the last panel, at one x or at one y. */
+void curves_mark_x(struct curves *curves, double x, const char *label);
+void curves_mark_y(struct curves *curves, double y, const char *label);
+
+/* If the last panel's y axis is logarithmic, it spends no decades on the values below `y`. */
+void curves_compress_below(struct curves *curves, double y);
+
 /* For a panel whose x axis has categories: returns the x of `name`, which is added if new. */
 double curves_place(struct curves *curves, const char *name);
 
