@@ -1,20 +1,26 @@
 #include "run_list.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/mem.h"
 #include "base/words.h"
 #include "cli/command_line.h"
 #include "cli/program.h"
 #include "io/escape.h"
+#include "sim/baseline.h"
+#include "sim/machine.h"
 #include "sim/result.h"
 #include "sim/result_json.h"
 #include "sim/run.h"
 #include "sim/scenario.h"
 #include "sim/scheduler.h"
+#include "study/demand.h"
 #include "study/digest.h"
 #include "study/size_steps.h"
+#include "trace/more_load.h"
 #include "workload.h"
 
 /* Returns the scheduler of that number in the sweep, or NULL. */
@@ -48,13 +54,27 @@ static void make_views(struct run_list *runs)
     }
 }
 
-static bool falcon_has_all_options(const struct scenario_args *args)
+static bool has_all_options(const struct scheduler *scheduler, const struct scenario_args *args)
 {
-    const struct scheduler *falcon = registry_find("falcon", &(struct error){0});
     for (const struct scenario_arg *arg = args->each; arg < args->each + args->count; arg++)
-        if (arg->is_given && !registry_has_option(falcon, arg->option->name))
+        if (arg->is_given && !registry_has_option(scheduler, arg->option->name))
             return false;
     return true;
+}
+
+/* Returns whether a scheduler of the sweep is to run a trace. Whoever sweeps a batch log or the
+ * results of a Falcon job wants a size, and has a scheduler. */
+static bool suits(const struct run_list *runs, const struct scheduler *scheduler,
+                  const struct trace *trace)
+{
+    if (!runs->is_scheduler_open)
+        return true;
+    const struct scheduler *usual = scenario_default_scheduler(&trace->shape);
+    bool suffices = has_all_options(usual, &runs->args);
+    if (suffices && (trace->shape.is_batch_log || strcmp(trace->origin.format, "falcon") == 0))
+        return scheduler == usual;
+    return scheduler == usual || !(scheduler->abilities & CAN_BACKFILL) ||
+           (!suffices && has_all_options(scheduler, &runs->args));
 }
 
 char **run_list_parse(struct run_list *runs, struct options_list *list, const char *intro, int argc,
@@ -74,19 +94,27 @@ char **run_list_parse(struct run_list *runs, struct options_list *list, const ch
     bool chosen = grid_value(&runs->scenarios, "scheduler", 0);
     /* Schedulers with decide() answer other questions, and some are slow, so they are opt-in. */
     for (size_t i = 0; !chosen && registry_at(i); i++)
-        if (!registry_at(i)->decide && !(registry_at(i)->abilities & CAN_BACKFILL))
+        if (!registry_at(i)->decide)
             grid_add(&runs->scenarios, "scheduler", registry_at(i)->name, &none);
     make_views(runs);
-    runs->is_scheduler_open = !chosen && falcon_has_all_options(&runs->args);
+    runs->is_scheduler_open = !chosen;
     return paths;
 }
 
 void run_list_free(struct run_list *runs)
 {
     workload_free_all(runs->workloads);
-    for (size_t i = 0; i < runs->run_count; i++)
+    for (size_t i = 0; i < runs->run_count; i++) {
+        free(runs->runs[i].line);
         free(runs->runs[i].refusal);
+    }
     free(runs->runs);
+    for (size_t i = 0; i < runs->search_count; i++) {
+        free(runs->searches[i].models);
+        size_search_free(&runs->searches[i].sizes);
+    }
+    free(runs->searches);
+    free(runs->baselines);
     buf_free(&runs->warnings);
     for (size_t i = 0; i < runs->scheduler_count; i++)
         grid_free(&runs->views[i]);
@@ -95,6 +123,8 @@ void run_list_free(struct run_list *runs)
     grid_free(&runs->scenarios);
     grid_free(&runs->sources);
     strmap_free(&runs->ids);
+    strmap_free(&runs->search_numbers);
+    strmap_free(&runs->baseline_numbers);
     json_decref(runs->reasons);
 }
 
@@ -153,18 +183,10 @@ void run_list_warn_of_late_refusals(struct run_list *runs)
     warn_of_refusals(runs);
 }
 
-/* `digest` is the hash of the scenario's files, which its members do not show. */
-static bool add_run(struct run_list *runs, struct run_list_run run, uint64_t digest,
-                    struct error *error)
+bool run_list_add(struct run_list *runs, struct run_list_run run, struct error *error)
 {
-    const struct scenario *scenario = &run.scenario;
-    if (!scenario_check(scenario, &run.workload->trace->shape, error)) {
-        if (error->status == STATUS_NO)
-            note_refusal(runs, &run, error->text);
-        return error->status == STATUS_NO;
-    }
-    note_assumption(runs, &run);
-    digest_scenario(&digest, scenario);
+    uint64_t digest = run.files;
+    digest_scenario(&digest, &run.scenario);
     snprintf(run.id, sizeof run.id, "%016" PRIx64 "-%016" PRIx64 "-%016" PRIx64, run.workload->name,
              run.workload->content, digest);
     uint32_t count = (uint32_t)runs->run_count;
@@ -173,14 +195,26 @@ static bool add_run(struct run_list *runs, struct run_list_run run, uint64_t dig
     return count < GRID_CELLS_MAX || error_input(error, "there are over %d runs", GRID_CELLS_MAX);
 }
 
+/* Fails with STATUS_NO if the run is only to be left out, and notes why. */
+static bool check_run(struct run_list *runs, const struct run_list_run *run, struct error *error)
+{
+    bool valid = scenario_check(&run->scenario, &run->workload->trace->shape, error);
+    if (valid)
+        note_assumption(runs, run);
+    else if (error->status == STATUS_NO)
+        note_refusal(runs, run, error->text);
+    return valid;
+}
+
 static struct size_steps_demand demand_of(const struct run_list_run *run)
 {
     struct workload *first = run->workload->first_of_family;
     const struct scenario *scenario = &run->scenario;
     bool is_matched = scenario_matches_needs(scenario, &run->workload->trace->shape);
-    AUTO_FREE char *options =
-        mem_printf("%s %d %u %g %u", scenario->storage.text, scenario->cpus == CPUS_ONE,
-                   is_matched ? scenario->slots : 0, scenario->memory, scenario->gpus);
+    AUTO_FREE char *options = mem_printf(
+        "%s %d %d %u %g %u", scenario->storage.text, (int)scenario->cpus,
+        (scenario->scheduler->abilities & CAN_BACKFILL) != 0,
+        is_matched || run->baseline ? scenario->slots : 0, scenario->memory, scenario->gpus);
     uint64_t key = row_hash(span_of(options));
     if (first->demand_key != key)
         first->demand = size_steps_measure(run->workload->trace, scenario);
@@ -188,20 +222,79 @@ static struct size_steps_demand demand_of(const struct run_list_run *run)
     return first->demand;
 }
 
-/* Returns how many sizes to try: only one with --load or --grow-to, which are relative to it. */
-static size_t choose_sizes(const struct run_list_run *run, uint32_t nodes[SIZE_STEPS_MAX])
+/* --load and --grow-to are relative to the size, so there is only one with them. */
+static bool is_size_open(const struct scenario *scenario)
+{
+    return !scenario->cluster && !scenario->nodes && scenario->utilization == 0 &&
+           !scenario->grow_to && scenario->load == 0;
+}
+
+/* Returns how many sizes to try, where 0 stands for the default. */
+static size_t choose_sizes(const struct run_list_run *run, uint32_t nodes[SIZE_STEPS_MAX + 1])
 {
     const struct scenario *scenario = &run->scenario;
     nodes[0] = scenario->nodes;
-    if (scenario->cluster || scenario->nodes || scenario->utilization > 0 || scenario->grow_to)
+    if (scenario->cluster)
         return 1;
     uint32_t least = scenario_least_nodes(scenario, &run->workload->trace->shape);
-    if (scenario->load > 0) {
-        nodes[0] = least > SCENARIO_NODES ? least : 0;
-        return 1;
+    if (is_size_open(scenario)) {
+        size_t count = size_steps_make(demand_of(run), scenario->slots, least,
+                                       SCENARIO_SLOTS_MAX / scenario->slots, nodes);
+        return scenario->own_nodes < least ? count
+                                           : size_steps_include(nodes, count, scenario->own_nodes);
     }
-    return size_steps_make(demand_of(run), scenario->slots, least,
-                           SCENARIO_SLOTS_MAX / scenario->slots, nodes);
+    if (scenario->load > 0 && !scenario->nodes && !scenario->grow_to && !scenario->own_nodes &&
+        scenario->utilization == 0 && least > SCENARIO_NODES)
+        nodes[0] = least;
+    return 1;
+}
+
+static bool add_sizes(struct run_list *runs, struct run_list_run run, struct error *error)
+{
+    uint32_t nodes[SIZE_STEPS_MAX + 1];
+    for (size_t i = 0, count = choose_sizes(&run, nodes); i < count; i++) {
+        run.scenario.nodes = nodes[i];
+        if (check_run(runs, &run, error) ? !run_list_add(runs, run, error)
+                                         : error->status != STATUS_NO)
+            return false;
+    }
+    return true;
+}
+
+/* Runs that differ only in their seeds share a search, since an answer is their median. */
+static bool add_search(struct run_list *runs, struct run_list_run run, struct error *error)
+{
+    struct size_search sizes =
+        size_steps_search(demand_of(&run), &run.scenario,
+                          scenario_least_nodes(&run.scenario, &run.workload->trace->shape));
+    run.scenario.nodes = sizes.start;
+    if (!check_run(runs, &run, error))
+        return error->status == STATUS_NO;
+    AUTO_FREE char *key = mem_printf("%" PRIx64 " %s %zu", run.workload->family,
+                                     run.scenario.scheduler->name, run.scenario_cell);
+    uint32_t number =
+        *strmap_add(&runs->search_numbers, span_of(key), (uint32_t)runs->search_count);
+    if (number == runs->search_count)
+        *mem_append(runs->searches, runs->search_count) = (struct run_list_search){.sizes = sizes};
+    struct run_list_search *search = &runs->searches[number];
+    search->sizes.least = MAX(search->sizes.least, sizes.least);
+    search->sizes.most = MAX(search->sizes.most, sizes.most);
+    *mem_append(search->models, search->model_count) = run;
+    return true;
+}
+
+/* Returns the number of the run's baseline, which is added if it is new. */
+static uint32_t find_baseline(struct run_list *runs, const struct run_list_run *run)
+{
+    struct scenario own = baseline_scenario(&run->scenario, run->workload->trace);
+    uint64_t digest = run->files;
+    digest_scenario(&digest, &own);
+    AUTO_FREE char *key = mem_printf("%" PRIx64 " %" PRIx64, run->workload->name, digest);
+    uint32_t number =
+        *strmap_add(&runs->baseline_numbers, span_of(key), (uint32_t)runs->baseline_count + 1);
+    if (number > runs->baseline_count)
+        *mem_append(runs->baselines, runs->baseline_count) = (struct run_list_baseline){0};
+    return number;
 }
 
 static bool set_option(void *scenario, const char *name, const char *value, struct error *error)
@@ -213,20 +306,17 @@ static bool add_scenario(struct run_list *runs, struct run_list_run run, struct 
 {
     if (!grid_apply(run.options, run.scenario_cell, set_option, &run.scenario, error))
         return false;
-    uint64_t contents = 0;
     struct scenario_files files = scenario_files(&run.scenario);
     for (const char **path = files.paths; *path; path++)
-        if (!digest_file(&contents, *path, error))
+        if (!digest_file(&run.files, *path, error))
             return false;
-    bool valid = scenario_args_load(&runs->args, &run.scenario, error);
-    scenario_enlarge_nodes(&run.scenario, &run.workload->trace->shape);
-    uint32_t nodes[SIZE_STEPS_MAX];
-    size_t count = valid ? choose_sizes(&run, nodes) : 0;
-    for (size_t i = 0; valid && i < count; i++) {
-        run.scenario.nodes = nodes[i];
-        valid = add_run(runs, run, contents, error);
-    }
-    return valid;
+    if (!scenario_args_load(&runs->args, &run.scenario, error))
+        return false;
+    machine_fit(&run.scenario, more_load_original(run.workload->trace));
+    run.order = runs->next_order++;
+    run.baseline = run.workload->trace->shape.is_batch_log ? find_baseline(runs, &run) : 0;
+    return runs->searches_sizes && is_size_open(&run.scenario) ? add_search(runs, run, error)
+                                                               : add_sizes(runs, run, error);
 }
 
 /* Notes the rows that were left out, for a reader of the page. stderr already has the reasons. */
@@ -251,11 +341,8 @@ static bool add_source(struct run_list *runs, const char *path, size_t cell, str
         return false;
     if (cell == 0)
         note_lost_rows(runs, workload);
-    /* Whoever sweeps the results of a Falcon job wants a size, and has a scheduler. */
-    bool is_for_falcon =
-        runs->is_scheduler_open && strcmp(workload->trace->origin.format, "falcon") == 0;
     for (size_t i = 0; i < runs->scheduler_count; i++) {
-        if (is_for_falcon && strcmp(scheduler_at(runs, i)->name, "falcon") != 0)
+        if (!suits(runs, scheduler_at(runs, i), workload->trace))
             continue;
         struct run_list_run run = {workload, cell, &runs->views[i],
                                    .scenario = scenario_default(scheduler_at(runs, i))};
@@ -272,8 +359,9 @@ static bool add_source(struct run_list *runs, const char *path, size_t cell, str
     return true;
 }
 
-bool run_list_plan(struct run_list *runs, char **paths, struct error *error)
+bool run_list_plan(struct run_list *runs, char **paths, bool searches_sizes, struct error *error)
 {
+    runs->searches_sizes = searches_sizes;
     size_t cells = 0;
     for (size_t i = 0; i < runs->scheduler_count; i++)
         cells += grid_size(&runs->views[i]);
@@ -286,18 +374,42 @@ bool run_list_plan(struct run_list *runs, char **paths, struct error *error)
                 return false;
     } while (*paths && *++paths);
     warn_of_refusals(runs);
-    return runs->run_count || error_no(error, "nothing is left to run");
+    return runs->run_count || runs->search_count || error_no(error, "nothing is left to run");
 }
 
-bool run_list_simulate(const struct run_list_run *run, struct buf *out, struct error *error)
+bool run_list_measure_baseline(const struct run_list_run *run, struct buf *out, struct error *error)
+{
+    struct result_figures figures;
+    result_clear_figures(&figures);
+    if (!baseline_measure(&run->scenario, run->workload->trace, &figures, error))
+        return false;
+    struct run_list_baseline known = {figures.recorded, figures.baseline, true, true};
+    buf_add(out, (struct span){(const char *)&known, sizeof known});
+    return true;
+}
+
+static bool add_baseline(const struct run_list *runs, const struct run_list_run *run,
+                         struct result_figures *figures, struct error *error)
+{
+    const struct run_list_baseline *shared = &runs->baselines[run->baseline - 1];
+    if (!shared->is_known)
+        return baseline_measure(&run->scenario, run->workload->trace, figures, error);
+    figures->recorded = shared->recorded;
+    figures->baseline = shared->baseline;
+    return true;
+}
+
+bool run_list_simulate(const struct run_list *runs, const struct run_list_run *run, struct buf *out,
+                       struct error *error)
 {
     const struct workload *workload = run->workload;
     struct trace *trace =
         workload->trace ? workload->trace : trace_source_open(&workload->source, NULL, true, error);
     run_tune_malloc(run->scenario.scheduler);
     struct result *result = trace ? run_scenario(&run->scenario, trace, NULL, NULL, error) : NULL;
-    bool done = result;
+    bool done = result && (!run->baseline || add_baseline(runs, run, &result->figures, error));
     if (done) {
+        demand_measure(&run->scenario, trace, &result->figures);
         result->trace_options = &workload->options;
         result->id = run->id;
         result_json_write(out, result);
@@ -317,8 +429,12 @@ void run_list_write_command(struct buf *out, const struct run_list *runs,
     buf_add_text(out, " --scheduler ");
     escape_shell(out, span_of(run->scenario.scheduler->name));
     grid_write(out, run->options, run->scenario_cell);
-    if (run->scenario.nodes && !grid_value(&runs->scenarios, "nodes", 0))
+    if (run->scenario.nodes && !grid_value(&runs->scenarios, "nodes", 0)) {
         buf_printf(out, " --nodes %u", run->scenario.nodes);
+        /* With --nodes, the nodes of a batch log would no longer be its own. */
+        if (run->baseline && !run->scenario.has_slots)
+            buf_printf(out, " --slots %u", run->scenario.slots);
+    }
     buf_add_text(out, " --json");
     if (path) {
         buf_add_text(out, *path == '-' ? " -- " : " ");

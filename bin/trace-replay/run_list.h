@@ -9,6 +9,7 @@
 #include "scenario_args.h"
 #include "study/checkpoint.h"
 #include "study/grid.h"
+#include "study/size_search.h"
 #include "trace_source.h"
 
 struct run_list_run {
@@ -17,8 +18,31 @@ struct run_list_run {
     const struct grid *options; /* the view of its scheduler */
     size_t scenario_cell;
     struct scenario scenario;
+    size_t order;         /* in the grid; runs that differ only in a chosen size share it */
+    uint64_t files;       /* a hash of the scenario's files, which its members do not show */
+    uint32_t baseline;    /* its number among the list's `baselines`, from 1; or 0 */
+    uint32_t least_nodes; /* of its search, or 0 if it is of none */
     char id[CHECKPOINT_ID_SIZE + 1];
+    char *line;    /* its result: NULL until it ends, and empty if it failed */
     char *refusal; /* why it turned out to be impossible, or NULL */
+};
+
+/* See run_search.h. */
+struct run_list_search {
+    struct run_list_run *models; /* one for each seed; they lack only their nodes */
+    size_t model_count;
+    struct size_search sizes;
+    struct size_search_round round; /* the last */
+    size_t first_run, end_run;      /* of that round */
+    bool has_ended;
+};
+
+/* What sim/baseline.h measures, once for all the runs that share it. */
+struct run_list_baseline {
+    struct result_recorded recorded;
+    struct result_baseline baseline;
+    bool is_started;
+    bool is_known;
 };
 
 /* Start from {0}. */
@@ -26,16 +50,24 @@ struct run_list {
     struct run_list_run *runs;
     size_t run_count;
     struct buf warnings; /* words: the rows and the runs that were left out */
+    struct run_list_search *searches;
+    size_t search_count;
+    struct run_list_baseline *baselines;
+    size_t baseline_count;
 
     struct grid scenarios;
     struct grid sources;
     struct grid *views; /* for each scheduler in turn, the options of `scenarios` that it uses */
     size_t scheduler_count;
-    bool is_scheduler_open;    /* no option names a scheduler, or needs another than falcon */
+    bool is_scheduler_open; /* --scheduler is not given */
+    bool searches_sizes;    /* where no option gives them */
+    size_t next_order;
     struct scenario_args args; /* the grids check their values on this, and on the next */
     struct trace_source trial_source;
     struct workload *workloads;
     struct strmap ids;
+    struct strmap search_numbers;
+    struct strmap baseline_numbers;
     json_t *reasons; /* maps each reason for leaving out runs to the schedulers concerned */
 };
 
@@ -44,14 +76,22 @@ char **run_list_parse(struct run_list *runs, struct options_list *list, const ch
                       char **argv);
 void run_list_free(struct run_list *runs);
 
-/* Loads the traces, or else the generator, and lists the runs. Fails if none can run. */
-bool run_list_plan(struct run_list *runs, char **paths, struct error *error);
+/* Loads the traces, or else the generator, and lists the runs. With `searches_sizes`, it lists a
+ * search in place of the runs whose size no option gives. Fails if none can run. */
+bool run_list_plan(struct run_list *runs, char **paths, bool searches_sizes, struct error *error);
+
+/* Gives a run its id, and appends it unless the list has it. */
+bool run_list_add(struct run_list *runs, struct run_list_run run, struct error *error);
 
 /* Warns of the runs that have a `refusal`, and of each reason once. */
 void run_list_warn_of_late_refusals(struct run_list *runs);
 
-/* Simulates a run, in a worker, and appends its result as a line. */
-bool run_list_simulate(const struct run_list_run *run, struct buf *out, struct error *error);
+/* These run in a worker. The first appends the bytes of the run's struct run_list_baseline, and the
+ * second its result, as a line. */
+bool run_list_measure_baseline(const struct run_list_run *run, struct buf *out,
+                               struct error *error);
+bool run_list_simulate(const struct run_list *runs, const struct run_list_run *run, struct buf *out,
+                       struct error *error);
 
 /* Appends the `sim` command that gives the same result. */
 void run_list_write_command(struct buf *out, const struct run_list *runs,

@@ -11,11 +11,14 @@
 #include "io/status_line.h"
 #include "overwrite_check.h"
 #include "scenario_args.h"
+#include "sim/baseline.h"
 #include "sim/machine.h"
 #include "sim/result_json.h"
 #include "sim/run.h"
 #include "sim/summary.h"
+#include "study/demand.h"
 #include "study/live.h"
+#include "trace/more_load.h"
 #include "trace_source.h"
 
 struct request {
@@ -119,7 +122,7 @@ static struct result *simulate(struct request *run, const char *log_path, struct
     bool ready = (log || !log_path) && open_files(run, error);
     if (ready) {
         scenario_args_suit(&run->args, &run->scenario, &run->trace->shape);
-        machine_fit(&run->scenario, run->trace);
+        machine_fit(&run->scenario, more_load_original(run->trace));
     }
     run_tune_malloc(run->scenario.scheduler);
     struct result *result =
@@ -127,7 +130,10 @@ static struct result *simulate(struct request *run, const char *log_path, struct
     /* A sweep would leave this scenario out, but here the user asked for it alone. */
     if (!result && error->status == STATUS_NO)
         error->status = STATUS_BAD_INPUT;
-    if (!log || output_finish(log, result != NULL, error))
+    bool done = result && baseline_measure(&run->scenario, run->trace, &result->figures, error);
+    if (done)
+        demand_measure(&run->scenario, run->trace, &result->figures);
+    if ((!log || output_finish(log, done, error)) && done)
         return result;
     result_destroy(result);
     return NULL;

@@ -14,7 +14,7 @@
 #include "net/cpu.h"
 #include "overwrite_check.h"
 #include "report_output.h"
-#include "run_list.h"
+#include "run_search.h"
 #include "study/workers.h"
 #include "trace/gen/distribution.h"
 
@@ -31,8 +31,8 @@ struct sweep {
     uint16_t jobs;
 
     struct checkpoint *checkpoint; /* or NULL */
-    char **lines;                  /* by run: NULL until it ends, and empty if it failed */
     size_t *pending;               /* by job: the index of its run */
+    bool is_in_order;              /* no search will add runs among those of the list */
     size_t printed;
     size_t ended;
     size_t failures;
@@ -58,12 +58,13 @@ static char **parse(struct sweep *sweep, int argc, char **argv)
     char **paths = run_list_parse(
         &sweep->runs, &list,
         "Simulate each combination of the options, and say which serves the trace best.\n\n"
-        "  trace-replay sweep jobs.swf.gz --html report.html\n"
+        "  trace-replay sweep jobs.swf.gz --goal wait=10m --html report.html\n"
         "  trace-replay sweep jobs.csv --nodes 10:100:10 --steal yes,no -o results.jsonl\n\n"
         "Usage: trace-replay sweep TRACE... [OPTION]...\n\n"
         "From --scheduler on, an option takes a list such as 4,8 or a range such as 10:100:10 or\n"
-        "1:64:x2. One that takes a DIST is repeated instead. Unless told, a sweep tries every\n"
-        "scheduler, and sizes of cluster that suit the trace.\n",
+        "1:64:x2. One that takes a DIST is repeated instead. Unless told, a sweep tries backfill\n"
+        "for a batch log and else every scheduler, on sizes of cluster that suit the trace. With\n"
+        "--goal it searches for the smallest size that meets the goal.\n",
         argc, argv);
     free(list.entries);
     return paths;
@@ -119,9 +120,11 @@ static bool write_commands(const struct sweep *sweep, struct error *error)
 /* Prints the results that no longer wait for an earlier one. */
 static bool print_ready(struct sweep *sweep, struct error *error)
 {
-    while (sweep->json && sweep->printed < sweep->runs.run_count && sweep->lines[sweep->printed]) {
+    const struct run_list_run *runs = sweep->runs.runs;
+    while (sweep->json && sweep->is_in_order && sweep->printed < sweep->runs.run_count &&
+           runs[sweep->printed].line) {
         status_line_clear();
-        if (file_write_all(STDOUT_FILENO, span_of(sweep->lines[sweep->printed++])))
+        if (file_write_all(STDOUT_FILENO, span_of(runs[sweep->printed++].line)))
             continue;
         if (errno == EPIPE)
             fatal_die_by(SIGPIPE);
@@ -134,7 +137,7 @@ static bool print_ready(struct sweep *sweep, struct error *error)
 static bool work(void *context, size_t job, struct buf *out, struct error *error)
 {
     const struct sweep *sweep = context;
-    return run_list_simulate(&sweep->runs.runs[sweep->pending[job]], out, error);
+    return run_list_simulate(&sweep->runs, &sweep->runs.runs[sweep->pending[job]], out, error);
 }
 
 static void warn_of_failure(struct sweep *sweep, size_t run, const struct error *failure)
@@ -152,36 +155,95 @@ static bool take(void *context, size_t job, struct span line, const struct error
                  struct error *error)
 {
     struct sweep *sweep = context;
-    size_t run = sweep->pending[job];
+    struct run_list_run *run = &sweep->runs.runs[sweep->pending[job]];
     sweep->ended++;
-    sweep->lines[run] = mem_strndup(line.data, failure ? 0 : line.size);
+    run->line = mem_strndup(line.data, failure ? 0 : line.size);
     if (failure && failure->status == STATUS_NO)
-        sweep->runs.runs[run].refusal = escape_to_name(span_of(failure->text));
+        run->refusal = escape_to_name(span_of(failure->text));
     else if (failure)
-        warn_of_failure(sweep, run, failure);
-    else if (sweep->checkpoint && !checkpoint_add(sweep->checkpoint, line, error))
+        warn_of_failure(sweep, sweep->pending[job], failure);
+    else if (!run_search_mark(run, &sweep->report.goal, error) ||
+             (sweep->checkpoint && !checkpoint_add(sweep->checkpoint, span_of(run->line), error)))
         return false;
     return print_ready(sweep, error);
 }
 
+static bool work_on_baseline(void *context, size_t job, struct buf *out, struct error *error)
+{
+    const struct sweep *sweep = context;
+    return run_list_measure_baseline(&sweep->runs.runs[sweep->pending[job]], out, error);
+}
+
+/* After a failure each run tries again by itself, and so is reported with its command. */
+static bool take_baseline(void *context, size_t job, struct span bytes, const struct error *failure,
+                          struct error *error)
+{
+    struct sweep *sweep = context;
+    uint32_t number = sweep->runs.runs[sweep->pending[job]].baseline;
+    if (!failure)
+        memcpy(&sweep->runs.baselines[number - 1], bytes.data, sizeof(struct run_list_baseline));
+    return true;
+}
+
+static bool claim_stored(struct sweep *sweep, size_t first, struct error *error)
+{
+    for (size_t i = first; sweep->checkpoint && i < sweep->runs.run_count; i++) {
+        struct run_list_run *run = &sweep->runs.runs[i];
+        const char *line = checkpoint_claim(sweep->checkpoint, run->id);
+        if (!line)
+            continue;
+        run->line = mem_strdup(line);
+        sweep->ended++;
+        if (!run_search_mark(run, &sweep->report.goal, error))
+            return false;
+    }
+    return true;
+}
+
+/* Does the runs from `first` on that are not stored, after the baselines that they need. */
+static bool simulate_round(struct sweep *sweep, size_t first, struct error *error)
+{
+    struct run_list *runs = &sweep->runs;
+    if (!claim_stored(sweep, first, error) || !print_ready(sweep, error))
+        return false;
+    AUTO_FREE size_t *pending = sweep->pending = mem_array(size_t, runs->run_count - first);
+    size_t width = sweep->jobs ? sweep->jobs : cpu_count();
+    struct workers baselines = {0, width, sweep, work_on_baseline, take_baseline};
+    for (size_t i = first; i < runs->run_count; i++) {
+        uint32_t number = runs->runs[i].line ? 0 : runs->runs[i].baseline;
+        if (number && !runs->baselines[number - 1].is_started) {
+            runs->baselines[number - 1].is_started = true;
+            pending[baselines.job_count++] = i;
+        }
+    }
+    if (!workers_run(&baselines, error))
+        return false;
+    struct workers workers = {0, width, sweep, work, take};
+    for (size_t i = first; i < runs->run_count; i++)
+        if (!runs->runs[i].line)
+            pending[workers.job_count++] = i;
+    return workers_run(&workers, error);
+}
+
 static bool simulate(struct sweep *sweep, struct error *error)
 {
-    size_t count = sweep->runs.run_count;
-    struct workers workers = {0, sweep->jobs ? sweep->jobs : cpu_count(), sweep, work, take};
-    for (size_t i = 0; i < count; i++) {
-        const char *line =
-            sweep->checkpoint ? checkpoint_claim(sweep->checkpoint, sweep->runs.runs[i].id) : NULL;
-        if (line)
-            sweep->lines[i] = mem_strdup(line);
-        else
-            sweep->pending[workers.job_count++] = i;
+    struct run_list *runs = &sweep->runs;
+    sweep->is_in_order = !runs->search_count;
+    size_t count = 0;
+    while (count < runs->run_count) {
+        size_t first = count;
+        count = runs->run_count;
+        if (!simulate_round(sweep, first, error) ||
+            !run_search_advance(runs, &sweep->report.goal, error))
+            return false;
     }
-    sweep->ended = count - workers.job_count;
-    if (!print_ready(sweep, error) || !workers_run(&workers, error))
+    run_search_sort(runs);
+    sweep->is_in_order = true;
+    if (!print_ready(sweep, error))
         return false;
-    run_list_warn_of_late_refusals(&sweep->runs);
+    run_list_warn_of_late_refusals(runs);
     size_t first = 0;
-    while (first < count && !*sweep->lines[first])
+    while (first < count && !*runs->runs[first].line)
         first++;
     if (first == count && !sweep->failures)
         return error_no(error, "nothing could be run");
@@ -198,7 +260,7 @@ static bool publish(const struct sweep *sweep, struct error *error)
         output && (!sweep->checkpoint ||
                    checkpoint_keep_others(sweep->checkpoint, output_buffer(output), error));
     for (size_t i = 0; ready && i < sweep->runs.run_count; i++)
-        buf_add_text(output_buffer(output), sweep->lines[i]);
+        buf_add_text(output_buffer(output), sweep->runs.runs[i].line);
     return output_finish(output, ready, error);
 }
 
@@ -210,7 +272,8 @@ static bool write_report(const struct sweep *sweep, struct error *error)
     AUTO(result_list_free) struct result_list results = {0};
     bool valid = true;
     for (size_t i = 0; valid && i < sweep->runs.run_count; i++)
-        valid = !*sweep->lines[i] || result_list_add(&results, span_of(sweep->lines[i]), error);
+        valid = !*sweep->runs.runs[i].line ||
+                result_list_add(&results, span_of(sweep->runs.runs[i].line), error);
     struct study *study = valid ? study_create(&results, error) : NULL;
     bool is_stdout_taken = sweep->json || report_output_is_stdout(report->html_path);
     bool done =
@@ -237,16 +300,9 @@ static bool run_sweep(struct sweep *sweep, struct error *error)
         !(sweep->checkpoint =
               checkpoint_open(sweep->output_path, sweep->resume, program_warner, error)))
         return false;
-    sweep->lines = mem_array(char *, sweep->runs.run_count);
-    sweep->pending = mem_array(size_t, sweep->runs.run_count);
     bool done = simulate(sweep, error) && (!sweep->output_path || publish(sweep, error));
     checkpoint_close(sweep->checkpoint, done);
-    done = done && write_report(sweep, error);
-    for (size_t i = 0; i < sweep->runs.run_count; i++)
-        free(sweep->lines[i]);
-    free(sweep->lines);
-    free(sweep->pending);
-    return done;
+    return done && write_report(sweep, error);
 }
 
 static bool check_outputs(const struct sweep *sweep, struct error *error)
@@ -266,7 +322,9 @@ bool command_sweep(int argc, char **argv, struct error *error)
     char **paths = parse(&sweep, argc, argv);
     check_usage(&sweep, paths);
     bool done = can_write(sweep.output_path, error) && can_write(sweep.report.html_path, error) &&
-                run_list_plan(&sweep.runs, paths, error) && check_outputs(&sweep, error) &&
+                run_list_plan(&sweep.runs, paths, *sweep.report.goal.path, error) &&
+                run_search_advance(&sweep.runs, &sweep.report.goal, error) &&
+                check_outputs(&sweep, error) &&
                 (sweep.commands ? write_commands(&sweep, error) : run_sweep(&sweep, error));
     run_list_free(&sweep.runs);
     return done;

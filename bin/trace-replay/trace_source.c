@@ -11,6 +11,7 @@
 #include "io/status_line.h"
 #include "sim/option.h"
 #include "trace/gen/distribution.h"
+#include "trace/more_load.h"
 
 /* The rate for a caller that sets its own. It is so low that rounding to nanoseconds keeps the
  * proportions of the gaps. */
@@ -59,6 +60,8 @@ void trace_source_start(struct trace_source *source, struct options_list *list)
          &downsample->median},
         {"requests", 0, "HOW", "tasks need what they asked (default), or what they used",
          set_requests, &downsample->requests},
+        {"more-load", 0, "SHARE", "put this much more work in the same days, such as 20%",
+         more_load_set_share, &source->more_load},
         {"tasks", 0, "N", "generate N tasks, in place of reading a trace", options_set_u64_positive,
          &generating->tasks},
         {"duration", 0, "DIST", "their durations, such as 1ms, exp:250us or bimodal",
@@ -204,5 +207,5 @@ struct trace *trace_source_open(const struct trace_source *source, const char *p
     trace = downsample_trace(trace, &downsample, error);
     if (trace && had_tasks && !trace->shape.tasks)
         program_warn("%s: --sample kept no task; raise it", trace->origin.name);
-    return trace;
+    return trace ? more_load_add(trace, source->more_load, source->seed, error) : NULL;
 }

@@ -8,12 +8,13 @@
 #include "trace/formats/read.h"
 #include "trace/gen/generator.h"
 
-enum { TRACE_SOURCE_OPTIONS = 20 }; /* without --seed */
+enum { TRACE_SOURCE_OPTIONS = 21 }; /* without --seed */
 
 struct trace_source {
     struct trace_read_options reading;
     struct downsample downsample;
     struct generator_options generating; /* `zipf` is -1 until it is given */
+    double more_load;
     uint64_t seed;
     struct trace_source_option {
         struct options_entry entry;

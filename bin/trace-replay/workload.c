@@ -30,7 +30,7 @@ struct workload *workload_describe(const char *path, const struct grid *sources,
     digest_text(&self->family, span_of(path ?: ""));
     json_t *options = self->options.count ? result_json_values(&self->options) : NULL;
     digest_json(&self->family, json_pack("{so*}", "trace_options", options));
-    bool is_seeded = !path || self->source.downsample.sample > 0;
+    bool is_seeded = !path || self->source.downsample.sample > 0 || self->source.more_load > 0;
     self->name = self->family + (is_seeded ? self->source.seed : 0);
     return self;
 }

@@ -30,6 +30,32 @@ struct result_phase {
     struct result_distribution wait_s, slowdown;
 };
 
+/* The waits that a batch log records, and how many of its tasks have one. */
+struct result_recorded {
+    double tasks;
+    struct result_distribution wait_s;
+};
+
+/* A batch log's own machine, and its simulated waits there. See sim/baseline.h. */
+struct result_baseline {
+    double nodes, slots, gpus;
+    double stated, doubtful; /* 1 or 0 */
+    struct result_distribution wait_s;
+};
+
+enum result_resource {
+    RESULT_CPUS,
+    RESULT_MEMORY,
+    RESULT_GPUS,
+    RESULT_WHOLE_NODES,
+    RESULT_RESOURCES
+};
+
+/* What the tasks ask of one resource. See study/demand.h. */
+struct result_demand {
+    double peak, delay_s;
+};
+
 /* What a run measured. Every member is a double, and is NAN if the run did not measure it. */
 struct result_figures {
     double nodes, slots, total_slots;
@@ -59,6 +85,9 @@ struct result_figures {
         double at_s, nodes;
         struct result_phase before, after;
     } growth;
+    struct result_recorded recorded;
+    struct result_baseline baseline;
+    struct result_demand demand[RESULT_RESOURCES];
 
     /* Only a live run has these. */
     struct result_distribution late_s;

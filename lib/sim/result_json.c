@@ -8,7 +8,19 @@
 #include "io/json_document.h"
 #include "sim/scheduler.h"
 
-enum kind { REAL, WHOLE, DISTRIBUTION, DELAYS, FLAGS, PERCENTS, BASIS, COUNTERS, OWN };
+enum kind {
+    REAL,
+    WHOLE,
+    BOOLEAN,
+    DISTRIBUTION,
+    DELAYS,
+    DEMAND,
+    FLAGS,
+    PERCENTS,
+    BASIS,
+    COUNTERS,
+    OWN
+};
 
 /* A figure's path in the JSON is its name in struct result_figures. */
 #define FIELD(member, ...)                                                                         \
@@ -77,6 +89,18 @@ static const struct field {
     FIELD(growth.after.utilization, REAL),
     FIELD(growth.after.wait_s, DISTRIBUTION),
     FIELD(growth.after.slowdown, DISTRIBUTION),
+    FIELD(recorded.tasks, WHOLE),
+    FIELD(recorded.wait_s, DISTRIBUTION),
+    FIELD(baseline.nodes, WHOLE),
+    FIELD(baseline.slots, WHOLE),
+    FIELD(baseline.gpus, WHOLE),
+    FIELD(baseline.stated, BOOLEAN),
+    FIELD(baseline.wait_s, DISTRIBUTION),
+    FIELD(baseline.doubtful, BOOLEAN),
+    {"demand.cpus", RESULT_FIGURE(demand[RESULT_CPUS]), .kind = DEMAND},
+    {"demand.memory", RESULT_FIGURE(demand[RESULT_MEMORY]), .kind = DEMAND},
+    {"demand.gpus", RESULT_FIGURE(demand[RESULT_GPUS]), .kind = DEMAND},
+    {"demand.whole_nodes", RESULT_FIGURE(demand[RESULT_WHOLE_NODES]), .kind = DEMAND},
     FIELD(late_s, DISTRIBUTION),
     FIELD(failed, WHOLE),
 };
@@ -165,7 +189,12 @@ static json_t *figure_to_json(const void *at, enum kind kind)
                          "p99", all->p99, "max", all->max, "cdf", cdf_to_json(all->cdf));
     if (kind == DELAYS)
         return json_pack("{sf sf}", "wait_s", delays->wait_s, "storage_s", delays->storage_s);
+    const struct result_demand *demand = at;
+    if (kind == DEMAND)
+        return json_pack("{sf sf}", "peak", demand->peak, "delay_s", demand->delay_s);
     double number = *(const double *)at;
+    if (kind == BOOLEAN)
+        return json_boolean(number > 0);
     return kind == WHOLE ? json_integer((json_int_t)fmin(number, 9e18)) : json_real(number);
 }
 
@@ -239,6 +268,12 @@ static void read_figure(void *at, enum kind kind, const json_t *value)
         *(struct result_delays *)at =
             (struct result_delays){number_of(json_object_get(value, "wait_s")),
                                    number_of(json_object_get(value, "storage_s"))};
+    } else if (kind == DEMAND) {
+        *(struct result_demand *)at =
+            (struct result_demand){number_of(json_object_get(value, "peak")),
+                                   number_of(json_object_get(value, "delay_s"))};
+    } else if (kind == BOOLEAN) {
+        *(double *)at = json_is_boolean(value) ? (double)json_is_true(value) : NAN;
     } else {
         *(double *)at = number_of(value);
     }

@@ -6,6 +6,7 @@
 #include "base/mem.h"
 #include "io/text_table.h"
 #include "plot/unit.h"
+#include "sim/baseline.h"
 
 /* Adds a row for a figure, unless the run lacks it. `after` follows the value. */
 static void add_figure(struct text_table *table, const char *label, double value, enum unit unit,
@@ -138,4 +139,8 @@ void summary_write(struct buf *out, const struct result *result)
     write_distributions(out, &result->figures);
     buf_add_byte(out, '\n');
     write_quartiles(out, result->figures.quartiles);
+    if (!isnan(result->figures.baseline.nodes)) {
+        buf_add_byte(out, '\n');
+        baseline_write(out, &result->figures);
+    }
 }

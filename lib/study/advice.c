@@ -7,8 +7,8 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/number.h"
-
-enum { EQUALS_NAMED_MAX = 3 };
+#include "study/demand.h"
+#include "study/size_search.h"
 
 struct named_offset {
     const char *name;
@@ -51,6 +51,7 @@ bool advice_set_goal(void *target, const char *value, struct error *error)
     bool is_single = measure && measure->offset == RESULT_FIGURE(makespan_s);
     if (!*equals || !measure || !statistic || (is_single && rest.size))
         return error_input(error, "'%s' is not a goal, such as wait=10m or slowdown.p90=2", value);
+    goal->text = value;
     goal->figure = measure->offset + (is_single ? 0 : statistic->offset);
     goal->unit = measure->offset == RESULT_FIGURE(slowdown) ? UNIT_PLAIN : UNIT_SECONDS;
     snprintf(goal->path, sizeof goal->path, is_single ? "%s" : "%s.%s", measure->name,
@@ -62,6 +63,24 @@ bool advice_set_goal(void *target, const char *value, struct error *error)
     bool valid = number_parse_duration(equals + 1, &ns, error);
     goal->limit = clock_seconds(ns);
     return valid;
+}
+
+double advice_goal_among(const struct advice_goal *goal, const struct result_distribution *waits)
+{
+    struct result_figures figures;
+    result_clear_figures(&figures);
+    figures.wait_s = *waits;
+    return result_figure(&figures, goal->figure);
+}
+
+json_t *advice_search_to_json(const struct advice_goal *goal, uint32_t least_nodes)
+{
+    return json_pack("{ss sI}", "goal", goal->text, "least_nodes", (json_int_t)least_nodes);
+}
+
+static const json_t *search_member(const struct study_run *run, const char *key)
+{
+    return json_object_get(json_object_get(run->result->document, ADVICE_SEARCH_KEY), key);
 }
 
 bool advice_is_about_size(const struct advice *advice)
@@ -91,14 +110,36 @@ static double cost_of(const struct advice *advice, const struct study_run *run)
     return advice->axis ? -study_value(run, advice->axis)->number : 0;
 }
 
-static struct advice_pick evaluate(const struct advice *advice, const struct study_group *runs)
+static struct advice_pick judge(const struct advice_goal *goal, const struct study_group *runs)
 {
     struct advice_pick pick = {.run = runs->runs[0],
                                .run_count = runs->count,
-                               .cost = cost_of(advice, runs->runs[0]),
-                               .value = group_measure(runs, advice->goal.figure).p50,
+                               .value = group_measure(runs, goal->figure).p50,
                                .overloaded = 2 * group_overloaded(runs) >= runs->count};
-    pick.met = pick.value <= advice->goal.limit && !pick.overloaded;
+    pick.met = pick.value <= goal->limit && !pick.overloaded;
+    return pick;
+}
+
+bool advice_is_met_by(const struct advice_goal *goal, const struct result_list *results)
+{
+    AUTO_FREE struct study_run *each = mem_array(struct study_run, results->count);
+    AUTO_FREE const struct study_run **runs = mem_array(const struct study_run *, results->count);
+    for (size_t i = 0; i < results->count; i++) {
+        each[i].result = &results->each[i];
+        runs[i] = &each[i];
+    }
+    return judge(goal, &(struct study_group){runs, results->count}).met;
+}
+
+static struct advice_pick evaluate(const struct advice *advice, const struct study_group *runs)
+{
+    struct advice_pick pick = judge(&advice->goal, runs);
+    const struct result_json *result = pick.run->result;
+    pick.cost = cost_of(advice, pick.run);
+    pick.unfit = fmax(0, result->figures.unfit);
+    pick.is_searched = search_member(pick.run, "goal");
+    pick.is_least =
+        json_number_value(search_member(pick.run, "least_nodes")) == result->figures.nodes;
     return pick;
 }
 
@@ -120,147 +161,95 @@ static int compare_picks(const void *first, const void *second)
     const struct advice_pick *a = first;
     const struct advice_pick *b = second;
     int by_cost = compare_numbers(a->cost, b->cost);
-    const int orders[] = {b->met - a->met, a->met ? by_cost : a->overloaded - b->overloaded,
+    const int orders[] = {compare_numbers(a->unfit, b->unfit),
+                          b->met - a->met,
+                          a->is_unconfirmed - b->is_unconfirmed,
+                          a->met ? by_cost : a->overloaded - b->overloaded,
                           compare_numbers(to_three_digits(a->value), to_three_digits(b->value)),
-                          by_cost, (a->run > b->run) - (a->run < b->run)};
+                          by_cost,
+                          (a->run > b->run) - (a->run < b->run)};
     for (size_t i = 0; i < ARRAY_LENGTH(orders); i++)
         if (orders[i])
             return orders[i];
     return 0;
 }
 
+static int compare_costs(const void *first, const void *second)
+{
+    const struct advice_pick *a = first;
+    const struct advice_pick *b = second;
+    return compare_numbers(a->cost, b->cost) ?: (a->run > b->run) - (a->run < b->run);
+}
+
+struct advice_steps advice_list_steps(const struct advice *advice, const struct study_group *runs)
+{
+    AUTO(group_free) struct groups groups = group_split(runs, advice->axis);
+    struct advice_steps steps = {mem_array(struct advice_pick, groups.count), groups.count};
+    for (size_t i = 0; i < steps.count; i++)
+        steps.each[i] = evaluate(advice, &groups.groups[i]);
+    qsort(steps.each, steps.count, sizeof *steps.each, compare_costs);
+    if (advice->axis != study_find(advice->study, span_of("nodes")))
+        return steps;
+    for (struct advice_pick *step = steps.each, *end = step + steps.count; step < end; step++) {
+        double reach = step->run->result->figures.nodes + SIZE_SEARCH_NEIGHBOURS;
+        for (const struct advice_pick *above = step + 1;
+             above < end && above->run->result->figures.nodes <= reach; above++)
+            step->is_unconfirmed |= step->met && !above->met;
+    }
+    return steps;
+}
+
 static struct advice_pick best_of(const struct advice *advice, const struct study_group *runs)
 {
-    AUTO(group_free) struct groups steps = group_split(runs, advice->axis);
-    struct advice_pick best = evaluate(advice, &steps.groups[0]);
-    for (size_t i = 1; i < steps.count; i++) {
-        struct advice_pick pick = evaluate(advice, &steps.groups[i]);
-        if (compare_picks(&pick, &best) < 0)
-            best = pick;
-    }
+    struct advice_steps steps = advice_list_steps(advice, runs);
+    struct advice_pick best = steps.each[0];
+    for (size_t i = 1; i < steps.count; i++)
+        if (compare_picks(&steps.each[i], &best) < 0)
+            best = steps.each[i];
+    free(steps.each);
     return best;
-}
-
-static char *name_pick(const struct advice *advice, const struct advice_pick *pick)
-{
-    study_set scheduler = study_find(advice->study, span_of("scheduler"));
-    return study_label(advice->study, pick->run, advice->choices | scheduler);
-}
-
-/* Writes nothing for NAN, since a result need not state its cluster's size. */
-static void write_count(struct buf *out, const char *lead, double count, const char *noun)
-{
-    if (!isnan(count))
-        buf_printf(out, " %s %.0f %s%s", lead, count, noun, count == 1 ? "" : "s");
-}
-
-static void write_pick(struct buf *out, const struct advice *advice, const struct advice_pick *pick)
-{
-    AUTO_FREE char *name = name_pick(advice, pick);
-    buf_add_text(out, name);
-    double nodes = pick->run->result->figures.nodes;
-    double slots = pick->run->result->figures.slots;
-    if (advice_is_about_size(advice)) {
-        write_count(out, "on", nodes, "node");
-        write_count(out, isnan(nodes) ? "on nodes of" : "of", slots, "slot");
-        study_set gpus = study_find(advice->study, span_of("gpus"));
-        if (gpus && study_value(pick->run, gpus)->number > 0)
-            write_count(out, "and", study_value(pick->run, gpus)->number, "GPU");
-    } else if (advice->axis) {
-        AUTO_FREE char *load = study_label(advice->study, pick->run, advice->axis);
-        buf_printf(out, " at %s", load);
-        double busy = pick->run->result->figures.utilization;
-        if (advice->axis == study_find(advice->study, span_of("utilization")) &&
-            fabs(busy / study_value(pick->run, advice->axis)->number - 1) > 0.1)
-            buf_printf(out, " (which came out as %s)", unit_format(busy, UNIT_SHARE).text);
-    }
-}
-
-/* Names the other candidates that meet the goal at the same cost. They follow the best one. */
-static void write_equals(struct buf *out, const struct advice *advice,
-                         const struct advice_case *one)
-{
-    size_t end = 1;
-    while (end < one->pick_count && one->picks[end].met &&
-           one->picks[end].cost == one->picks[0].cost)
-        end++;
-    if (end == 1)
-        return;
-    buf_printf(out, " The goal is also met%s", advice->axis ? " there" : "");
-    for (size_t i = 1; i < end && i <= EQUALS_NAMED_MAX; i++) {
-        AUTO_FREE char *name = name_pick(advice, &one->picks[i]);
-        buf_printf(out, "%s by %s", i == 1 ? "" : i + 1 == end ? " and" : ",", name);
-    }
-    if (end > EQUALS_NAMED_MAX + 1)
-        buf_printf(out, " and by %zu more", end - EQUALS_NAMED_MAX - 1);
-    buf_add_byte(out, '.');
-}
-
-/* Tells how the best candidate fares one step further, which is where it misses the goal. */
-static void write_next_step(struct buf *out, const struct advice *advice,
-                            const struct advice_case *one)
-{
-    struct study_group runs = group_like(one->runs, one->picks[0].run, advice->choices);
-    AUTO(group_free) struct groups steps = group_split(&runs, advice->axis);
-    struct advice_pick next = {.cost = -INFINITY};
-    for (size_t i = 0; i < steps.count; i++) {
-        struct advice_pick pick = evaluate(advice, &steps.groups[i]);
-        if (pick.cost < one->picks[0].cost && pick.cost > next.cost)
-            next = pick;
-    }
-    bool by_size = advice_is_about_size(advice);
-    /* The axis of a size is "nodes" or "slots". */
-    const char *noun = by_size ? study_setting(advice->study, advice->axis)->name : "";
-    bool is_one = by_size && next.run && study_value(next.run, advice->axis)->number == 1;
-    if (next.run)
-        buf_printf(out, " %s %s%s%.*s it is %s.", by_size ? "On" : "At",
-                   study_value(next.run, advice->axis)->text, by_size ? " " : "",
-                   (int)strlen(noun) - is_one, noun,
-                   next.overloaded ? "overloaded"
-                                   : unit_format(next.value, advice->goal.unit).text);
-    else
-        buf_printf(out, " Nothing %s was tried.", by_size ? "smaller" : "higher");
-    free(runs.runs);
-}
-
-static char *answer(const struct advice *advice, const struct advice_case *one)
-{
-    const struct advice_pick *best = &one->picks[0];
-    struct unit_text limit = unit_format_to(advice->goal.limit, advice->goal.unit, 6);
-    struct buf out = {0};
-    if (*one->name)
-        buf_printf(&out, "%s: ", one->name);
-    if (best->met) {
-        buf_add_text(&out, "Use ");
-        write_pick(&out, advice, best);
-        buf_printf(&out, "%s keeps %s within %s: it is ",
-                   advice_is_about_size(advice) ? ", the smallest cluster in the grid that"
-                   : advice->axis               ? ", the highest in the grid that"
-                                                : ", which",
-                   advice->goal_name, limit.text);
-    } else {
-        buf_printf(&out, "Nothing tried keeps %s within %s%s. The nearest is ", advice->goal_name,
-                   limit.text, best->overloaded ? " without overload" : "");
-        write_pick(&out, advice, best);
-        buf_add_text(&out, ", with ");
-    }
-    buf_add_text(&out, unit_format(best->value, advice->goal.unit).text);
-    if (best->run_count > 1)
-        buf_printf(&out, ", as the median of %zu runs", best->run_count);
-    buf_add_byte(&out, '.');
-    if (best->met && advice->axis)
-        write_next_step(&out, advice, one);
-    if (best->met)
-        write_equals(&out, advice, one);
-    else
-        buf_add_text(&out, " Try more nodes, or another --goal.");
-    return buf_text(&out);
 }
 
 static size_t count_traces(const struct advice *advice, const struct study_group *runs)
 {
     AUTO(group_free) struct groups traces = group_split(runs, advice->study->roles[STUDY_TRACE]);
     return traces.count;
+}
+
+const struct result_figures *advice_baseline(const struct advice *advice,
+                                             const struct advice_case *one)
+{
+    const struct result_figures *figures = &one->picks[0].run->result->figures;
+    return !isnan(figures->baseline.nodes) && count_traces(advice, one->runs) == 1 ? figures : NULL;
+}
+
+bool advice_find_binding(const struct advice *advice, const struct advice_case *one,
+                         enum result_resource *binding)
+{
+    const struct advice_pick *best = &one->picks[0];
+    const struct result_json *result = (best->met && one->below ? one->below : best)->run->result;
+    *binding = demand_binding(&result->figures);
+    /* A result may lack `demand` though its nodes have other limits, as one with --load does. */
+    return advice_is_about_size(advice) &&
+           (!isnan(result->figures.demand[RESULT_CPUS].peak) || best->is_searched ||
+            !(json_object_get(result->settings, "gpus") ||
+              json_object_get(result->settings, "memory_bytes")));
+}
+
+static void find_steps(const struct advice *advice, struct advice_case *one)
+{
+    struct study_group runs = group_like(one->runs, one->picks[0].run, advice->choices);
+    one->steps = advice_list_steps(advice, &runs);
+    free(runs.runs);
+    const struct result_figures *log = advice_baseline(advice, one);
+    for (const struct advice_pick *step = one->steps.each;
+         step < one->steps.each + one->steps.count; step++) {
+        if (step->cost < one->picks[0].cost)
+            one->below = step;
+        if (log && advice_is_about_size(advice) &&
+            step->cost == log->baseline.nodes * log->baseline.slots)
+            one->today = step;
+    }
 }
 
 static struct advice_case compare_candidates(const struct advice *advice,
@@ -281,7 +270,7 @@ static struct advice_case compare_candidates(const struct advice *advice,
         }
     }
     qsort(one.picks, one.pick_count, sizeof *one.picks, compare_picks);
-    one.answer = answer(advice, &one);
+    find_steps(advice, &one);
     one.at_answer = group_like(runs, one.picks[0].run, advice->axis);
     return one;
 }
@@ -335,13 +324,18 @@ struct advice *advice_create(const struct study *study, const struct advice_goal
 {
     if (*goal->path)
         return advise(study, *goal);
-    struct advice *advice = advise(
-        study, (struct advice_goal){"slowdown.p99", RESULT_FIGURE(slowdown.p99), 2, UNIT_PLAIN});
+    struct advice_goal stored = {0};
+    const char *text = json_string_value(search_member(&study->runs[study->all.count - 1], "goal"));
+    if (text && advice_set_goal(&stored, text, &(struct error){0}))
+        return advise(study, stored);
+    struct advice *advice =
+        advise(study, (struct advice_goal){"slowdown.p99", RESULT_FIGURE(slowdown.p99), 2,
+                                           UNIT_PLAIN, NULL});
     /* No number of nodes makes up for the wait for other tasks. */
     if (!advice->met && study_is_of_batches(study) &&
         group_any_above(&study->all, RESULT_FIGURE(steps_s[RESULT_DEPEND].max), 0)) {
         struct advice_goal nearly = {"response_s.max", RESULT_FIGURE(response_s.max),
-                                     near_best_response(advice), UNIT_SECONDS};
+                                     near_best_response(advice), UNIT_SECONDS, NULL};
         advice_destroy(advice);
         return advise(study, nearly);
     }
@@ -352,8 +346,8 @@ struct advice *advice_create(const struct study *study, const struct advice_goal
     if (advice->met || !reads || !isfinite(limit))
         return advice;
     advice_destroy(advice);
-    return advise(
-        study, (struct advice_goal){"wait_s.p99", RESULT_FIGURE(wait_s.p99), limit, UNIT_SECONDS});
+    return advise(study, (struct advice_goal){"wait_s.p99", RESULT_FIGURE(wait_s.p99), limit,
+                                              UNIT_SECONDS, NULL});
 }
 
 void advice_destroy(struct advice *advice)
@@ -362,7 +356,7 @@ void advice_destroy(struct advice *advice)
         free(advice->cases[i].name);
         free(advice->cases[i].picks);
         free(advice->cases[i].at_answer.runs);
-        free(advice->cases[i].answer);
+        free(advice->cases[i].steps.each);
     }
     free(advice->cases);
     group_free(&advice->groups);

@@ -9,29 +9,52 @@ struct advice_goal {
     size_t figure; /* the same, as a RESULT_FIGURE() */
     double limit;
     enum unit unit;
+    const char *text; /* as it was typed, or NULL for a default */
 };
 
 /* Reads "wait=10m" or "slowdown.p90=1.5" into a struct advice_goal. */
 options_setter advice_set_goal;
 
-/* A candidate, such as a scheduler, at the size or load where it does best. */
+/* Returns the goal's statistic of `waits`, or NAN if the goal is not on waits. */
+double advice_goal_among(const struct advice_goal *goal, const struct result_distribution *waits);
+
+/* Returns whether runs that differ only in their seeds meet a goal. There must be at least one. */
+bool advice_is_met_by(const struct advice_goal *goal, const struct result_list *results);
+
+/* A result of a search states under this key its goal, and the fewest nodes that the trace fits. */
+#define ADVICE_SEARCH_KEY "search"
+json_t *advice_search_to_json(const struct advice_goal *goal, uint32_t least_nodes);
+
+/* A candidate, such as a scheduler, at one size or load. */
 struct advice_pick {
     const struct study_run *run;
     size_t run_count; /* `value` is their median */
     double value;
-    double cost; /* the slots, or else the load negated; lower is better */
+    double cost;  /* the slots, or else the load negated; lower is better */
+    double unfit; /* how many jobs were left out, as they fit no node */
     bool overloaded;
     bool met;
+    bool is_unconfirmed; /* it meets the goal, and a neighbour just above it does not */
+    bool is_searched;
+    bool is_least; /* a search found that the trace fits no smaller cluster */
+};
+
+/* A candidate at each size or load that it ran with, by rising cost. */
+struct advice_steps {
+    struct advice_pick *each;
+    size_t count;
 };
 
 /* A case is a set of runs that can be compared, such as those of one trace. */
 struct advice_case {
     const struct study_group *runs;
     char *name;                /* empty if it is the only one */
-    struct advice_pick *picks; /* the best first */
+    struct advice_pick *picks; /* each candidate where it does best; the best first */
     size_t pick_count;
-    char *answer;
-    struct study_group at_answer; /* the runs at the size or load of the best pick */
+    struct advice_steps steps;       /* of the best candidate */
+    const struct advice_pick *below; /* the step that costs next less than the best pick, or NULL */
+    const struct advice_pick *today; /* the step on a batch log's own machine, or NULL */
+    struct study_group at_answer;    /* the runs at the size or load of the best pick */
 };
 
 struct advice {
@@ -46,7 +69,8 @@ struct advice {
     bool met;                  /* in every case */
 };
 
-/* The default goal is a p99 slowdown of 2. If that is missed for a batch with dependencies,
+/* Without a goal, it takes that of the last result, if that is of a search. Otherwise the default
+ * is a p99 slowdown of 2. If that is missed for a batch with dependencies,
  * it is a longest response within a tenth of the best. Else, if it is missed and tasks read
  * from storage, it is a p99 wait as long as the mean task. */
 struct advice *advice_create(const struct study *study, const struct advice_goal *goal);
@@ -54,3 +78,15 @@ void advice_destroy(struct advice *advice);
 
 /* Returns whether the axis is the number of nodes, or of their slots. */
 bool advice_is_about_size(const struct advice *advice);
+
+/* The runs must be of one candidate. The caller frees `each`. */
+struct advice_steps advice_list_steps(const struct advice *advice, const struct study_group *runs);
+
+/* Returns the figures that hold the baseline of a case, or NULL if it is of no batch log, or of
+ * several. */
+const struct result_figures *advice_baseline(const struct advice *advice,
+                                             const struct advice_case *one);
+
+/* Finds the resource that binds just below the answer's size. Returns false if it is unknown. */
+bool advice_find_binding(const struct advice *advice, const struct advice_case *one,
+                         enum result_resource *binding);

@@ -3,6 +3,9 @@
 #include "base/mem.h"
 #include "base/words.h"
 #include "plot/page.h"
+#include "study/answer.h"
+#include "study/goal_chart.h"
+#include "study/html_lead.h"
 #include "study/result_chart.h"
 
 /* More charts than these make a page that nobody reads, and that a browser is slow to show. */
@@ -96,8 +99,10 @@ static void add_energy(const struct section *section)
 /* Adds the curves along the axis, and then the details at the size or load of the answer. */
 static void add_charts(struct buf *out, const struct advice *advice, const struct advice_case *one)
 {
-    if (advice->axis)
+    if (advice->axis) {
+        goal_chart_draw_neighbours(out, advice, one);
         add_curves(&(struct section){out, advice, one->runs, ""});
+    }
     AUTO_FREE char *label = study_label(advice->study, one->picks[0].run, advice->axis);
     AUTO_FREE char *where =
         advice_is_about_size(advice)
@@ -110,10 +115,19 @@ static void add_charts(struct buf *out, const struct advice *advice, const struc
     add_energy(&section);
 }
 
+static bool has_charts(const struct advice *advice, size_t index)
+{
+    return index < CASES_MAX && advice->cases[index].pick_count <= SERIES_MAX;
+}
+
 static void add_case(struct buf *out, const struct advice *advice, size_t index)
 {
     const struct advice_case *one = &advice->cases[index];
-    page_add(out, PAGE_HEADING, "%s", *one->name ? one->name : "Comparison");
+    page_add(out, PAGE_HEADING, "%s", *one->name ? one->name : "In detail");
+    if (advice->groups.count > 1) {
+        html_lead_add_facts(out, advice, one);
+        html_lead_add_evidence(out, advice, one, has_charts(advice, index));
+    }
     struct report_sheet sheet = {0};
     if (report_table_of_picks(&sheet, advice, one)) {
         page_add(out, PAGE_TEXT, "The %s at which each meets the goal, or else comes nearest:",
@@ -128,7 +142,7 @@ static void add_case(struct buf *out, const struct advice *advice, size_t index)
         if (report_note_on_costs(one))
             page_add(out, PAGE_TEXT, "%s", report_note_on_costs(one));
     }
-    if (index < CASES_MAX && one->pick_count <= SERIES_MAX)
+    if (has_charts(advice, index))
         add_charts(out, advice, one);
     else
         page_add(out, PAGE_TEXT, "There are too many to draw. Choose some with report --where.");
@@ -157,13 +171,20 @@ void html_report_write(struct buf *out, const struct advice *advice, struct span
 {
     const struct study *study = advice->study;
     AUTO_FREE char *common = study_label(study, study->runs, study_common(study));
-    page_begin(out, "Trace replay");
+    AUTO_FREE char *title = html_lead_title(advice);
+    page_begin(out, title);
     page_add(out, PAGE_TEXT, "%zu run%s%s%s.", study->all.count, study->all.count == 1 ? "" : "s",
              *common ? ": " : "", common);
-    for (size_t i = 0; i < advice->groups.count; i++)
-        page_add(out, PAGE_ANSWER, "%s", advice->cases[i].answer);
+    if (advice->groups.count == 1)
+        html_lead_add_facts(out, advice, advice->cases);
+    for (size_t i = 0; i < advice->groups.count; i++) {
+        AUTO_FREE char *answer = answer_write(advice, &advice->cases[i]);
+        page_add(out, PAGE_ANSWER, "%s", answer);
+    }
     for (struct span warning; words_next(&warnings, &warning);)
         page_add(out, PAGE_WARNING, "%s", warning.data);
+    if (advice->groups.count == 1)
+        html_lead_add_evidence(out, advice, advice->cases, has_charts(advice, 0));
     for (size_t i = 0; i < advice->groups.count; i++)
         add_case(out, advice, i);
     add_tables(out, study);

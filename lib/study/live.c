@@ -85,7 +85,8 @@ static bool submit(struct live *live, struct task *task, struct error *error)
     task->queued = clock_now();
     histogram_add(&live->lateness, (uint64_t)(task->queued - task->ready));
     live->in_flight++;
-    return (falcon_place(live->job, MAX(0, MIN(task->priority, PRIORITY_MAX)), prefer, NULL) == 0 &&
+    return (falcon_place(live->job, (int)MAX(0, MIN(task->priority, PRIORITY_MAX)), prefer, NULL) ==
+                0 &&
             falcon_submit(live->job, (uintptr_t)task, live->options->function, argument,
                           (size_t)size) == 0) ||
            falcon_failed(error);

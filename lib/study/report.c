@@ -5,6 +5,8 @@
 
 #include "base/mem.h"
 #include "io/json_document.h"
+#include "sim/baseline.h"
+#include "study/answer.h"
 
 static const struct measure {
     const char *heading;
@@ -205,6 +207,18 @@ bool report_table_of_picks(struct report_sheet *sheet, const struct advice *advi
     return true;
 }
 
+static void write_baselines(struct buf *out, const struct advice *advice)
+{
+    for (const struct advice_case *one = advice->cases; one < advice->cases + advice->groups.count;
+         one++) {
+        const struct result_figures *log = advice_baseline(advice, one);
+        if (!log)
+            continue;
+        buf_printf(out, "\n%s%s", one->name, *one->name ? ": " : "");
+        baseline_write(out, log);
+    }
+}
+
 void report_write_text(struct buf *out, const struct advice *advice, struct span warnings)
 {
     struct report_sheet sheet = {0};
@@ -227,9 +241,12 @@ void report_write_text(struct buf *out, const struct advice *advice, struct span
             text_table_finish(&sheet.table, out);
         }
     }
+    write_baselines(out, advice);
     buf_add_byte(out, '\n');
-    for (size_t i = 0; i < advice->groups.count; i++)
-        buf_printf(out, "%s\n", advice->cases[i].answer);
+    for (size_t i = 0; i < advice->groups.count; i++) {
+        AUTO_FREE char *answer = answer_write(advice, &advice->cases[i]);
+        buf_printf(out, "%s\n", answer);
+    }
 }
 
 static json_t *settings_to_json(const struct study *study, const struct study_run *run,
@@ -276,15 +293,23 @@ static json_t *traces_to_json(const struct study *study)
 
 static json_t *case_to_json(const struct advice *advice, const struct advice_case *one)
 {
+    static const char *const resources[RESULT_RESOURCES] = {"cpus", "memory", "gpus",
+                                                            "whole_nodes"};
     json_t *picks = json_array();
     for (const struct advice_pick *pick = one->picks; pick < one->picks + one->pick_count; pick++)
         json_array_append_new(picks, json_pack("{so so? sb}", "settings",
                                                settings_to_json(advice->study, pick->run,
                                                                 advice->choices | advice->axis),
                                                "value", json_real(pick->value), "met", pick->met));
-    return json_pack("{so ss so}", "settings",
+    AUTO_FREE char *answer = answer_write(advice, one);
+    enum result_resource binding = RESULT_CPUS;
+    bool binds = advice_find_binding(advice, one, &binding);
+    json_t *log = advice_baseline(advice, one) ? one->picks[0].run->result->document : NULL;
+    return json_pack("{so ss so ss? sO* sO*}", "settings",
                      settings_to_json(advice->study, one->runs->runs[0], advice->case_settings),
-                     "answer", one->answer, "best", picks);
+                     "answer", answer, "best", picks, "binds", binds ? resources[binding] : NULL,
+                     "recorded", json_object_get(log, "recorded"), "baseline",
+                     json_object_get(log, "baseline"));
 }
 
 void report_write_json(struct buf *out, const struct advice *advice, struct span warnings)

@@ -1,10 +1,12 @@
 #include "study/size_steps.h"
 
 #include <math.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/heap.h"
 #include "base/mem.h"
+#include "study/demand.h"
 #include "trace/gen/distribution.h"
 
 /* Two sizes that differ by a smaller factor tell nothing new. */
@@ -24,6 +26,24 @@ static uint32_t slots_of(const struct trace_task *task, const struct scenario *s
     return (uint32_t)fmax(cpus, ceil(scenario->slots / fmax(count, 1)));
 }
 
+static double measure_peak_nodes(struct trace *trace, const struct scenario *scenario)
+{
+    AUTO(heap_free) struct heap ends = {0}; /* each item is a number of nodes */
+    uint64_t busy = 0;
+    uint64_t peak = 0;
+    trace_rewind(trace);
+    for (const struct trace_task *task; (task = trace_next(trace));) {
+        while (ends.count && ends.entries[0].key <= task->submit)
+            busy -= (uintptr_t)heap_pop(&ends);
+        uintptr_t nodes = demand_nodes_of(scenario, task);
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): it is never followed
+        heap_push(&ends, task->submit + task->duration, (void *)nodes);
+        busy += nodes;
+        peak = MAX(peak, busy);
+    }
+    return (double)peak;
+}
+
 struct size_steps_demand size_steps_measure(struct trace *trace, const struct scenario *scenario)
 {
     const struct distribution *misses = scenario->storage.content;
@@ -31,6 +51,8 @@ struct size_steps_demand size_steps_measure(struct trace *trace, const struct sc
     struct random random = {0};
     AUTO(heap_free) struct heap ends = {0}; /* each item is a number of slots */
     struct size_steps_demand demand = {.is_batch = trace->shape.is_batch};
+    if (trace->shape.is_batch_log)
+        demand.peak_nodes = measure_peak_nodes(trace, scenario);
     double work = 0;
     uint64_t busy = 0;
     int64_t first = TRACE_TIME_MAX;
@@ -94,4 +116,30 @@ size_t size_steps_make(struct size_steps_demand demand, uint32_t slots, uint32_t
             nodes[count++] = size;
     }
     return count;
+}
+
+size_t size_steps_include(uint32_t *nodes, size_t count, uint32_t size)
+{
+    size_t at = 0;
+    while (at < count && nodes[at] < size)
+        at++;
+    if (at < count && nodes[at] == size)
+        return count;
+    memmove(nodes + at + 1, nodes + at, (count - at) * sizeof *nodes);
+    nodes[at] = size;
+    return count + 1;
+}
+
+struct size_search size_steps_search(struct size_steps_demand demand,
+                                     const struct scenario *scenario, uint32_t least)
+{
+    double peak = fmax(least, ceil(demand.peak / scenario->slots));
+    double start = scenario->own_nodes ? scenario->own_nodes
+                   : demand.is_batch   ? round(sqrt(least * peak))
+                                       : ceil(demand.mean / scenario->slots);
+    double enough = fmax(fmax(2 * peak, demand.peak_nodes), start) + SIZE_SEARCH_NEIGHBOURS;
+    uint32_t limit = SCENARIO_SLOTS_MAX / scenario->slots;
+    uint32_t most = MAX(least, (uint32_t)fmin(enough, limit));
+    return (struct size_search){
+        .least = least, .start = (uint32_t)fmin(fmax(start, least), most), .most = most};
 }

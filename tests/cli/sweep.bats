@@ -74,7 +74,8 @@ start_slow_sweep() {
     has "$stderr" '--cpus split'
     same "$(grep -c 'sparrow cannot' <<<"$stderr")" 1
     has "$(cat page.html)" 'sparrow cannot'
-    same "$(jq 'select(.scheduler == "falcon")' out | each .nodes)" '3 4 5 7 10'
+    same "$(jq 'select(.scheduler == "falcon")' out | each .nodes)" '3 4 5 6 7'
+    same "$(trace-replay sweep wide.csv --scheduler falcon | each .nodes)" '3 4 5 7 10'
     has "$(grep '^Use' <<<"$output")" 'on 5 nodes of 4 slots'
     has "$(trace-replay sweep wide.csv --cpus split | each .scheduler)" sparrow
     fails 1 'nothing is left to run' trace-replay sweep wide.csv --nodes 1,2

@@ -1,0 +1,212 @@
+#include "study/answer.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/mem.h"
+#include "sim/baseline.h"
+#include "study/size_search.h"
+
+enum { EQUALS_NAMED_MAX = 3 };
+
+static char *name_pick(const struct advice *advice, const struct advice_pick *pick)
+{
+    study_set scheduler = study_find(advice->study, span_of("scheduler"));
+    return study_label(advice->study, pick->run, advice->choices | scheduler);
+}
+
+/* Writes nothing for NAN, since a result need not state its cluster's size. */
+static void write_count(struct buf *out, const char *lead, double count, const char *noun)
+{
+    if (!isnan(count))
+        buf_printf(out, " %s %.0f %s%s", lead, count, noun, count == 1 ? "" : "s");
+}
+
+static void write_pick(struct buf *out, const struct advice *advice, const struct advice_pick *pick)
+{
+    AUTO_FREE char *name = name_pick(advice, pick);
+    buf_add_text(out, name);
+    double nodes = pick->run->result->figures.nodes;
+    double slots = pick->run->result->figures.slots;
+    if (advice_is_about_size(advice)) {
+        write_count(out, "on", nodes, "node");
+        write_count(out, isnan(nodes) ? "on nodes of" : "of", slots, "slot");
+        study_set gpus = study_find(advice->study, span_of("gpus"));
+        if (gpus && study_value(pick->run, gpus)->number > 0)
+            write_count(out, "and", study_value(pick->run, gpus)->number, "GPU");
+    } else if (advice->axis) {
+        AUTO_FREE char *load = study_label(advice->study, pick->run, advice->axis);
+        buf_printf(out, " at %s", load);
+        double busy = pick->run->result->figures.utilization;
+        if (advice->axis == study_find(advice->study, span_of("utilization")) &&
+            fabs(busy / study_value(pick->run, advice->axis)->number - 1) > 0.1)
+            buf_printf(out, " (which came out as %s)", unit_format(busy, UNIT_SHARE).text);
+    }
+}
+
+/* Names the other candidates that meet the goal at the same cost. They follow the best one. */
+static void write_equals(struct buf *out, const struct advice *advice,
+                         const struct advice_case *one)
+{
+    size_t end = 1;
+    while (end < one->pick_count && one->picks[end].met &&
+           one->picks[end].cost == one->picks[0].cost &&
+           one->picks[end].unfit == one->picks[0].unfit)
+        end++;
+    if (end == 1)
+        return;
+    buf_printf(out, " The goal is also met%s", advice->axis ? " there" : "");
+    for (size_t i = 1; i < end && i <= EQUALS_NAMED_MAX; i++) {
+        AUTO_FREE char *name = name_pick(advice, &one->picks[i]);
+        buf_printf(out, "%s by %s", i == 1 ? "" : i + 1 == end ? " and" : ",", name);
+    }
+    if (end > EQUALS_NAMED_MAX + 1)
+        buf_printf(out, " and by %zu more", end - EQUALS_NAMED_MAX - 1);
+    buf_add_byte(out, '.');
+}
+
+static double nodes_of(const struct advice_pick *pick)
+{
+    return pick->run->result->figures.nodes;
+}
+
+static struct unit_text outcome_of(const struct advice *advice, const struct advice_pick *pick)
+{
+    return pick->overloaded ? (struct unit_text){"overloaded"}
+                            : unit_format(pick->value, advice->goal.unit);
+}
+
+/* Tells how the best candidate fares one step further, which is where it misses the goal. */
+static void write_next_step(struct buf *out, const struct advice *advice,
+                            const struct advice_case *one)
+{
+    bool by_size = advice_is_about_size(advice);
+    /* The axis of a size is "nodes" or "slots". */
+    const char *noun = by_size ? study_setting(advice->study, advice->axis)->name : "";
+    const struct study_value *next = one->below ? study_value(one->below->run, advice->axis) : NULL;
+    if (next)
+        buf_printf(out, " %s %s%s%.*s it is %s.", by_size ? "On" : "At", next->text,
+                   by_size ? " " : "", (int)strlen(noun) - (by_size && next->number == 1), noun,
+                   outcome_of(advice, one->below).text);
+    else if (one->picks[0].is_least)
+        buf_add_text(out, " No smaller cluster has room for every task.");
+    else
+        buf_printf(out, " Nothing %s was tried.", by_size ? "smaller" : "higher");
+}
+
+/* Returns whether a search has run the neighbours of the best pick, on both sides. */
+static bool is_exact(const struct advice_case *one)
+{
+    const struct advice_pick *best = &one->picks[0];
+    size_t above = 0;
+    for (size_t i = 0; i < one->steps.count; i++) {
+        double more = nodes_of(&one->steps.each[i]) - nodes_of(best);
+        above += more > 0 && more <= SIZE_SEARCH_NEIGHBOURS;
+    }
+    return best->is_searched && above == SIZE_SEARCH_NEIGHBOURS && !best->is_unconfirmed &&
+           (best->is_least || (one->below && nodes_of(one->below) == nodes_of(best) - 1));
+}
+
+/* Names the smallest size that meets the goal by chance, and the largest that misses it so. */
+static void write_neighbours(struct buf *out, const struct advice_case *one)
+{
+    const struct advice_pick *best = &one->picks[0];
+    const struct advice_pick *smaller = NULL;
+    const struct advice_pick *larger = NULL;
+    for (size_t i = 0; i < one->steps.count; i++) {
+        const struct advice_pick *step = &one->steps.each[i];
+        if (!smaller && step->met && step->is_unconfirmed && step->cost < best->cost)
+            smaller = step;
+        if (!step->met && step->cost > best->cost)
+            larger = step;
+    }
+    if (is_exact(one))
+        buf_printf(out, " The next %d sizes meet the goal too.", SIZE_SEARCH_NEIGHBOURS);
+    if (smaller)
+        buf_printf(out, " It is also met on %.0f, but not on every size from there on.",
+                   nodes_of(smaller));
+    if (larger)
+        buf_printf(out, " It is missed again on %.0f nodes.", nodes_of(larger));
+}
+
+const char *answer_name_resource(enum result_resource resource)
+{
+    static const char *const names[RESULT_RESOURCES] = {"cpus", "memory", "GPUs", "whole nodes"};
+    return names[resource];
+}
+
+/* It goes without saying for a trace whose tasks take nothing but slots. */
+static void write_binding(struct buf *out, const struct advice *advice,
+                          const struct advice_case *one)
+{
+    enum result_resource binding = RESULT_CPUS;
+    const struct result_figures *figures = &one->picks[0].run->result->figures;
+    if (advice_find_binding(advice, one, &binding) &&
+        (advice_baseline(advice, one) || !isnan(figures->demand[RESULT_CPUS].peak)))
+        buf_printf(out, " The resource that binds is %s.", answer_name_resource(binding));
+}
+
+static void write_log(struct buf *out, const struct advice *advice, const struct advice_case *one)
+{
+    const struct advice_pick *best = &one->picks[0];
+    const struct result_figures *log = advice_baseline(advice, one);
+    if (one->today && one->today->cost == best->cost) {
+        buf_add_text(out, " That is the log's own machine.");
+    } else if (one->today) {
+        write_count(out, "On the log's own", nodes_of(one->today), "node");
+        buf_printf(out, ", %s is %s.", advice->goal_name, outcome_of(advice, one->today).text);
+    }
+    if (best->unfit > 0)
+        buf_printf(out, " This leaves out %.0f job%s no node.", best->unfit,
+                   best->unfit == 1 ? " that fits" : "s that fit");
+    if (log && log->baseline.doubtful > 0)
+        buf_add_text(out, " This advice is doubtful, since the simulation does not give the waits "
+                          "that the log records.");
+    else if (log && best->met && baseline_ratio(log) > BASELINE_AGREES)
+        buf_add_text(out, " The log records longer waits, so a real machine may need more.");
+}
+
+static void write_met(struct buf *out, const struct advice *advice, const struct advice_case *one,
+                      const char *limit)
+{
+    buf_add_text(out, "Use ");
+    write_pick(out, advice, &one->picks[0]);
+    buf_printf(out, "%s keeps %s within %s: it is ",
+               !advice->axis                   ? ", which"
+               : !advice_is_about_size(advice) ? ", the highest in the grid that"
+               : is_exact(one)                 ? ", the smallest cluster that"
+                                               : ", the smallest cluster in the grid that",
+               advice->goal_name, limit);
+}
+
+char *answer_write(const struct advice *advice, const struct advice_case *one)
+{
+    const struct advice_pick *best = &one->picks[0];
+    struct unit_text limit = unit_format_to(advice->goal.limit, advice->goal.unit, 6);
+    struct buf out = {0};
+    if (*one->name)
+        buf_printf(&out, "%s: ", one->name);
+    if (best->met) {
+        write_met(&out, advice, one, limit.text);
+    } else {
+        buf_printf(&out, "Nothing tried keeps %s within %s%s. The nearest is ", advice->goal_name,
+                   limit.text, best->overloaded ? " without overload" : "");
+        write_pick(&out, advice, best);
+        buf_add_text(&out, ", with ");
+    }
+    buf_add_text(&out, unit_format(best->value, advice->goal.unit).text);
+    if (best->run_count > 1)
+        buf_printf(&out, ", as the median of %zu runs", best->run_count);
+    buf_add_byte(&out, '.');
+    if (best->met && advice->axis)
+        write_next_step(&out, advice, one);
+    if (best->met)
+        write_equals(&out, advice, one);
+    else
+        buf_add_text(&out, " Try more nodes, or another --goal.");
+    if (best->met && advice->axis == study_find(advice->study, span_of("nodes")))
+        write_neighbours(&out, one);
+    write_binding(&out, advice, one);
+    write_log(&out, advice, one);
+    return buf_text(&out);
+}
