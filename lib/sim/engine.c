@@ -124,6 +124,7 @@ void sim_engine_start_counting(struct sim_engine *engine)
 {
     for (size_t i = 0; i < engine->counter_count; i++)
         engine->counters[i]->value = 0;
+    engine->is_counting = true;
     engine->kills = 0;
     engine->remote_bytes = engine->lost = 0;
     engine->jobs.fairness.owed = engine->jobs.fairness.got = 0;

@@ -25,6 +25,7 @@ struct sim_engine {
     struct jobs jobs;
     struct fifo allocations; /* of sim_alloc() */
     bool is_decision_pending;
+    bool is_counting; /* false during a warm-up */
 
     bool out_of_time;
     bool has_failed;

@@ -150,8 +150,10 @@ static void read_data(struct sim_engine *engine, struct task *task)
     bool hit = is_cached(engine, task->object, task->node);
     if (task->distance == DISTANCE_NO_DATA)
         task->distance = hit ? DISTANCE_NODE : DISTANCE_REMOTE;
-    /* Common random numbers: a task's miss costs the same under every scheduler. */
-    struct random random = {random_mix(random_mix(~scenario->seed) + task->number)};
+    /* Common random numbers: a task's miss costs the same under every scheduler. A warm-up draws
+     * other delays, or a placer that remembers its choices would seem to foresee the slow reads. */
+    uint64_t draw = engine->is_counting ? task->number : ~task->number;
+    struct random random = {random_mix(random_mix(~scenario->seed) + draw)};
     if (!hit)
         task->storage += distribution_draw(scenario->storage.content, &random);
 }

@@ -112,6 +112,15 @@ load ../support/sim
     done
 }
 
+@test "a warm-up does not tell a placer which reads will be slow" {
+    # Each object is read once, so the counted pass repeats the nodes that the warm-up chose.
+    awk 'BEGIN { print "job,submit_s,duration_s,object"; for (i = 0; i < 400; i++) print i "," i ",0.1,o" i }' >t
+    work=(t --scheduler centralized --nodes 8 --slots 1 --cache 1 --storage exp:3s)
+    same "$(logged storage_s "${work[@]}" --warmup)" "$(logged storage_s "${work[@]}")"
+    holds "$(sim .wait_s.mean "${work[@]}") < 0.01"
+    holds "$(sim .wait_s.mean "${work[@]}" --warmup) > 0.1"
+}
+
 @test "the broker lends nodes to the placer that has the work" {
     work=(--tasks 4000 --duration 1s --rate 3 --objects 1 --cache 0 --storage 0 --scheduler delegated --nodes 10 --slots 1)
     same "$(sim '[.overloaded, .counters.handovers]' "${work[@]}" --rebalance 10)" '[false,4]'
