@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/number.h"
+#include "base/words.h"
 #include "cli/command_line.h"
 #include "cli/program.h"
 #include "io/status_line.h"
@@ -49,6 +50,8 @@ void trace_source_start(struct trace_source *source, struct options_list *list)
          &reading->format},
         {"columns", 0, "NAME,...", "the columns of a sacct log that has no header",
          options_set_text, &reading->columns},
+        {"partition", 0, "NAME", "keep only the jobs of this partition or queue", options_set_text,
+         &reading->partition},
         {"strict", 0, NULL, "refuse a trace with rows that cannot be used", options_set_flag,
          &reading->strict},
         {"sample", 0, "SHARE", "keep this share of the tasks, such as 0.01", options_set_share,
@@ -126,6 +129,8 @@ static struct trace *generate(const struct trace_source *source, bool paced, str
             "no trace given: name a file, or - for stdin, or generate one with --tasks");
     if (source->reading.format || source->reading.columns)
         command_line_fail("--from and --columns are for a file, and --tasks generates the trace");
+    if (source->reading.map || source->reading.partition)
+        command_line_fail("--map and --partition are for a file, and --tasks generates the trace");
     if (!options.duration)
         command_line_fail("--tasks needs --duration, such as 1ms or exp:250us");
     if (options.rate == 0 && !paced)
@@ -187,8 +192,8 @@ static struct trace *read_file(const struct trace_source *source, const char *pa
         trace_source_warn(trace->origin.name, &trace->origin.left_out, "left out", "row");
         trace_source_warn(trace->origin.name, &trace->origin.unmatched, "ignored", "name");
         trace_source_warn(trace->origin.name, &trace->origin.inexact, "kept", "task");
-        if (trace->origin.caveat)
-            program_warn("%s: %s", trace->origin.name, trace->origin.caveat);
+        for (struct span rest = buf_span(&trace->origin.notes), note; words_next(&rest, &note);)
+            program_warn("%s: %s", trace->origin.name, note.data);
     }
     return trace;
 }

@@ -5,8 +5,12 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/intern.h"
 #include "base/mem.h"
+#include "io/escape.h"
 #include "trace/dependencies.h"
+
+enum { EXAMPLE_MAX = 40 };
 
 struct trace_store {
     struct trace trace;
@@ -174,6 +178,56 @@ static bool drop_cyclic_jobs(struct trace_store **store, struct trace_origin *or
     return copied && sort_and_resolve(*store, origin, error);
 }
 
+/* Counts the rows that repeat another, and adds the rest to `copy` unless that is NULL. Equal rows
+ * are submitted at one instant, so only the rows of one instant are held. */
+static uint64_t find_repeats(struct trace_store *store, struct trace_store *copy, char **example)
+{
+    AUTO(intern_free) struct intern seen = {0};
+    AUTO(buf_free) struct buf first = {0};
+    uint64_t count = 0;
+    int64_t instant = 0;
+    struct row row;
+    sorter_rewind(store->rows);
+    for (struct span record; sorter_next(store->rows, &row.submit, &record); instant = row.submit) {
+        uint32_t known = 0;
+        bool is_new = !first.size || row.submit != instant;
+        if (is_new) {
+            intern_free(&seen);
+            seen = (struct intern){0};
+            first.size = 0;
+            buf_add(&first, record);
+        } else if (!span_equal(record, buf_span(&first))) {
+            known = seen.count;
+            is_new = intern_add(&seen, record) == known;
+        }
+        count += !is_new;
+        if (!copy)
+            continue;
+        row_decode(record, &row);
+        if (is_new)
+            trace_store_add(copy, &row);
+        else if (!*example)
+            *example = escape_to_name((struct span){row.job.data, MIN(row.job.size, EXAMPLE_MAX)});
+    }
+    return count;
+}
+
+/* Logs of periods that follow each other both list a job that spans the two. */
+static bool drop_repeats(struct trace_store **store, struct trace_origin *origin,
+                         struct error *error)
+{
+    struct trace_store *old = *store;
+    uint64_t count = find_repeats(old, NULL, NULL);
+    if (!count)
+        return sorter_check(old->rows, error);
+    *store = trace_store_create();
+    find_repeats(old, *store,
+                 &skip_counts_add(&origin->left_out, "the job is listed twice", 0, count)->example);
+    bool copied = sorter_check(old->rows, error);
+    trace_store_destroy(old);
+    return copied && sort_and_resolve(*store, origin, error);
+}
+
 static bool check_cycles(struct trace_store **store, struct trace_origin *origin, bool may_drop,
                          struct error *error)
 {
@@ -203,6 +257,7 @@ struct trace *trace_store_finish(struct trace_store *store, struct trace_origin 
                                  struct trace_store_rules rules, struct error *error)
 {
     bool done = sort_and_resolve(store, origin, error) &&
+                (!rules.drops_repeats || drop_repeats(&store, origin, error)) &&
                 check_cycles(&store, origin, rules.drops_cycles, error) &&
                 finish_times(store, origin->name, rules.starts_at_zero, error);
     store->trace.origin = *origin;

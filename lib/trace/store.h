@@ -9,6 +9,7 @@ struct trace_store;
 struct trace_store_rules {
     bool starts_at_zero; /* moves all times, so that the first task is submitted at 0 */
     bool drops_cycles;   /* leaves out a job whose tasks wait for themselves, and does not fail */
+    bool drops_repeats;  /* leaves out a row that is the same as another in every value */
     bool is_batch;       /* as in struct trace_shape, like the next two */
     bool is_batch_log;
     struct trace_machine machine;

@@ -13,6 +13,7 @@ void trace_close(struct trace *trace)
     skip_counts_free(&trace->origin.left_out);
     skip_counts_free(&trace->origin.unmatched);
     skip_counts_free(&trace->origin.inexact);
+    buf_free(&trace->origin.notes);
     trace->ops->destroy(trace);
 }
 

@@ -85,7 +85,7 @@ struct trace_origin {
     struct skip_counts left_out;  /* rows */
     struct skip_counts unmatched; /* names in `after` */
     struct skip_counts inexact;   /* tasks that are kept, but are not simulated as they ran */
-    const char *caveat;           /* what had to be assumed, or NULL */
+    struct buf notes;             /* words: what had to be assumed of the file as a whole */
 };
 
 /* Progress is reported once in this many rows. */

@@ -71,7 +71,8 @@ real() {
 }
 
 @test "sacct: days, steps, arrays, jobs that have not run, and a bar in a name" {
-    reads sacct.txt job,task,submit_s,duration_s,user,cpus,memory 100,,0,93605,ann,16,1610612736 123,4,90000,7,bob,1536,
+    reads sacct.txt job,task,submit_s,duration_s,user,cpus,memory,requested_s,recorded_wait_s,nodes \
+        100,,0,93605,ann,16,1610612736,,1800,1 123,4,90000,7,bob,1536,,3600,0,
     noted 3 1 'the row is a step'
     noted 5 2 'the job never started'
     noted 7 1 'the job has not finished'
@@ -86,7 +87,7 @@ real() {
     sed 's/$/|/' bare | trace-replay convert - --columns "$columns" | cmp - expected
     sed 's/$/|/' "$TRACES/sacct.txt" | trace-replay convert - | cmp - expected
     same "$(trace-replay convert - --columns End,Start,Submit <<<'2024-03-01T00:00:01|2024-02-28T23:59:59|2024-02-28T00:00:00')" \
-        '{"job":"1","submit_s":0,"duration_s":86402}'
+        '{"job":"1","submit_s":0,"duration_s":86402,"recorded_wait_s":86399}'
     fails 2 'a sacct log needs Submit' trace-replay convert - <<<'JobID|JobName|Partition|State'
     fails 2 'run sacct with -P' trace-replay convert - <<<'JobID           JobName  Partition'
 }
@@ -147,7 +148,7 @@ real() {
     at=2024-03-01T09:00:00
     lines 'JobID|JobName|Submit|Elapsed|NCPUS|NNodes|Constraints' "1|n|$at|00:09:00|64|2|intel|amd" "2|a|b|$at|00:01:00|8|1|x" >log
     same "$(trace-replay convert log --strict | jq -c '[.duration_s, .cpus]' | xargs)" '[540,64] [60,8]'
-    lines 'JobID|Submit|Elapsed|JobName|NCPUS|NNodes|Comment' "1|$at|00:09:00|n|64|2|a|b" >log
+    lines 'JobID|Submit|Elapsed|JobName|NCPUS|NNodes|Comment' "1|$at|00:09:00|n|64|2|1|b" >log
     fails 2 'makes the row ambiguous' trace-replay convert log
     lines 'JobID|Submit|Elapsed|NNodes' "1|$at|00:09:00|2" >log
     fails 0 'each job is given one cpu' trace-replay convert log

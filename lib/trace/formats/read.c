@@ -1,8 +1,10 @@
 #include "trace/formats/read.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/mem.h"
+#include "base/words.h"
 #include "io/escape.h"
 #include "io/json_document.h"
 #include "trace/formats/falcon.h"
@@ -110,6 +112,52 @@ static bool check_losses(const struct trace *trace, bool strict, struct error *e
     return skip_counts_explain(skip_counts_first(&origin->left_out), origin->name, lead, "", error);
 }
 
+static void check_choice(struct reader *reader, const char *names)
+{
+    const struct intern *known = &reader->partitions.names;
+    struct span choice = span_of(reader->options->partition);
+    reader->source.line = 0;
+    if (intern_find(known, choice) != INTERN_ABSENT)
+        return;
+    for (struct span name; span_split(&choice, ',', &name);)
+        if (intern_find(known, name) == INTERN_ABSENT && !reader->partitions.others)
+            source_fail(&reader->source, "no task is in the partition '%.*s'; the log has %s",
+                        SPAN_BRIEF(name), known->count ? names : "no partitions");
+    if (!reader->kept_count)
+        source_fail(&reader->source, "no task is in the partition '%s'; the log has %s",
+                    reader->options->partition, known->count ? names : "no partitions");
+}
+
+static void check_partitions(struct reader *reader)
+{
+    AUTO(buf_free) struct buf names = {0};
+    partitions_describe(&reader->partitions, &names);
+    if (reader->options->partition) {
+        check_choice(reader, buf_text(&names));
+    } else if (reader->partitions.names.count > 1) {
+        AUTO_FREE char *note =
+            mem_printf("the log mixes partitions, which are taken as one machine: %s; "
+                       "--partition picks one",
+                       buf_text(&names));
+        reader_note(reader, note);
+    }
+    /* The header states the machine of all partitions. */
+    if (reader->dropped_count)
+        reader->machine = (struct trace_machine){0};
+}
+
+static void check_machine(struct trace *trace)
+{
+    struct trace_shape *shape = &trace->shape;
+    if (!shape->machine.cpus || shape->cpus_max <= shape->machine.cpus)
+        return;
+    AUTO_FREE char *note = mem_printf("the header states %" PRIu32 " processors, but a job has "
+                                      "%" PRIu32 ", so the header is not used",
+                                      shape->machine.cpus, shape->cpus_max);
+    words_add(&trace->origin.notes, span_of(note));
+    shape->machine = (struct trace_machine){0};
+}
+
 static struct trace *read_source(struct reader *reader, const struct reader_format *wanted,
                                  struct error *error)
 {
@@ -117,6 +165,7 @@ static struct trace *read_source(struct reader *reader, const struct reader_form
     reader->store = trace_store_create();
     reader->origin.name = escape_to_name(span_of(reader->source.name));
     const struct reader_format *format = read_rows(reader, wanted);
+    check_partitions(reader);
     if (reader->source.failed) {
         trace_store_destroy(reader->store);
         return NULL;
@@ -125,6 +174,8 @@ static struct trace *read_source(struct reader *reader, const struct reader_form
     struct trace_store_rules rules = format->rules;
     rules.machine = reader->machine;
     struct trace *trace = trace_store_finish(reader->store, &reader->origin, rules, error);
+    if (trace)
+        check_machine(trace);
     if (!trace || check_losses(trace, reader->options->strict, error))
         return trace;
     trace_close(trace);
@@ -145,6 +196,8 @@ struct trace *trace_read(const char *path, const struct trace_read_options *opti
     free(reader.origin.name);
     skip_counts_free(&reader.origin.left_out);
     skip_counts_free(&reader.origin.inexact);
+    buf_free(&reader.origin.notes);
+    partitions_free(&reader.partitions);
     buf_free(&reader.line_name);
     buf_free(&reader.escaped_names);
     table_free(&reader.table);

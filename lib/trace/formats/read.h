@@ -7,9 +7,11 @@
 #include "trace/trace.h"
 
 struct trace_read_options {
-    const char *format;  /* or NULL, to recognise it */
-    const char *columns; /* of a sacct log with no header, or NULL */
-    bool strict;         /* refuses a row that would be left out, and a name that means nothing */
+    const char *format;    /* or NULL, to recognise it */
+    const char *columns;   /* of a sacct log with no header, or NULL */
+    const char *map;       /* KEY=COLUMN[:UNIT],... for a table of any columns, or NULL */
+    const char *partition; /* keeps only the tasks of this one, or of a list with commas; or NULL */
+    bool strict;           /* refuses a row that would be left out, and a name that means nothing */
     progress_reporter *progress; /* or NULL */
 
     /* The rows of the two native formats are samples of usage, which need no times and no

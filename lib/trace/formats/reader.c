@@ -5,6 +5,7 @@
 #include "base/decimal.h"
 #include "base/mem.h"
 #include "base/scan.h"
+#include "base/words.h"
 #include "io/escape.h"
 #include "io/json_lines.h"
 
@@ -19,9 +20,14 @@ static inline bool may_go_on(struct reader *reader)
     return !reader->options->strict || !reader->origin.left_out.count;
 }
 
+bool reader_next_filled_line(struct reader *reader)
+{
+    return may_go_on(reader) && source_next_filled_line(&reader->source);
+}
+
 bool reader_next_line(struct reader *reader)
 {
-    while (may_go_on(reader) && source_next_filled_line(&reader->source))
+    while (reader_next_filled_line(reader))
         if (reader->source.text.data[0] != '#')
             return true;
     return false;
@@ -35,6 +41,7 @@ bool reader_next_row(struct reader *reader)
 bool reader_skip(struct reader *reader, const char *reason)
 {
     skip_counts_add(&reader->origin.left_out, reason, reader->source.line, 1);
+    reader->doubt_count = 0;
     return false;
 }
 
@@ -42,6 +49,7 @@ bool reader_skip_value(struct reader *reader, const char *reason, struct span va
 {
     struct skip_counts_entry *entry =
         skip_counts_add(&reader->origin.left_out, reason, reader->source.line, 1);
+    reader->doubt_count = 0;
     if (!entry->example) {
         AUTO(buf_free) struct buf brief = {0};
         escape_message(&brief, value, EXAMPLE_MAX);
@@ -49,6 +57,20 @@ bool reader_skip_value(struct reader *reader, const char *reason, struct span va
         entry->example = mem_printf("'%s'", name);
     }
     return false;
+}
+
+void reader_doubt(struct reader *reader, const char *reason)
+{
+    if (reader->doubt_count < READER_DOUBTS_MAX)
+        reader->doubts[reader->doubt_count++] = reason;
+}
+
+void reader_note(struct reader *reader, const char *note)
+{
+    for (struct span rest = buf_span(&reader->origin.notes), known; words_next(&rest, &known);)
+        if (span_is(known, note))
+            return;
+    words_add(&reader->origin.notes, span_of(note));
 }
 
 bool reader_note_near_miss(struct reader *reader, const char *message)
@@ -236,6 +258,18 @@ static void make_sample(struct row *row)
     row->after.size = 0;
 }
 
+static bool is_in_partition(struct reader *reader, const struct row *row)
+{
+    const char *choice = reader->options->partition;
+    if (row->batch.partition.size)
+        partitions_count(&reader->partitions, row->batch.partition, row->repeats + 1);
+    bool is_kept = !choice || (row->batch.partition.size &&
+                               partitions_is_chosen(row->batch.partition, span_of(choice)));
+    reader->kept_count += is_kept;
+    reader->dropped_count += !is_kept;
+    return is_kept;
+}
+
 bool reader_accept(struct reader *reader, struct row *row)
 {
     const char *fault = find_fault(reader, row);
@@ -248,7 +282,11 @@ bool reader_accept(struct reader *reader, struct row *row)
         !is_ascii(row->object) || !is_ascii(row->after) || !is_ascii(row->batch.partition))
         escape_names(&reader->escaped_names, row);
     row->line = reader->used_line = reader->source.line;
-    return true;
+    bool is_kept = is_in_partition(reader, row);
+    for (size_t i = 0; is_kept && i < reader->doubt_count; i++)
+        skip_counts_add(&reader->origin.inexact, reader->doubts[i], row->line, row->repeats + 1);
+    reader->doubt_count = 0;
+    return is_kept;
 }
 
 void reader_add(struct reader *reader, struct row *row)

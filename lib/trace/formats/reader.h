@@ -5,7 +5,10 @@
 
 #include "io/table.h"
 #include "trace/formats/read.h"
+#include "trace/partitions.h"
 #include "trace/store.h"
+
+enum { READER_DOUBTS_MAX = 4 };
 
 struct reader {
     const struct trace_read_options *options;
@@ -14,6 +17,10 @@ struct reader {
     struct trace_store *store;
     struct trace_origin origin;
     struct trace_machine machine;
+    struct partitions partitions;       /* of all usable rows, also those that --partition drops */
+    uint64_t kept_count, dropped_count; /* by --partition */
+    const char *doubts[READER_DOUBTS_MAX]; /* about the current row */
+    size_t doubt_count;
     bool takes_decimal_commas;
     bool has_results;   /* the file starts like the results of falcon-submit */
     uint64_t used_line; /* the last line that gave a task */
@@ -49,6 +56,9 @@ extern const struct reader_format format_jsonl, format_csv, format_google2011, f
 bool reader_next_line(struct reader *reader);
 bool reader_next_row(struct reader *reader);
 
+/* Like reader_next_line(), but it takes no line for a comment. */
+bool reader_next_filled_line(struct reader *reader);
+
 /* Adds the task of the current row, or counts it as left out if a value is out of range. */
 void reader_add(struct reader *reader, struct row *row);
 
@@ -59,6 +69,13 @@ bool reader_accept(struct reader *reader, struct row *row);
  * second also quotes the value at fault. */
 bool reader_skip(struct reader *reader, const char *reason);
 bool reader_skip_value(struct reader *reader, const char *reason, struct span value);
+
+/* Counts the current row, if it becomes a task, as one that is not simulated as it ran. `reason`
+ * must be a string literal. */
+void reader_doubt(struct reader *reader, const char *reason);
+
+/* Tells the user, once, what had to be assumed of the file as a whole. */
+void reader_note(struct reader *reader, const char *note);
 
 /* Records what the current line lacks to be a header, in a string literal. Returns false. */
 bool reader_note_near_miss(struct reader *reader, const char *message);

@@ -1,0 +1,314 @@
+/* Slurm's accounting, as sacct prints it, with whichever columns the user chose. This file finds
+ * the header, and where each row ends: a text that a user wrote may span lines. */
+#include <ctype.h>
+
+#include "base/mem.h"
+#include "base/scan.h"
+#include "trace/formats/batch/job.h"
+#include "trace/formats/batch/sacct_job.h"
+#include "trace/formats/field.h"
+
+#define NEEDS                                                                                      \
+    "a sacct log needs Submit, and Elapsed or Start and End; run sacct with -P -aX -o "            \
+    "JobID,User,Partition,Priority,Submit,Eligible,Start,End,Timelimit,AllocTRES"
+
+/* The columns that sites export for Open XDMoD, without a header. */
+static const char xdmod_columns[] =
+    "JobID,JobIDRaw,Cluster,Partition,QOS,Account,Group,GID,User,UID,Submit,Eligible,Start,End,"
+    "Elapsed,ExitCode,State,NNodes,NCPUS,ReqCPUS,ReqMem,ReqTRES,AllocTRES,Timelimit,NodeList,"
+    "JobName";
+enum { XDMOD_SUBMIT = 10, XDMOD_ELAPSED = 14, XDMOD_EXIT_CODE, XDMOD_COLUMN_COUNT = 26 };
+
+/* A row is cut anew for each line that joins it, and these limits bound that work. */
+enum { ROW_LINES_MAX = 1000, ROW_SIZE_MAX = 64 << 10 };
+
+/* Some lines that are, or may become, a row. */
+struct record {
+    struct buf text; /* empty if there is no record */
+    struct csv cells;
+    struct span fields[SACCT_FIELD_COUNT];
+    enum sacct_fit fit;
+    uint64_t line; /* the first */
+    uint32_t line_count;
+};
+
+struct parser {
+    struct reader *reader;
+    struct sacct_layout layout;
+    uint64_t cluster;   /* the hash of the first row's */
+    struct record held; /* a whole row, whose last text may yet go on */
+    struct record open; /* the lines after it */
+    struct record next;
+};
+
+static bool is_word(struct span cell)
+{
+    for (size_t i = 0; i < cell.size; i++)
+        if (!isalpha((unsigned char)cell.data[i]))
+            return false;
+    return true;
+}
+
+/* The command that made the log names the columns too, but has other words and blanks. */
+static bool is_header(const struct csv *row)
+{
+    bool has_id = sacct_layout_names(row, SACCT_ID) || sacct_layout_names(row, SACCT_RAW_ID);
+    bool has_submit =
+        sacct_layout_names(row, SACCT_SUBMIT) || sacct_layout_names(row, SACCT_ELIGIBLE);
+    if (row->separator != CSV_BLANKS)
+        return (row->separator == '|' ? has_id || has_submit : has_id && has_submit) &&
+               !field_has(row->cells[0], ' ');
+    for (size_t i = 0; i < row->count; i++)
+        if (!is_word(row->cells[i]))
+            return false;
+    return has_submit &&
+           (sacct_layout_names(row, SACCT_ELAPSED) ||
+            (sacct_layout_names(row, SACCT_START) && sacct_layout_names(row, SACCT_END)));
+}
+
+static bool is_date(struct span text)
+{
+    int64_t ns = 0;
+    return field_has(text, 'T') && field_parse_date(text, &ns);
+}
+
+/* A log without a header starts at a row with a date. If the user has named the columns, the date
+ * may be a number of seconds, in a row that has a cell for each name. */
+static bool recognise(struct reader *reader)
+{
+    const struct csv *row = &reader->table.row;
+    if (row->separator == CSV_BLANKS)
+        return is_header(row) || (row->count > 1 && span_is(row->cells[0], "JobID") &&
+                                  reader_note_near_miss(reader, NEEDS));
+    const char *names = reader->options->columns;
+    size_t width = 1;
+    for (const char *at = names; at && *at; at++)
+        width += *at == ',';
+    for (size_t i = 0; i < row->count; i++)
+        if (is_date(row->cells[i]) ? names || row->separator == '|'
+                                   : names && row->count >= width && reader_is_whole(row->cells[i]))
+            return true;
+    return is_header(row);
+}
+
+static bool is_xdmod(const struct csv *row)
+{
+    int64_t ns = 0;
+    return row->count >= XDMOD_COLUMN_COUNT && is_date(row->cells[XDMOD_SUBMIT]) &&
+           field_parse_clock(row->cells[XDMOD_ELAPSED], &ns) &&
+           field_has(row->cells[XDMOD_EXIT_CODE], ':');
+}
+
+static bool bind_header(struct parser *parser, const struct csv *header)
+{
+    struct reader *reader = parser->reader;
+    struct sacct_layout *layout = &parser->layout;
+    sacct_layout_bind(layout, header, reader->table.row.separator);
+    if (!sacct_layout_has(layout, SACCT_CPUS) && !sacct_layout_has(layout, SACCT_CPUS_ASKED) &&
+        !sacct_layout_has(layout, SACCT_TRES) && !sacct_layout_has(layout, SACCT_TRES_ASKED))
+        reader_note(reader, "the log has no NCPUS, AllocCPUS or AllocTRES, so each job is given "
+                            "one cpu on each node");
+    return ((sacct_layout_has(layout, SACCT_SUBMIT) || sacct_layout_has(layout, SACCT_ELIGIBLE)) &&
+            (sacct_layout_has(layout, SACCT_ELAPSED) ||
+             (sacct_layout_has(layout, SACCT_START) && sacct_layout_has(layout, SACCT_END)))) ||
+           source_fail(&reader->source, NEEDS);
+}
+
+static void take_header(struct parser *parser)
+{
+    struct source *source = &parser->reader->source;
+    const struct csv *header = &parser->reader->table.row;
+    if (bind_header(parser, header) && header->separator == CSV_BLANKS &&
+        !(source_next_filled_line(source) &&
+          sacct_layout_take_ruler(&parser->layout, source->text)))
+        source_fail(source, "no line of hyphens below the header gives the columns' widths; run "
+                            "sacct with -P, or read another program's table with --map");
+}
+
+/* Binds the columns of a log without a header, from --columns or as Open XDMoD has them. */
+static bool bind_named_columns(struct parser *parser)
+{
+    struct reader *reader = parser->reader;
+    const struct csv *first = &reader->table.row;
+    const char *names = reader->options->columns ?: is_xdmod(first) ? xdmod_columns : NULL;
+    if (!names)
+        return source_fail(&reader->source,
+                           "this sacct log has no header; name its %zu columns as sacct -o did, as "
+                           "in --columns JobID,Submit,Start,End,NCPUS",
+                           first->count);
+    AUTO(csv_free) struct csv header = {.separator = ','};
+    csv_split(&header, span_of(names));
+    for (size_t i = 0; i < header.count; i++) /* a width, as in JobName%30 */
+        header.cells[i].size = span_find(header.cells[i], '%');
+    if (!bind_header(parser, &header))
+        return false;
+    if (first->count > header.count && csv_width(first) < first->count)
+        sacct_layout_add_empty(&parser->layout);
+    return true;
+}
+
+static void add_row(struct parser *parser, enum sacct_fit fit, const struct span *fields)
+{
+    struct reader *reader = parser->reader;
+    if (fit == SACCT_AMBIGUOUS) {
+        reader_skip(reader, "a separator in one of its texts makes the row ambiguous");
+    } else if (fit > SACCT_BAD_VALUES) {
+        reader_skip(reader, parser->layout.is_fixed
+                                ? "the row's cells are not below their headings, or are cut short"
+                                : "the row does not have a cell for each column");
+    } else {
+        uint64_t cluster = row_hash(fields[SACCT_CLUSTER]);
+        parser->cluster = parser->cluster ?: cluster;
+        if (cluster && cluster != parser->cluster)
+            reader_note(reader, "the log mixes clusters, which are simulated as one; sacct -M "
+                                "picks one");
+        sacct_job_add(reader, &parser->layout, fields);
+    }
+}
+
+static void extend(const struct parser *parser, struct record *record, struct span text)
+{
+    if (record->text.size)
+        buf_add_byte(&record->text, '\n');
+    else
+        record->line = parser->reader->source.line, record->line_count = 0;
+    record->line_count++;
+    buf_add(&record->text, text);
+    record->cells.separator = '|';
+    record->cells.ignores_quotes = true;
+    if (!parser->layout.is_fixed)
+        csv_split(&record->cells, buf_span(&record->text));
+    record->fit =
+        sacct_layout_fit(&parser->layout, buf_span(&record->text), &record->cells, record->fields);
+}
+
+static void finish(struct parser *parser, struct record *record)
+{
+    struct source *source = &parser->reader->source;
+    uint64_t line = source->line;
+    source->line = record->line;
+    if (record->text.size && !source->failed)
+        add_row(parser, record->fit, record->fields);
+    source->line = line;
+    record->text.size = 0;
+}
+
+static void swap(struct record *a, struct record *b)
+{
+    struct record first = *a;
+    *a = *b;
+    *b = first;
+}
+
+static bool has_date(const struct csv *cells)
+{
+    for (size_t i = 0; i < cells->count; i++)
+        if (is_date(cells->cells[i]))
+            return true;
+    return false;
+}
+
+/* Returns whether `first` and `second`, joined, are a row. `first` is then that row. */
+static bool join(struct parser *parser, struct record *first, const struct record *second)
+{
+    size_t size = first->text.size;
+    if (!size || !second->text.size)
+        return false;
+    extend(parser, first, buf_span(&second->text));
+    if (first->fit <= SACCT_AMBIGUOUS)
+        return true;
+    first->text.size = size;
+    if (!parser->layout.is_fixed)
+        csv_split(&first->cells, buf_span(&first->text));
+    first->fit =
+        sacct_layout_fit(&parser->layout, buf_span(&first->text), &first->cells, first->fields);
+    return false;
+}
+
+/* Ends both records, as `next` starts a new row. Open lines that are no row may be the end of the
+ * held row's text, or the start of the next row's. */
+static void finish_both(struct parser *parser)
+{
+    struct record *open = &parser->open;
+    bool is_text = open->text.size && open->fit == SACCT_NO_ROW && !has_date(&open->cells);
+    if (is_text && join(parser, &parser->held, open)) {
+        open->text.size = 0;
+    } else if (is_text && join(parser, open, &parser->next)) {
+        swap(open, &parser->next);
+        open->text.size = 0;
+    }
+    finish(parser, &parser->held);
+    finish(parser, open);
+}
+
+static void take_line(struct parser *parser, struct span line)
+{
+    struct record *open = &parser->open;
+    struct record *next = &parser->next;
+    extend(parser, next, line);
+    bool has_room = open->line_count < ROW_LINES_MAX && open->text.size < ROW_SIZE_MAX;
+    if (next->fit == SACCT_NO_ROW && (!open->text.size || has_room)) {
+        extend(parser, open, line);
+    } else {
+        finish_both(parser);
+        swap(open, next);
+    }
+    next->text.size = 0;
+    if (open->fit <= SACCT_AMBIGUOUS) {
+        finish(parser, &parser->held);
+        swap(&parser->held, open);
+    }
+}
+
+/* sacct quotes nothing, so a quoted header shows that another program wrote the file. */
+static bool is_as_sacct_wrote(const struct reader *reader)
+{
+    struct span first = reader->source.text;
+    return reader->table.row.separator == CSV_BLANKS ||
+           (field_has(first, '|') &&
+            !(span_starts_with(first, "\"") && is_header(&reader->table.row)));
+}
+
+/* A line of separators alone is a spreadsheet's padding, unless it ends an open row. */
+static bool next_row(struct parser *parser)
+{
+    struct reader *reader = parser->reader;
+    if (!reader->table.row.ignores_quotes || !parser->open.text.size)
+        return reader_next_row(reader);
+    return reader_next_filled_line(reader) && csv_split(&reader->table.row, reader->source.text);
+}
+
+static void read_all(struct reader *reader)
+{
+    struct csv *row = &reader->table.row;
+    struct parser parser = {.reader = reader};
+    row->ignores_quotes = is_as_sacct_wrote(reader);
+    if (row->ignores_quotes && row->separator != CSV_BLANKS)
+        row->separator = '|';
+    while (next_row(&parser)) {
+        struct span fields[SACCT_FIELD_COUNT];
+        /* A job may be called Submit, but its row has numbers. */
+        if (!field_has(reader->source.text, ':') && !field_has(reader->source.text, '0') &&
+            row->count > 1 && is_header(row)) {
+            finish_both(&parser);
+            take_header(&parser);
+        } else if (!parser.layout.width && !bind_named_columns(&parser)) {
+            break;
+        } else if (row->ignores_quotes && parser.layout.has_text) {
+            take_line(&parser, reader->source.text);
+        } else {
+            add_row(&parser, sacct_layout_fit(&parser.layout, reader->source.text, row, fields),
+                    fields);
+        }
+    }
+    finish_both(&parser);
+    struct record *records[] = {&parser.held, &parser.open, &parser.next};
+    for (size_t i = 0; i < ARRAY_LENGTH(records); i++) {
+        buf_free(&records[i]->text);
+        csv_free(&records[i]->cells);
+    }
+    sacct_layout_free(&parser.layout);
+}
+
+const struct reader_format format_sacct = {"sacct", "the output of sacct -P", recognise, read_all,
+                                           .rules = JOB_LOG_RULES};
