@@ -1,6 +1,7 @@
 #include "trace_source.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -31,10 +32,24 @@ static bool set_requests(void *target, const char *value, struct error *error)
     return options_choose(names, value, target, error);
 }
 
+static bool set_map(void *target, const char *value, struct error *error)
+{
+    struct trace_source *source = target;
+    size_t size = strlen(source->map), room = sizeof source->map - size;
+    source->reading.map = source->map;
+    if (!*value)
+        return error_input(error, "give KEY=COLUMN, as in submit_s=created");
+    return (size_t)snprintf(source->map + size, room, "%s%s", size ? "," : "", value) < room ||
+           error_input(error, "the map is longer than the limit of %zu bytes",
+                       sizeof source->map - 1);
+}
+
 static bool note_and_set(void *target, const char *value, struct error *error)
 {
     struct trace_source_option *option = target;
     option->text = value ?: "yes";
+    if (option->entry.set == set_map)
+        option->text = ((struct trace_source *)option->entry.target)->map;
     return option->entry.set(option->entry.target, value, error);
 }
 
@@ -50,6 +65,8 @@ void trace_source_start(struct trace_source *source, struct options_list *list)
          &reading->format},
         {"columns", 0, "NAME,...", "the columns of a sacct log that has no header",
          options_set_text, &reading->columns},
+        {"map", 0, "KEY=COLUMN[:UNIT]", "read any table with a header, as in cpus=cores", set_map,
+         source},
         {"partition", 0, "NAME", "keep only the jobs of this partition or queue", options_set_text,
          &reading->partition},
         {"strict", 0, NULL, "refuse a trace with rows that cannot be used", options_set_flag,
@@ -186,6 +203,10 @@ static struct trace *read_file(const struct trace_source *source, const char *pa
             "--swing, --period, --users and --input-bytes go with --tasks, and not with a file");
     if (source->reading.columns && format && strcmp(format, "sacct") != 0)
         command_line_fail("--columns is only for sacct");
+    if (source->reading.map &&
+        (source->reading.columns ||
+         (format && strcmp(format, "table") != 0 && strcmp(format, "csv") != 0)))
+        command_line_fail("--map reads a table by its header; leave out --from and --columns");
     struct trace *trace = trace_read(path, &source->reading, error);
     status_line_clear();
     if (trace) {

@@ -16,6 +16,7 @@ struct trace_source {
     struct generator_options generating; /* `zipf` is -1 until it is given */
     double more_load;
     uint64_t seed;
+    char map[4096]; /* the values of all --map, with commas between them */
     struct trace_source_option {
         struct options_entry entry;
         const char *text; /* as it was typed, or NULL */

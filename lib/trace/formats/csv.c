@@ -3,7 +3,6 @@
 
 #include "base/decimal.h"
 #include "base/mem.h"
-#include "io/json_scan.h"
 #include "trace/formats/native.h"
 
 #define HEADER "a header such as job,submit_s,duration_s"
@@ -36,22 +35,9 @@ static bool recognise(struct reader *reader)
                reader_note_near_miss(reader, "no column is called cpus or memory");
     return (has_submit || has_duration || has_column(row, ROW_JOB)) &&
            reader_note_near_miss(
-               reader, has_submit ? "no column is called duration_s; a trace needs " HEADER
-                                  : "no column is called submit_s; a trace needs " HEADER);
-}
-
-static bool read_list(struct buf *words, struct span cell)
-{
-    words->size = 0;
-    if (!cell.size)
-        return true;
-    if (cell.data[0] != '[') {
-        native_split(words, cell);
-        return true;
-    }
-    AUTO(json_scan_free) struct json_scan json = {0};
-    json_scan_start(&json, cell);
-    return json_scan_words(&json, words) && json_scan_is_at_end(&json);
+               reader, has_submit
+                           ? "no column is called duration_s; a trace needs " HEADER ", or --map"
+                           : "no column is called submit_s; a trace needs " HEADER ", or --map");
 }
 
 /* Returns whether `duration` is within 1% of the sum of those above, which allows for rounding. */
@@ -104,14 +90,7 @@ static void read_row(struct parser *parser, struct reader *reader)
     }
     for (unsigned keys = parser->keys; keys; keys &= keys - 1)
         native->values[__builtin_ctz(keys)] = table_cell(table, (size_t)__builtin_ctz(keys));
-    if (table->row.count > table->width && csv_width(&table->row) > table->width)
-        reader_skip(reader, "the row has more cells than the header");
-    else if (table->row.separator == CSV_BLANKS && table->row.count < table->width)
-        reader_skip(reader, "the row has fewer cells than the header");
-    else if (!read_list(&native->prefer, native->values[ROW_PREFER]) ||
-             !read_list(&native->after, native->values[ROW_AFTER]))
-        reader_skip(reader, "`prefer` or `after` is not a list of names");
-    else
+    if (native_check_width(reader) && native_read_lists(native, reader))
         native_add(native, reader);
     if (reader->used_line == reader->source.line)
         check_total(parser, reader);

@@ -9,7 +9,7 @@
 #include "base/mem.h"
 #include "trace/formats/reader.h"
 
-enum { TIME, JOB = 2, INDEX, TYPE = 5, USER, PRIORITY = 8, CPU, MEMORY, COLUMN_COUNT = 13 };
+enum { TIME, MISSING, JOB, INDEX, TYPE = 5, USER, PRIORITY = 8, CPU, MEMORY, COLUMN_COUNT = 13 };
 enum type { SUBMIT, SCHEDULE, EVICT, FAIL, FINISH, KILL, LOST, UPDATE_PENDING, UPDATE_RUNNING };
 
 static const char began_before[] = "the task was submitted before the trace begins";
@@ -28,7 +28,8 @@ static const char *const reasons[] = {
 /* A record in the sorter is a row with the event's names and requests, and then this. */
 struct event {
     uint64_t line;
-    uint64_t type;
+    uint32_t type;
+    uint32_t is_made_up; /* Google added it, because a record was missing */
 };
 
 /* The events of a task since it was last submitted. */
@@ -39,6 +40,7 @@ struct attempt {
     uint64_t events;
     int64_t submit; /* 0 if it is unknown */
     int64_t start;  /* likewise */
+    bool has_made_up_event;
 };
 
 struct attempts {
@@ -67,7 +69,7 @@ static bool parse(struct reader *reader, struct event *event, struct row *row)
     if (cells[PRIORITY].size &&
         (!decimal_parse_whole(cells[PRIORITY], &priority) || priority != (int32_t)priority))
         return reader_skip_value(reader, "the priority is not a whole number", cells[PRIORITY]);
-    *event = (struct event){reader->source.line, (uint64_t)type};
+    *event = (struct event){reader->source.line, (uint32_t)type, cells[MISSING].size > 0};
     *row = (struct row){.job = cells[JOB],
                         .task = cells[INDEX],
                         .user = cells[USER],
@@ -115,9 +117,10 @@ static void end_attempt(struct reader *reader, struct attempts *attempts, struct
 }
 
 /* `row->submit` is the time of the event. */
-static void apply_event(struct reader *reader, struct attempts *attempts, enum type type,
+static void apply_event(struct reader *reader, struct attempts *attempts, const struct event *event,
                         struct row *row)
 {
+    enum type type = (enum type)event->type;
     uint64_t key = random_mix(row_hash(row->job)) + row_hash(row->task);
     struct attempt *attempt = idmap_get(&attempts->by_task, key);
     if (attempt && type == SUBMIT)
@@ -125,6 +128,7 @@ static void apply_event(struct reader *reader, struct attempts *attempts, enum t
     if (!attempt || type == SUBMIT)
         attempt = begin_attempt(attempts, key, reader->source.line);
     attempt->events++;
+    attempt->has_made_up_event |= event->is_made_up > 0;
     if (type == SUBMIT) {
         attempt->submit = row->submit;
     } else if (type == SCHEDULE) {
@@ -132,6 +136,9 @@ static void apply_event(struct reader *reader, struct attempts *attempts, enum t
     } else if (type == FINISH && attempt->submit && attempt->start) {
         row->duration = row->submit - attempt->start;
         row->submit = attempt->submit;
+        if (attempt->has_made_up_event)
+            reader_doubt(reader,
+                         "the trace lost one of its events, and has an estimate of the time");
         reader_add(reader, row);
         end_attempt(reader, attempts, attempt, NULL);
     } else {
@@ -152,7 +159,7 @@ static void join_events(struct reader *reader, struct sorter *events)
         if (event.type >= UPDATE_PENDING)
             reader_skip(reader, reasons[event.type]);
         else
-            apply_event(reader, &attempts, (enum type)event.type, &row);
+            apply_event(reader, &attempts, &event, &row);
     }
     for (struct attempt *attempt = LIST_FIRST(&attempts.all), *next; attempt; attempt = next) {
         next = LIST_NEXT(attempt, link);

@@ -16,7 +16,7 @@ struct parser {
 
 static bool recognise(struct reader *reader)
 {
-    return !reader->has_results && reader_opens_json(reader);
+    return !reader->has_results && !reader->has_workload && reader_opens_json(reader);
 }
 
 static enum row_key find_key(struct span name)

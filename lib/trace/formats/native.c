@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "base/decimal.h"
+#include "base/mem.h"
 #include "base/scan.h"
 #include "base/words.h"
+#include "io/json_scan.h"
 
 void native_free(struct native *native)
 {
@@ -33,6 +35,37 @@ void native_split(struct buf *words, struct span text)
 bool native_would_split(struct span name)
 {
     return first_item_size(name) < name.size;
+}
+
+static bool read_list(struct buf *words, struct span cell)
+{
+    words->size = 0;
+    if (!cell.size)
+        return true;
+    if (cell.data[0] != '[') {
+        native_split(words, cell);
+        return true;
+    }
+    AUTO(json_scan_free) struct json_scan json = {0};
+    json_scan_start(&json, cell);
+    return json_scan_words(&json, words) && json_scan_is_at_end(&json);
+}
+
+bool native_read_lists(struct native *native, struct reader *reader)
+{
+    return (read_list(&native->prefer, native->values[ROW_PREFER]) &&
+            read_list(&native->after, native->values[ROW_AFTER])) ||
+           reader_skip(reader, "`prefer` or `after` is not a list of names");
+}
+
+bool native_check_width(struct reader *reader)
+{
+    const struct table *table = &reader->table;
+    if (table->row.count > table->width && csv_width(&table->row) > table->width)
+        return reader_skip(reader, "the row has more cells than the header");
+    if (table->row.separator == CSV_BLANKS && table->row.count < table->width)
+        return reader_skip(reader, "the row has fewer cells than the header");
+    return true;
 }
 
 static bool read_nodes(struct native *native, struct reader *reader)

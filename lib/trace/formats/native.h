@@ -22,5 +22,10 @@ void native_split(struct buf *words, struct span text);
 /* Returns whether native_split() would split `name`. */
 bool native_would_split(struct span name);
 
+/* These are for a row of a table. The first checks its number of cells, and the second fills the
+ * two lists from `values`. If that fails, they count the row as left out and return false. */
+bool native_check_width(struct reader *reader);
+bool native_read_lists(struct native *native, struct reader *reader);
+
 /* Adds the row, or counts it as left out. */
 void native_add(struct native *native, struct reader *reader);

@@ -7,15 +7,20 @@
 #include "base/words.h"
 #include "io/escape.h"
 #include "io/json_document.h"
+#include "trace/formats/column_map.h"
 #include "trace/formats/falcon.h"
 #include "trace/formats/reader.h"
 
-/* In the order in which they are tried. A Hawk job of 15 tasks has as many fields as SWF. */
+/* In the order in which they are tried. A Hawk job of 15 tasks has as many fields as SWF. The last
+ * is only tried with --map. */
 static const struct reader_format *const formats[] = {
-    &format_jsonl,       &format_csv,       &format_sacct,   &format_google2011,
-    &format_alibaba2018, &format_azure2021, &format_ibm_cos, &format_hawk,
-    &format_swf,         &format_joblog,    &format_falcon,
+    &format_jsonl,      &format_csv,     &format_pbs,        &format_lsf,
+    &format_gridengine, &format_sacct,   &format_google2011, &format_alibaba2018,
+    &format_azure2021,  &format_ibm_cos, &format_hawk,       &format_swf,
+    &format_joblog,     &format_falcon,  &format_batsim,     &format_mapped,
 };
+
+enum { PEEKED_SIZE = 64 << 10 };
 
 /* The search for the line at which a trace starts. */
 struct search {
@@ -63,10 +68,23 @@ static void refuse(struct reader *reader, const struct reader_format *wanted)
                     wanted->needs);
     } else {
         AUTO(buf_free) struct buf needs = {0};
-        for (size_t i = 0; i < ARRAY_LENGTH(formats); i++)
+        for (size_t i = 0; formats[i] != &format_mapped; i++)
             buf_printf(&needs, "; %s needs %s", formats[i]->name, formats[i]->needs);
-        source_fail(source, "unknown format%s", buf_text(&needs));
+        source_fail(source, "unknown format; --map reads any table with a header%s",
+                    buf_text(&needs));
     }
+}
+
+/* A workload may have thousands of profiles before its first job. */
+static bool starts_like_workload(struct input *input)
+{
+    AUTO(buf_free) struct buf start = {0};
+    input_peek_text(input, PEEKED_SIZE, &start);
+    struct span text = buf_span(&start);
+    return span_search(text, "\"submit_s\"") == text.size &&
+           (span_search(text, "\"subtime\"") < text.size ||
+            span_search(text, "\"nb_res\"") < text.size ||
+            span_search(text, "\"profiles\"") < text.size);
 }
 
 /* Reads the rows into the store. Returns their format, which for an empty file is any. */
@@ -77,14 +95,18 @@ static const struct reader_format *read_rows(struct reader *reader,
     struct table *table = &reader->table;
     reader->has_results =
         wanted ? wanted == &format_falcon : falcon_results_are_in(reader->source.lines->input);
-    if (reader->has_results)
+    reader->has_workload =
+        wanted ? wanted == &format_batsim
+               : !reader->has_results && starts_like_workload(reader->source.lines->input);
+    if (reader->has_results || reader->has_workload)
         lines_set_limit(reader->source.lines, FALCON_RESULT_SIZE_MAX);
     if (!table_find_start(table, matches_format, &search)) {
         if (reader->source.line)
             refuse(reader, wanted);
         return wanted ?: &format_jsonl;
     }
-    bool is_json = search.format == &format_jsonl || search.format == &format_falcon;
+    bool is_json = search.format == &format_jsonl || search.format == &format_falcon ||
+                   search.format == &format_batsim;
     uint64_t lost = is_json ? search.json_count : table->doubtful_count;
     if (lost)
         skip_counts_add(&reader->origin.left_out, "it comes before the header or the first task",
@@ -190,7 +212,13 @@ struct trace *trace_read(const char *path, const struct trace_read_options *opti
                                                             : NULL;
     if (options->format && !wanted)
         return NULL;
-    struct reader reader = {.options = options, .source.progress = options->progress};
+    AUTO(column_map_free) struct column_map map = {0};
+    if (options->map && !column_map_parse(&map, options->map, error))
+        return NULL;
+    wanted = options->map ? &format_mapped : wanted;
+    struct reader reader = {.options = options,
+                            .map = options->map ? &map : NULL,
+                            .source.progress = options->progress};
     struct trace *trace =
         source_open(&reader.source, path, error) ? read_source(&reader, wanted, error) : NULL;
     free(reader.origin.name);
@@ -198,6 +226,7 @@ struct trace *trace_read(const char *path, const struct trace_read_options *opti
     skip_counts_free(&reader.origin.inexact);
     buf_free(&reader.origin.notes);
     partitions_free(&reader.partitions);
+    buf_free(&reader.near_miss_text);
     buf_free(&reader.line_name);
     buf_free(&reader.escaped_names);
     table_free(&reader.table);

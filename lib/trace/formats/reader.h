@@ -12,6 +12,7 @@ enum { READER_DOUBTS_MAX = 4 };
 
 struct reader {
     const struct trace_read_options *options;
+    const struct column_map *map; /* or NULL */
     struct source source;
     struct table table;
     struct trace_store *store;
@@ -23,11 +24,14 @@ struct reader {
     size_t doubt_count;
     bool takes_decimal_commas;
     bool has_results;   /* the file starts like the results of falcon-submit */
+    bool has_workload;  /* or like a workload of Batsim */
     uint64_t used_line; /* the last line that gave a task */
 
     /* The first line that was almost a header. It explains the refusal if no format is found. */
     const char *near_miss;
     uint64_t near_miss_line;
+    struct buf near_miss_text; /* for a message that is no literal */
+    size_t near_miss_headings; /* how many of the map's that line has */
 
     struct buf line_name;
     struct buf escaped_names;
@@ -49,7 +53,7 @@ struct reader_format {
 
 extern const struct reader_format format_jsonl, format_csv, format_google2011, format_ibm_cos,
     format_azure2021, format_alibaba2018, format_swf, format_sacct, format_hawk, format_joblog,
-    format_falcon;
+    format_falcon, format_pbs, format_lsf, format_gridengine, format_batsim, format_mapped;
 
 /* These move to the next line that is neither blank nor a comment, or to the table's next row. They
  * return false at the end, after a failure, or once a strict reader has left a row out. */
