@@ -60,7 +60,7 @@ void trace_source_start(struct trace_source *source, struct options_list *list)
     struct generator_options *generating = &source->generating;
     *source = (struct trace_source){
         .reading.progress = status_line_show, .generating.zipf = -1, .seed = 1};
-    struct options_entry entries[TRACE_SOURCE_OPTIONS + 2] = {
+    struct options_entry entries[] = {
         {"from", 0, "FORMAT", "the trace's format, if it is not recognised", options_set_text,
          &reading->format},
         {"columns", 0, "NAME,...", "the columns of a sacct log that has no header",
@@ -107,6 +107,8 @@ void trace_source_start(struct trace_source *source, struct options_list *list)
         {"seed", 0, "N", "the seed of all random choices (1)", options_set_seed, &source->seed},
         {0},
     };
+    _Static_assert(ARRAY_LENGTH(entries) == TRACE_SOURCE_OPTIONS + 2,
+                   "the options, --seed and {0}");
     for (size_t i = 0; i < TRACE_SOURCE_OPTIONS; i++) {
         source->options[i].entry = entries[i];
         entries[i].set = note_and_set;

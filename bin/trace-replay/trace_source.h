@@ -8,7 +8,7 @@
 #include "trace/formats/read.h"
 #include "trace/gen/generator.h"
 
-enum { TRACE_SOURCE_OPTIONS = 22 }; /* without --seed */
+enum { TRACE_SOURCE_OPTIONS = 23 }; /* without --seed */
 
 struct trace_source {
     struct trace_read_options reading;
