@@ -166,8 +166,7 @@ void dispatcher_offer(struct sim *sim, struct task *task)
     job->task = task;
     job->entry.request =
         (struct job_queue_request){needs, clock_min(MAX(estimate, 1), TRACE_TIME_MAX)};
-    job->entry.priority = task->priority;
-    job->entry.arrival = dispatcher->arrivals++;
+    job->entry.rank = (struct job_queue_rank){task->priority, dispatcher->arrivals++};
     task->scratch = job->number;
     job_queue_add(&dispatcher->queue, &job->entry);
     reconsider(sim);

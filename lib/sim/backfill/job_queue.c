@@ -30,26 +30,29 @@ static uint64_t key_of(const struct job_queue_request *request)
            axis_of(needs->piece.memory);
 }
 
-static bool is_ahead(const struct job_queue_entry *a, const struct job_queue_entry *b)
+static bool is_ahead(struct job_queue_rank a, struct job_queue_rank b)
 {
-    return a->priority != b->priority ? a->priority > b->priority : a->arrival < b->arrival;
+    return a.priority != b.priority ? a.priority > b.priority : a.arrival < b.arrival;
 }
 
 /* Returns which child of `parent` leads to `entry`. */
 static int side_of(const struct job_queue_entry *entry, const struct job_queue_entry *parent)
 {
-    return entry->key != parent->key ? entry->key > parent->key : is_ahead(parent, entry);
+    return entry->key != parent->key ? entry->key > parent->key
+                                     : is_ahead(parent->rank, entry->rank);
 }
 
 static bool is_above(const struct job_queue_entry *a, const struct job_queue_entry *b)
 {
-    return random_mix(a->arrival) > random_mix(b->arrival);
+    return random_mix(a->rank.arrival) > random_mix(b->rank.arrival);
 }
 
 static void include(struct job_queue_entry *entry, const struct job_queue_entry *below)
 {
-    if (is_ahead(below->first, entry->first))
+    if (is_ahead(below->first_rank, entry->first_rank)) {
         entry->first = below->first;
+        entry->first_rank = below->first_rank;
+    }
     entry->least.needs = needs_min(&entry->least.needs, &below->least.needs);
     entry->least.estimate = MIN(entry->least.estimate, below->least.estimate);
 }
@@ -57,6 +60,7 @@ static void include(struct job_queue_entry *entry, const struct job_queue_entry 
 static struct job_queue_entry *summarize(struct job_queue_entry *entry)
 {
     entry->first = entry;
+    entry->first_rank = entry->rank;
     entry->least = entry->request;
     for (int side = 0; side < 2; side++)
         if (entry->children[side])
@@ -123,19 +127,20 @@ struct search {
     struct job_queue_entry *best;
 };
 
-static bool would_improve(const struct search *search, const struct job_queue_entry *entry)
+static bool would_improve(const struct search *search, struct job_queue_rank rank)
 {
-    return !search->best || is_ahead(entry, search->best);
+    return !search->best || is_ahead(rank, search->best->rank);
 }
 
 static void search_in(struct search *search, struct job_queue_entry *tree)
 {
-    if (!tree || !would_improve(search, tree->first) ||
+    if (!tree || !would_improve(search, tree->first_rank) ||
         !search->test(search->context, &tree->least, true))
         return;
     struct job_queue_entry *const *children = tree->children;
-    int side = !children[0] || (children[1] && is_ahead(children[1]->first, children[0]->first));
-    if (would_improve(search, tree) && search->test(search->context, &tree->request, false))
+    int side =
+        !children[0] || (children[1] && is_ahead(children[1]->first_rank, children[0]->first_rank));
+    if (would_improve(search, tree->rank) && search->test(search->context, &tree->request, false))
         search->best = tree;
     search_in(search, children[side]);
     search_in(search, children[!side]);

@@ -9,16 +9,21 @@ struct job_queue_request {
     int64_t estimate; /* how long it is expected to hold its nodes; at least 1 */
 };
 
-/* The caller fills in the first three members. */
-struct job_queue_entry {
-    struct job_queue_request request;
+struct job_queue_rank {
     int64_t priority;
     uint64_t arrival; /* a number that no other entry has */
+};
+
+/* The caller fills in the first two members. */
+struct job_queue_entry {
+    struct job_queue_request request;
+    struct job_queue_rank rank;
 
     uint64_t key;
     struct job_queue_entry *children[2];
-    struct job_queue_entry *first;  /* of this entry and those below it */
-    struct job_queue_request least; /* of the same, in each respect */
+    struct job_queue_entry *first;    /* of this entry and those below it */
+    struct job_queue_rank first_rank; /* copied, to spare a search the cache miss */
+    struct job_queue_request least;   /* of the same, in each respect */
 };
 
 /* Start from {0}. */
