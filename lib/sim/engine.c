@@ -50,7 +50,7 @@ static void add_nodes(struct sim_engine *engine, uint32_t first)
         sim->free_slots += sim_slots(sim, node);
         sim_engine_meter_node(engine, node);
     }
-    if (engine->scheduler->next && !(engine->scheduler->abilities & CAN_BACKFILL))
+    if (engine->announces_slots)
         announce_slots(engine, first);
     sim_reconsider(sim);
 }
@@ -74,8 +74,9 @@ void sim_engine_grow(struct sim *sim, void *item, uint32_t number)
 static bool is_power_even(const struct sim_engine *engine)
 {
     const struct scheduler *scheduler = engine->scheduler;
-    return (scheduler->abilities & CAN_BACKFILL) &&
-           !basis_of(engine->sim.cluster, scheduler->topics, false).asked_for;
+    bool is_wide = (scheduler->abilities & CAN_BACKFILL) ||
+                   (engine->sim.scenario->has_gangs && !scheduler->decide);
+    return is_wide && !basis_of(engine->sim.cluster, scheduler->topics, false).asked_for;
 }
 
 bool sim_engine_start(struct sim_engine *engine, const struct scenario *scenario, bool is_snapshot,
@@ -98,6 +99,8 @@ bool sim_engine_start(struct sim_engine *engine, const struct scenario *scenario
                                   .own_cluster = own};
     jobs_start(&engine->jobs, &engine->sim, engine->scheduler->decide, engine->scheduler->job_size);
     engine->power = power_create(engine->sim.cluster, is_power_even(engine));
+    engine->announces_slots =
+        engine->scheduler->next && !(engine->scheduler->abilities & CAN_BACKFILL);
     engine->sim.state = engine->scheduler->create(&engine->sim);
     if (!engine->has_failed)
         add_nodes(engine, 0);

@@ -25,7 +25,8 @@ struct sim_engine {
     struct jobs jobs;
     struct fifo allocations; /* of sim_alloc() */
     bool is_decision_pending;
-    bool is_counting; /* false during a warm-up */
+    bool is_counting;     /* false during a warm-up */
+    bool announces_slots; /* each new one, to the scheduler's next() */
 
     bool out_of_time;
     bool has_failed;

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "base/mem.h"
+#include "sim/scheduler.h"
 
 void fairness_free(struct fairness *fairness)
 {
@@ -37,14 +38,34 @@ static void move_cap(struct fairness_sum *sum, uint64_t from, uint64_t to)
     }
 }
 
-/* Slots are whole. With more jobs than slots, as many jobs as there are slots are owed one. */
-void fairness_pass(struct fairness *fairness, int64_t time, uint64_t slots, uint64_t jobs)
+static void add_job(struct fairness_sum *sum, uint64_t count, uint64_t share)
 {
+    sum->above += count > share;
+    sum->sum += MIN(count, share);
+}
+
+static void recount(struct fairness *fairness, const struct job_list *jobs, uint64_t share)
+{
+    fairness->asked.above = fairness->asked.sum = fairness->held.above = fairness->held.sum = 0;
+    const struct job *job = NULL;
+    TAILQ_FOREACH (job, jobs, link) {
+        add_job(&fairness->asked, job->waiting + job->running, share);
+        add_job(&fairness->held, job->running, share);
+    }
+}
+
+/* Slots are whole. With more jobs than slots, as many jobs as there are slots are owed one. */
+void fairness_pass(struct fairness *fairness, int64_t time, const struct sim *sim)
+{
+    uint64_t slots = sim->slots, jobs = sim->job_count;
     uint64_t share = jobs < slots ? (uint32_t)slots / (uint32_t)jobs : 1;
-    if (share != fairness->share) {
+    /* The share of a few jobs on a large cluster moves far. */
+    if (jobs < MAX(share, fairness->share) - MIN(share, fairness->share)) {
+        recount(fairness, &sim->jobs, share);
+    } else if (share != fairness->share) {
         move_cap(&fairness->asked, fairness->share, share);
         move_cap(&fairness->held, fairness->share, share);
-        fairness->share = share;
     }
+    fairness->share = share;
     fairness_count(fairness, time, slots, fairness->asked.sum, fairness->held.sum);
 }

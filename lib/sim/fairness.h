@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+struct sim;
+
 /* The sum over all jobs of a count of slots, with each job's count capped at the fair share. */
 struct fairness_sum {
     uint32_t *jobs; /* how many jobs have each count, from 1 */
@@ -47,8 +49,8 @@ static inline void fairness_count(struct fairness *fairness, int64_t time, uint6
     fairness->got += (double)time * (double)(int64_t)(held < owed ? held : owed);
 }
 
-/* Like fairness_count(), but finds the fair share of `jobs` and takes the sums from the tables. */
-void fairness_pass(struct fairness *fairness, int64_t time, uint64_t slots, uint64_t jobs);
+/* Like fairness_count(), but finds the fair share of the run's jobs, and the sums. */
+void fairness_pass(struct fairness *fairness, int64_t time, const struct sim *sim);
 
 /* Returns the share of the owed slot time that jobs got, from 0 to 1. */
 static inline double fairness_index(const struct fairness *fairness)

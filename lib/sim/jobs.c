@@ -24,7 +24,7 @@ void jobs_catch_up(struct jobs *jobs)
         fairness_count(&jobs->fairness, sim->waiting ? time : 0, sim->slots, sim->job_count,
                        sim->job_count - sim->waiting);
     else if (sim->waiting && time)
-        fairness_pass(&jobs->fairness, time, sim->slots, sim->job_count);
+        fairness_pass(&jobs->fairness, time, sim);
 }
 
 static void count(struct jobs *jobs, struct job *job, uint64_t waiting, uint64_t running)
@@ -47,11 +47,11 @@ static struct job *open_job(struct jobs *jobs, const struct task *task)
         job = sim_alloc(jobs->sim, 1, sizeof *job + jobs->own_size);
     idmap_put(&jobs->by_id, task->job, job);
     jobs->sim->job_count++;
+    TAILQ_INSERT_TAIL(&jobs->sim->jobs, job, link);
     if (jobs->keeps_lists) {
         job->number = task->number;
         TAILQ_INIT(&job->waiters);
         TAILQ_INIT(&job->runners);
-        TAILQ_INSERT_TAIL(&jobs->sim->jobs, job, link);
         memset(job->own, 0, jobs->own_size);
     }
     return job;
@@ -61,8 +61,7 @@ static void close_job(struct jobs *jobs, struct job *job, uint64_t id)
 {
     idmap_remove(&jobs->by_id, id);
     jobs->sim->job_count--;
-    if (jobs->keeps_lists)
-        TAILQ_REMOVE(&jobs->sim->jobs, job, link);
+    TAILQ_REMOVE(&jobs->sim->jobs, job, link);
     TAILQ_INSERT_HEAD(&jobs->spares, job, link);
 }
 

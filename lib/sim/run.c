@@ -364,8 +364,8 @@ struct result *run_scenario(const struct scenario *scenario, struct trace *trace
 {
     struct plan plan = {scenario_settled(scenario), trace, 1, progress};
     plan.scenario.matches_needs = scenario_matches_needs(scenario, &trace->shape);
-    plan.scenario.names_nodes = task_log || trace->shape.nodes_named || trace->shape.has_objects ||
-                                !trace->shape.is_batch_log;
+    plan.scenario.names_nodes = task_log || trace->shape.nodes_named || trace->shape.has_objects;
+    plan.scenario.has_gangs = scenario->cpus == CPUS_GANG && trace->shape.cpus_max > 1;
     if (!scenario_check(scenario, &trace->shape, error) || !complete_plan(&plan, error))
         return NULL;
     AUTO(simulation_free) struct simulation simulation = {.plan = &plan};

@@ -45,6 +45,7 @@ struct scenario {
     uint32_t backlog;
     bool matches_needs; /* a run sets this, from scenario_matches_needs() */
     bool names_nodes;   /* and this, if a task log or the tasks' data depend on where tasks run */
+    bool has_gangs;     /* and this, if some task takes several slots */
 
     struct sim_moment grow;
     uint32_t grow_to;

@@ -247,6 +247,15 @@ void sim_add_busy_slots(struct sim *sim, int64_t slots)
     power_add_slots(&sim_engine_of(sim)->power, slots, sim->now);
 }
 
+bool sim_pool_slots(struct sim *sim)
+{
+    const struct scenario *scenario = sim->scenario;
+    bool pools = !sim_meters_nodes(sim) && !scenario->names_nodes && !scenario->matches_needs &&
+                 sim->nodes == sim->nodes_max;
+    sim_engine_of(sim)->announces_slots &= !pools;
+    return pools;
+}
+
 void sim_sleep(struct sim *sim, uint32_t node)
 {
     sim->node_states[node].mode = NODE_ASLEEP;

@@ -12,8 +12,9 @@ struct job {
     uint64_t waiting; /* both count slots, not tasks */
     uint64_t running;
 
-    /* Only under a scheduler that has decide(). */
     TAILQ_ENTRY(job) link;
+
+    /* Only under a scheduler that has decide(). */
     uint64_t number;                     /* that of its first task */
     TAILQ_HEAD(task_list, task) waiters; /* by arrival, but a killed task goes first */
     struct task_list runners;            /* in order of start */
@@ -48,7 +49,7 @@ struct sim {
     uint64_t free_slots; /* those of sleeping nodes too */
     uint64_t waiting;    /* tasks */
     uint64_t job_count;
-    struct job_list jobs; /* by arrival; only under a scheduler that has decide() */
+    struct job_list jobs; /* by arrival; a scheduler may rely on it if it has decide() */
 
     /* No time will pass. Nodes may sleep and tasks run that the scheduler was never offered. */
     bool is_snapshot;
@@ -192,6 +193,11 @@ void sim_set_usage(struct sim *sim, uint32_t node, double cpus);
  * how many the busy slots of the whole cluster have risen. */
 bool sim_meters_nodes(const struct sim *sim);
 void sim_add_busy_slots(struct sim *sim, int64_t slots);
+
+/* Call this from create(). If it returns true, the trace has gangs and nothing depends on where
+ * they run. The scheduler must then count the slots itself and use sim_pack(), and next() is not
+ * called for new slots. */
+bool sim_pool_slots(struct sim *sim);
 
 /* Only a node that is awake and has no tasks can sleep, and only one that sleeps can be woken.
  * Waking takes the node's wake-up time, at its idle power. */

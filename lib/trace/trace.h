@@ -56,7 +56,7 @@ struct trace_shape {
     bool has_use;         /* that of some task was measured */
     bool is_batch;        /* it is a few whole jobs, and no sample of a stream of work */
     bool is_batch_log;    /* it is a batch system's log, or has requested times or recorded waits */
-    bool has_objects;     /* some task of a file has an `object` */
+    bool has_objects;     /* some task may have an `object` */
     bool has_exclusive;   /* some task shares its nodes with no other */
     uint32_t nodes_max;   /* the highest `nodes` of a task */
     uint64_t tasks_with_requested;

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "base/fifo.h"
+#include "sim/placement/gang_pool.h"
 #include "sim/placement/matching.h"
 #include "sim/placement/rate_limiter.h"
 
@@ -13,6 +14,7 @@
 struct pull {
     struct rate_limiter limiter;
     struct matching *matching; /* if it is not NULL, it has the tasks and the idle slots */
+    struct gang_pool *gangs;   /* and so does this */
     pull_filter *suits;
     const void *context;
     int64_t poll;
@@ -42,6 +44,7 @@ void *pull_create(struct sim *sim, double packet_rate, pull_filter *suits, const
     pull->matching = sim->scenario->matches_needs ? matching_create(sim) : NULL;
     if (pull->matching && pull->poll)
         error_no(sim_fail(sim), "--poll is not modelled for tasks that are matched by their needs");
+    pull->gangs = suits || pull->poll ? NULL : gang_pool_create(sim, pull->limiter);
     return pull;
 }
 
@@ -52,6 +55,7 @@ void pull_destroy(struct sim *sim)
         fifo_free(&pull->queues[i]);
     fifo_free(&pull->idle);
     matching_destroy(pull->matching);
+    gang_pool_destroy(pull->gangs);
 }
 
 /* Removes and returns the first task that suits `node`, or NULL. The skipped tasks keep their
@@ -226,12 +230,19 @@ static void on_request(struct sim *sim, void *item, uint32_t node)
 
 void pull_offer(struct sim *sim, struct task *task)
 {
-    sim_send(sim, on_task, task, 0);
+    const struct pull *pull = sim->state;
+    if (pull->gangs)
+        gang_pool_offer(sim, pull->gangs, task);
+    else
+        sim_send(sim, on_task, task, 0);
 }
 
 void pull_next(struct sim *sim, uint32_t node, const struct task *finished)
 {
-    if (finished)
+    const struct pull *pull = sim->state;
+    if (pull->gangs)
+        gang_pool_finish(sim, pull->gangs, finished);
+    else if (finished)
         sim_send(sim, on_request, NULL, node);
     else
         handle_request(sim, NULL, node);

@@ -172,6 +172,7 @@ static void find_shape(struct generator *generator)
     struct trace *trace = &generator->trace;
     struct trace_shape *shape = &trace->shape;
     *shape = (struct trace_shape){.tasks = generator->options.tasks,
+                                  .has_objects = generator->options.objects > 0,
                                   .cpus_max = 1,
                                   .tasks_are_jobs = generator->options.job_size == 1};
     bool can_be_zero = distribution_can_be_zero(generator->distribution);
