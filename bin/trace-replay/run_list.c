@@ -319,9 +319,15 @@ static bool add_scenario(struct run_list *runs, struct run_list_run run, struct 
                                                                : add_sizes(runs, run, error);
 }
 
-/* Notes the rows that were left out, for a reader of the page. stderr already has the reasons. */
-static void note_lost_rows(struct run_list *runs, const struct workload *workload)
+/* Notes what was assumed of the file and left out of it, for a reader of the page. stderr already
+ * has that. */
+static void note_reading(struct run_list *runs, const struct workload *workload)
 {
+    for (struct span rest = buf_span(&workload->trace->origin.notes), note;
+         words_next(&rest, &note);) {
+        AUTO_FREE char *text = escape_to_name(note);
+        buf_printf(&runs->warnings, "%s: %s%c", workload->label, text, 0);
+    }
     const struct skip_counts *left_out = &workload->trace->origin.left_out;
     uint64_t rows = 0;
     for (size_t i = 0; i < left_out->count; i++)
@@ -340,7 +346,7 @@ static bool add_source(struct run_list *runs, const char *path, size_t cell, str
     if (!(workload = workload_load(&runs->workloads, workload, paced, error)))
         return false;
     if (cell == 0)
-        note_lost_rows(runs, workload);
+        note_reading(runs, workload);
     for (size_t i = 0; i < runs->scheduler_count; i++) {
         if (!suits(runs, scheduler_at(runs, i), workload->trace))
             continue;
@@ -381,7 +387,7 @@ bool run_list_measure_baseline(const struct run_list_run *run, struct buf *out, 
 {
     struct result_figures figures;
     result_clear_figures(&figures);
-    if (!baseline_measure(&run->scenario, run->workload->trace, &figures, error))
+    if (!baseline_measure(&run->scenario, run->workload->trace, &figures, NULL, error))
         return false;
     struct run_list_baseline known = {figures.recorded, figures.baseline, true, true};
     buf_add(out, (struct span){(const char *)&known, sizeof known});
@@ -393,7 +399,7 @@ static bool add_baseline(const struct run_list *runs, const struct run_list_run 
 {
     const struct run_list_baseline *shared = &runs->baselines[run->baseline - 1];
     if (!shared->is_known)
-        return baseline_measure(&run->scenario, run->workload->trace, figures, error);
+        return baseline_measure(&run->scenario, run->workload->trace, figures, NULL, error);
     figures->recorded = shared->recorded;
     figures->baseline = shared->baseline;
     return true;

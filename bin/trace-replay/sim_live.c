@@ -130,7 +130,8 @@ static struct result *simulate(struct request *run, const char *log_path, struct
     /* A sweep would leave this scenario out, but here the user asked for it alone. */
     if (!result && error->status == STATUS_NO)
         error->status = STATUS_BAD_INPUT;
-    bool done = result && baseline_measure(&run->scenario, run->trace, &result->figures, error);
+    bool done = result && baseline_measure(&run->scenario, run->trace, &result->figures,
+                                           status_line_show, error);
     if (done)
         demand_measure(&run->scenario, run->trace, &result->figures);
     if ((!log || output_finish(log, done, error)) && done)

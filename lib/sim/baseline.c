@@ -62,9 +62,10 @@ static struct result_distribution recorded_waits(struct trace *trace)
 
 /* A scheduler that cannot run the log on its own machine leaves the waits unknown. */
 static bool simulate(const struct scenario *own, struct trace *log,
-                     struct result_baseline *baseline, struct error *error)
+                     struct result_baseline *baseline, progress_reporter *progress,
+                     struct error *error)
 {
-    struct result *result = run_scenario(own, log, NULL, NULL, error);
+    struct result *result = run_scenario(own, log, NULL, progress, error);
     if (!result)
         return error->status == STATUS_NO;
     baseline->wait_s = result->figures.wait_s;
@@ -73,7 +74,8 @@ static bool simulate(const struct scenario *own, struct trace *log,
 }
 
 bool baseline_measure(const struct scenario *asked, struct trace *trace,
-                      struct result_figures *figures, struct error *error)
+                      struct result_figures *figures, progress_reporter *progress,
+                      struct error *error)
 {
     struct trace *log = more_load_original(trace);
     if (!log->shape.is_batch_log || !log->shape.tasks)
@@ -90,7 +92,7 @@ bool baseline_measure(const struct scenario *asked, struct trace *trace,
     figures->recorded.wait_s = recorded_waits(log);
     if (log == trace && is_run_of(figures, asked, &own))
         baseline->wait_s = figures->wait_s;
-    else if (!simulate(&own, log, baseline, error))
+    else if (!simulate(&own, log, baseline, progress, error))
         return false;
     double ratio = baseline_ratio(figures);
     baseline->doubtful = isnan(ratio) ? NAN : fmax(ratio, 1 / ratio) > BASELINE_DOUBTFUL;
@@ -122,7 +124,9 @@ char *baseline_verdict(const struct result_figures *figures)
 {
     double ratio = baseline_ratio(figures);
     if (isnan(figures->recorded.wait_s.mean))
-        return mem_strdup("The log records no waits, so the simulation cannot be checked.");
+        return mem_strdup(
+            "The log records no waits, so the simulation cannot be checked. If its "
+            "submit times are really start times, the simulated waits are too short.");
     if (isnan(ratio))
         return mem_strdup("This scheduler cannot run the log on its own machine, so the simulation "
                           "cannot be checked.");

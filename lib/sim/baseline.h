@@ -9,9 +9,10 @@
 struct scenario baseline_scenario(const struct scenario *asked, struct trace *trace);
 
 /* Fills in `recorded` and `baseline` for a batch log. If it records waits, that takes a simulation,
- * unless `figures` are already those of a run of the baseline. */
+ * unless `figures` are already those of a run of the baseline. `progress` may be NULL. */
 bool baseline_measure(const struct scenario *asked, struct trace *trace,
-                      struct result_figures *figures, struct error *error);
+                      struct result_figures *figures, progress_reporter *progress,
+                      struct error *error);
 
 /* Returns how many times longer the recorded mean wait is than the simulated one, or NAN. A minute
  * is added to both, since a batch system may take that long to start a job on an idle machine. */

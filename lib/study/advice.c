@@ -7,7 +7,6 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/number.h"
-#include "study/demand.h"
 #include "study/size_search.h"
 
 struct named_offset {
@@ -81,6 +80,11 @@ json_t *advice_search_to_json(const struct advice_goal *goal, uint32_t least_nod
 static const json_t *search_member(const struct study_run *run, const char *key)
 {
     return json_object_get(json_object_get(run->result->document, ADVICE_SEARCH_KEY), key);
+}
+
+bool advice_is_about_nodes(const struct advice *advice)
+{
+    return advice->axis & study_find(advice->study, span_of("nodes"));
 }
 
 bool advice_is_about_size(const struct advice *advice)
@@ -188,7 +192,7 @@ struct advice_steps advice_list_steps(const struct advice *advice, const struct 
     for (size_t i = 0; i < steps.count; i++)
         steps.each[i] = evaluate(advice, &groups.groups[i]);
     qsort(steps.each, steps.count, sizeof *steps.each, compare_costs);
-    if (advice->axis != study_find(advice->study, span_of("nodes")))
+    if (!advice_is_about_nodes(advice))
         return steps;
     for (struct advice_pick *step = steps.each, *end = step + steps.count; step < end; step++) {
         double reach = step->run->result->figures.nodes + SIZE_SEARCH_NEIGHBOURS;
@@ -216,37 +220,51 @@ static size_t count_traces(const struct advice *advice, const struct study_group
     return traces.count;
 }
 
-const struct result_figures *advice_baseline(const struct advice *advice,
-                                             const struct advice_case *one)
+const struct result_figures *advice_baseline(const struct advice_case *one)
 {
     const struct result_figures *figures = &one->picks[0].run->result->figures;
-    return !isnan(figures->baseline.nodes) && count_traces(advice, one->runs) == 1 ? figures : NULL;
+    return !isnan(figures->baseline.nodes) && one->traces.count == 1 ? figures : NULL;
 }
 
-bool advice_find_binding(const struct advice *advice, const struct advice_case *one,
-                         enum result_resource *binding)
+char *advice_name_trace(const struct advice *advice, const struct study_run *run)
+{
+    const struct study *study = advice->study;
+    study_set settings = advice->case_settings | (study->varying & study->roles[STUDY_TRACE]);
+    return study_label(study, run, settings & ~study_find(study, span_of("more-load")));
+}
+
+struct demand_binding advice_binding(const struct advice *advice, const struct advice_case *one)
 {
     const struct advice_pick *best = &one->picks[0];
     const struct result_json *result = (best->met && one->below ? one->below : best)->run->result;
-    *binding = demand_binding(&result->figures);
     /* A result may lack `demand` though its nodes have other limits, as one with --load does. */
-    return advice_is_about_size(advice) &&
-           (!isnan(result->figures.demand[RESULT_CPUS].peak) || best->is_searched ||
-            !(json_object_get(result->settings, "gpus") ||
-              json_object_get(result->settings, "memory_bytes")));
+    bool is_known = !isnan(result->figures.demand[RESULT_CPUS].peak) || best->is_searched ||
+                    !(json_object_get(result->settings, "gpus") ||
+                      json_object_get(result->settings, "memory_bytes"));
+    return is_known && advice_is_about_size(advice) ? demand_find_binding(&result->figures)
+                                                    : (struct demand_binding){0};
+}
+
+double advice_more_load(const struct advice *advice, const struct advice_case *one)
+{
+    study_set setting = study_find(advice->study, span_of("more-load"));
+    return setting && one->traces.count == 1
+               ? fmax(0, study_value(one->picks[0].run, setting)->number)
+               : 0;
 }
 
 static void find_steps(const struct advice *advice, struct advice_case *one)
 {
     struct study_group runs = group_like(one->runs, one->picks[0].run, advice->choices);
     one->steps = advice_list_steps(advice, &runs);
+    one->traces = group_split(&runs, advice->study->roles[STUDY_TRACE]);
     free(runs.runs);
-    const struct result_figures *log = advice_baseline(advice, one);
+    const struct result_figures *log = advice_baseline(one);
     for (const struct advice_pick *step = one->steps.each;
          step < one->steps.each + one->steps.count; step++) {
         if (step->cost < one->picks[0].cost)
             one->below = step;
-        if (log && advice_is_about_size(advice) &&
+        if (log && advice_is_about_nodes(advice) &&
             step->cost == log->baseline.nodes * log->baseline.slots)
             one->today = step;
     }
@@ -357,6 +375,7 @@ void advice_destroy(struct advice *advice)
         free(advice->cases[i].picks);
         free(advice->cases[i].at_answer.runs);
         free(advice->cases[i].steps.each);
+        group_free(&advice->cases[i].traces);
     }
     free(advice->cases);
     group_free(&advice->groups);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/options.h"
+#include "study/demand.h"
 #include "study/study.h"
 
 struct advice_goal {
@@ -54,6 +55,7 @@ struct advice_case {
     struct advice_steps steps;       /* of the best candidate */
     const struct advice_pick *below; /* the step that costs next less than the best pick, or NULL */
     const struct advice_pick *today; /* the step on a batch log's own machine, or NULL */
+    struct groups traces;            /* the runs of the best candidate, by trace */
     struct study_group at_answer;    /* the runs at the size or load of the best pick */
 };
 
@@ -76,7 +78,8 @@ struct advice {
 struct advice *advice_create(const struct study *study, const struct advice_goal *goal);
 void advice_destroy(struct advice *advice);
 
-/* Returns whether the axis is the number of nodes, or of their slots. */
+/* These return whether the axis is the number of nodes, or either that or their slots. */
+bool advice_is_about_nodes(const struct advice *advice);
 bool advice_is_about_size(const struct advice *advice);
 
 /* The runs must be of one candidate. The caller frees `each`. */
@@ -84,9 +87,13 @@ struct advice_steps advice_list_steps(const struct advice *advice, const struct 
 
 /* Returns the figures that hold the baseline of a case, or NULL if it is of no batch log, or of
  * several. */
-const struct result_figures *advice_baseline(const struct advice *advice,
-                                             const struct advice_case *one);
+const struct result_figures *advice_baseline(const struct advice_case *one);
 
-/* Finds the resource that binds just below the answer's size. Returns false if it is unknown. */
-bool advice_find_binding(const struct advice *advice, const struct advice_case *one,
-                         enum result_resource *binding);
+/* Returns what tells a run's baseline from the others, in words. The caller frees them. */
+char *advice_name_trace(const struct advice *advice, const struct study_run *run);
+
+/* Returns the resources that bind just below the answer's size, or none if that is unknown. */
+struct demand_binding advice_binding(const struct advice *advice, const struct advice_case *one);
+
+/* Returns the share of work that --more-load added to a case, or 0. */
+double advice_more_load(const struct advice *advice, const struct advice_case *one);

@@ -122,6 +122,9 @@ static void write_neighbours(struct buf *out, const struct advice_case *one)
     }
     if (is_exact(one))
         buf_printf(out, " The next %d sizes meet the goal too.", SIZE_SEARCH_NEIGHBOURS);
+    else if (advice_baseline(one) && !best->is_searched && one->below &&
+             nodes_of(one->below) < nodes_of(best) - 1)
+        buf_add_text(out, " With --goal and no --nodes, sweep finds the exact size.");
     if (smaller)
         buf_printf(out, " It is also met on %.0f, but not on every size from there on.",
                    nodes_of(smaller));
@@ -129,37 +132,59 @@ static void write_neighbours(struct buf *out, const struct advice_case *one)
         buf_printf(out, " It is missed again on %.0f nodes.", nodes_of(larger));
 }
 
-const char *answer_name_resource(enum result_resource resource)
+char *answer_name_resources(struct demand_binding binding)
 {
     static const char *const names[RESULT_RESOURCES] = {"cpus", "memory", "GPUs", "whole nodes"};
-    return names[resource];
+    struct buf text = {0};
+    for (size_t i = 0; i < binding.count; i++)
+        buf_printf(&text, "%s%s",
+                   i == 0                  ? ""
+                   : i + 1 < binding.count ? ", "
+                                           : " and ",
+                   names[binding.each[i]]);
+    return buf_text(&text);
 }
 
 /* It goes without saying for a trace whose tasks take nothing but slots. */
 static void write_binding(struct buf *out, const struct advice *advice,
                           const struct advice_case *one)
 {
-    enum result_resource binding = RESULT_CPUS;
+    struct demand_binding binding = advice_binding(advice, one);
     const struct result_figures *figures = &one->picks[0].run->result->figures;
-    if (advice_find_binding(advice, one, &binding) &&
-        (advice_baseline(advice, one) || !isnan(figures->demand[RESULT_CPUS].peak)))
-        buf_printf(out, " The resource that binds is %s.", answer_name_resource(binding));
+    AUTO_FREE char *names = answer_name_resources(binding);
+    if (binding.count && (advice_baseline(one) || !isnan(figures->demand[RESULT_CPUS].peak)))
+        buf_printf(out, " The %s %s.",
+                   binding.count > 1 ? "resources that bind are" : "resource that binds is", names);
 }
 
-static void write_log(struct buf *out, const struct advice *advice, const struct advice_case *one)
+static bool is_doubtful(const struct advice_case *one)
+{
+    for (size_t i = 0; i < one->traces.count; i++)
+        if (group_any_above(&one->traces.groups[i], RESULT_FIGURE(baseline.doubtful), 0))
+            return true;
+    return false;
+}
+
+static void write_size_of_log(struct buf *out, const struct advice *advice,
+                              const struct advice_case *one)
 {
     const struct advice_pick *best = &one->picks[0];
-    const struct result_figures *log = advice_baseline(advice, one);
     if (one->today && one->today->cost == best->cost) {
         buf_add_text(out, " That is the log's own machine.");
     } else if (one->today) {
         write_count(out, "On the log's own", nodes_of(one->today), "node");
         buf_printf(out, ", %s is %s.", advice->goal_name, outcome_of(advice, one->today).text);
     }
+}
+
+static void write_caveats(struct buf *out, const struct advice_case *one)
+{
+    const struct advice_pick *best = &one->picks[0];
+    const struct result_figures *log = advice_baseline(one);
     if (best->unfit > 0)
         buf_printf(out, " This leaves out %.0f job%s no node.", best->unfit,
                    best->unfit == 1 ? " that fits" : "s that fit");
-    if (log && log->baseline.doubtful > 0)
+    if (is_doubtful(one))
         buf_add_text(out, " This advice is doubtful, since the simulation does not give the waits "
                           "that the log records.");
     else if (log && best->met && baseline_ratio(log) > BASELINE_AGREES)
@@ -204,9 +229,13 @@ char *answer_write(const struct advice *advice, const struct advice_case *one)
         write_equals(&out, advice, one);
     else
         buf_add_text(&out, " Try more nodes, or another --goal.");
-    if (best->met && advice->axis == study_find(advice->study, span_of("nodes")))
+    if (best->met && advice_is_about_nodes(advice))
         write_neighbours(&out, one);
     write_binding(&out, advice, one);
-    write_log(&out, advice, one);
+    write_size_of_log(&out, advice, one);
+    if (advice_more_load(advice, one) > 0)
+        buf_printf(&out, " All this is with %s more work.",
+                   unit_format(advice_more_load(advice, one), UNIT_SHARE).text);
+    write_caveats(&out, one);
     return buf_text(&out);
 }

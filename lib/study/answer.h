@@ -6,5 +6,5 @@
 /* Returns the answer for one case, as a line of several sentences. The caller frees it. */
 char *answer_write(const struct advice *advice, const struct advice_case *one);
 
-/* Returns a resource's name, as in "GPUs". */
-const char *answer_name_resource(enum result_resource resource);
+/* Returns the names of the resources, as in "GPUs and cpus". The caller frees them. */
+char *answer_name_resources(struct demand_binding binding);

@@ -127,14 +127,26 @@ static bool is_above(double a, double b)
     return a > b * (1 + 1e-9) + 1e-9;
 }
 
-enum result_resource demand_binding(const struct result_figures *figures)
+static bool is_scarcer(struct result_demand a, struct result_demand b)
 {
-    enum result_resource binding = RESULT_CPUS;
-    for (enum result_resource r = RESULT_CPUS + 1; r < RESULT_RESOURCES; r++) {
-        struct result_demand one = figures->demand[r], most = figures->demand[binding];
-        if (is_above(one.delay_s, most.delay_s) ||
-            (!is_above(most.delay_s, one.delay_s) && is_above(one.peak, most.peak)))
-            binding = r;
+    return is_above(a.delay_s, b.delay_s) ||
+           (!is_above(b.delay_s, a.delay_s) && is_above(a.peak, b.peak));
+}
+
+struct demand_binding demand_find_binding(const struct result_figures *figures)
+{
+    static const enum result_resource order[] = {RESULT_GPUS, RESULT_MEMORY, RESULT_CPUS,
+                                                 RESULT_WHOLE_NODES};
+    const struct result_demand *demand = figures->demand;
+    struct demand_binding binding = {0};
+    for (const enum result_resource *r = order; r < order + ARRAY_LENGTH(order); r++) {
+        if (isnan(demand[*r].peak))
+            continue;
+        if (!binding.count || is_scarcer(demand[*r], demand[binding.each[0]]))
+            binding = (struct demand_binding){{*r}, 1};
+        /* Whole nodes bind only if the tasks do not fill them with any resource. */
+        else if (*r != RESULT_WHOLE_NODES && !is_scarcer(demand[binding.each[0]], demand[*r]))
+            binding.each[binding.count++] = *r;
     }
-    return binding;
+    return binding.count ? binding : (struct demand_binding){{RESULT_CPUS}, 1};
 }

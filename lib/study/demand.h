@@ -11,6 +11,11 @@ uint32_t demand_nodes_of(const struct scenario *scenario, const struct trace_tas
 void demand_measure(const struct scenario *scenario, struct trace *trace,
                     struct result_figures *figures);
 
-/* Returns the resource whose shortage delays tasks most, or else the one with the highest peak.
- * That is the cpus for figures without `demand`. */
-enum result_resource demand_binding(const struct result_figures *figures);
+struct demand_binding {
+    enum result_resource each[RESULT_RESOURCES];
+    size_t count;
+};
+
+/* Returns the resource whose shortage delays tasks most, or else the one with the highest peak, and
+ * any that tie with it. That is the cpus for figures without `demand`. */
+struct demand_binding demand_find_binding(const struct result_figures *figures);

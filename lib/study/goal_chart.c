@@ -17,17 +17,13 @@ static double x_of(const struct advice *advice, const struct advice_pick *pick)
     return study_value(pick->run, advice->axis)->number;
 }
 
-static bool is_by_nodes(const struct advice *advice)
-{
-    return advice->axis == study_find(advice->study, span_of("nodes"));
-}
-
 /* Returns the log's own machine in nodes like those of the answer, or NAN. */
 static double today_of(const struct advice *advice, const struct advice_case *one)
 {
-    const struct result_figures *log = advice_baseline(advice, one);
-    return log && is_by_nodes(advice) ? log->baseline.nodes * log->baseline.slots / log->slots
-                                      : NAN;
+    const struct result_figures *log = advice_baseline(one);
+    return log && advice_is_about_nodes(advice)
+               ? log->baseline.nodes * log->baseline.slots / log->slots
+               : NAN;
 }
 
 static struct curves *start(const struct advice *advice, const struct advice_case *one,
@@ -35,8 +31,9 @@ static struct curves *start(const struct advice *advice, const struct advice_cas
 {
     struct curves *curves = curves_create(title);
     const struct study_setting *axis = study_setting(advice->study, advice->axis);
-    const struct result_figures *log = advice_baseline(advice, one);
-    const char *x = log && log->slots == 1 && is_by_nodes(advice) ? "processors" : axis->name;
+    const struct result_figures *log = advice_baseline(one);
+    const char *x =
+        log && log->slots == 1 && advice_is_about_nodes(advice) ? "processors" : axis->name;
     curves_add_panel(curves,
                      &(struct curves_panel){.x = {x, axis->unit, AXIS_AUTO},
                                             .y = {advice->goal_name, advice->goal.unit, scale}});
@@ -104,14 +101,17 @@ static void add_today(struct curves *curves, const struct advice *advice,
         curves, "recorded in the log",
         (struct curves_point){
             .x = today,
-            .y = advice_goal_among(&advice->goal, &advice_baseline(advice, one)->recorded.wait_s)});
+            .y = advice_goal_among(&advice->goal, &advice_baseline(one)->recorded.wait_s)});
 }
 
 void goal_chart_draw(struct buf *out, const struct advice *advice, const struct advice_case *one)
 {
     AUTO_FREE char *title = mem_printf("The %s as the %s grows", advice->goal_name,
                                        advice_is_about_size(advice) ? "cluster" : "load");
-    struct curves *curves = start(advice, one, title, AXIS_AUTO);
+    /* A linear axis would press the goal against its bottom. */
+    bool is_wide = advice->goal.limit > 0 &&
+                   group_any_above(one->runs, advice->goal.figure, 4 * advice->goal.limit);
+    struct curves *curves = start(advice, one, title, is_wide ? AXIS_LOG : AXIS_AUTO);
     struct window window = choose_window(advice, one);
     AUTO(group_free) struct groups candidates = group_split(one->runs, advice->choices);
     for (size_t i = 0; i < candidates.count; i++) {
@@ -134,7 +134,8 @@ void goal_chart_draw_neighbours(struct buf *out, const struct advice *advice,
         double x = x_of(advice, &one->steps.each[i]);
         inside += x >= window.low && x <= window.high;
     }
-    if (!is_by_nodes(advice) || !one->picks[0].met || inside <= 2 * SIZE_SEARCH_NEIGHBOURS)
+    if (!advice_is_about_nodes(advice) || !one->picks[0].met ||
+        inside <= 2 * SIZE_SEARCH_NEIGHBOURS)
         return;
     struct curves *curves = start(advice, one, "The sizes next to the answer", AXIS_LINEAR);
     add_steps(curves, advice, &one->steps, window);

@@ -21,11 +21,6 @@ static char *name_pick(const struct advice_pick *pick)
     return name_size(figures->nodes, figures->slots, !isnan(figures->baseline.nodes));
 }
 
-static bool is_by_nodes(const struct advice *advice)
-{
-    return advice->axis && advice->axis == study_find(advice->study, span_of("nodes"));
-}
-
 /* Returns a goal on waits as in "99% of jobs start within", or any other by its name. */
 static char *phrase_goal(const struct advice *advice)
 {
@@ -36,7 +31,7 @@ static char *phrase_goal(const struct advice *advice)
                   {RESULT_FIGURE(wait_s.p90), "90% of"},
                   {RESULT_FIGURE(wait_s.p99), "99% of"},
                   {RESULT_FIGURE(wait_s.max), "all"}};
-    const char *noun = advice_baseline(advice, advice->cases) ? "jobs" : "tasks";
+    const char *noun = advice_baseline(advice->cases) ? "jobs" : "tasks";
     struct unit_text limit = unit_format_to(advice->goal.limit, advice->goal.unit, 6);
     for (size_t i = 0; i < ARRAY_LENGTH(shares); i++)
         if (shares[i].figure == advice->goal.figure)
@@ -46,14 +41,26 @@ static char *phrase_goal(const struct advice *advice)
     return mem_printf("the %s stays within %s", advice->goal_name, limit.text);
 }
 
+/* Returns words such as ", with 20% more work", or none. The caller frees them. */
+static char *name_more_load(const struct advice *advice, const struct advice_case *one,
+                            const char *lead)
+{
+    double share = advice_more_load(advice, one);
+    return share > 0 ? mem_printf("%s %s more work", lead, unit_format(share, UNIT_SHARE).text)
+                     : mem_strdup("");
+}
+
 char *html_lead_title(const struct advice *advice)
 {
-    if (advice->groups.count > 1 || !is_by_nodes(advice))
+    if (!advice_is_about_nodes(advice))
         return mem_strdup("Trace replay");
+    AUTO_FREE char *goal = phrase_goal(advice);
+    if (advice->groups.count > 1)
+        return mem_printf("The size at which %s", goal);
     const struct advice_pick *best = &advice->cases[0].picks[0];
     AUTO_FREE char *size = name_pick(best);
-    AUTO_FREE char *goal = phrase_goal(advice);
-    return best->met ? mem_printf("With %s, %s", size, goal)
+    AUTO_FREE char *more = name_more_load(advice, advice->cases, " and");
+    return best->met ? mem_printf("With %s%s, %s", size, more, goal)
                      : mem_printf("No size that was tried meets the goal that %s", goal);
 }
 
@@ -72,7 +79,9 @@ static void add_today(struct buf *out, const struct advice *advice, const struct
     AUTO_FREE char *detail =
         outcome ? mem_printf("simulated %s", outcome)
                 : mem_printf("of %.0f slots in all", log->baseline.nodes * log->baseline.slots);
-    page_add_fact(out, (struct page_fact){.label = "Today", .value = size, .detail = detail});
+    AUTO_FREE char *more = name_more_load(advice, one, ", with");
+    AUTO_FREE char *label = mem_printf("Today%s", more);
+    page_add_fact(out, (struct page_fact){.label = label, .value = size, .detail = detail});
 }
 
 static void add_needed(struct buf *out, const struct advice *advice, const struct advice_case *one,
@@ -92,18 +101,17 @@ static void add_needed(struct buf *out, const struct advice *advice, const struc
 
 static void add_binding(struct buf *out, const struct advice *advice, const struct advice_case *one)
 {
-    enum result_resource binding = RESULT_CPUS;
-    if (!advice_find_binding(advice, one, &binding))
+    struct demand_binding binding = advice_binding(advice, one);
+    if (!binding.count)
         return;
     const struct result_figures *figures = &one->picks[0].run->result->figures;
+    double peak = figures->demand[binding.each[0]].peak;
+    AUTO_FREE char *names = answer_name_resources(binding);
     AUTO_FREE char *detail =
-        isnan(figures->demand[binding].peak)
+        isnan(peak)
             ? mem_printf("%s busy at that size", unit_format(figures->utilization, UNIT_SHARE).text)
-            : mem_printf("peak demand of %s at that size",
-                         unit_format(figures->demand[binding].peak, UNIT_SHARE).text);
-    page_add_fact(out, (struct page_fact){.label = "The resource that binds",
-                                          .value = answer_name_resource(binding),
-                                          .detail = detail});
+            : mem_printf("peak demand of %s at that size", unit_format(peak, UNIT_SHARE).text);
+    page_add_fact(out, (struct page_fact){.label = "What binds", .value = names, .detail = detail});
 }
 
 static void add_trust(struct buf *out, const struct result_figures *log)
@@ -126,9 +134,9 @@ static void add_trust(struct buf *out, const struct result_figures *log)
 void html_lead_add_facts(struct buf *out, const struct advice *advice,
                          const struct advice_case *one)
 {
-    if (!is_by_nodes(advice))
+    if (!advice_is_about_nodes(advice))
         return;
-    const struct result_figures *log = advice_baseline(advice, one);
+    const struct result_figures *log = advice_baseline(one);
     page_open(out, PAGE_ROW);
     if (log)
         add_today(out, advice, one, log);
@@ -139,11 +147,26 @@ void html_lead_add_facts(struct buf *out, const struct advice *advice,
     page_close(out);
 }
 
-static void add_baseline(struct buf *out, const struct result_figures *log)
+void html_lead_add_cases(struct buf *out, const struct advice *advice)
+{
+    enum { CASES_MAX = 8 };
+    if (!advice_is_about_nodes(advice) || advice->groups.count > CASES_MAX)
+        return;
+    page_open(out, PAGE_ROW);
+    for (size_t i = 0; i < advice->groups.count; i++) {
+        const struct advice_pick *best = &advice->cases[i].picks[0];
+        AUTO_FREE char *size = best->met ? name_pick(best) : mem_strdup("not met");
+        AUTO_FREE char *outcome = name_outcome(advice, best);
+        page_add_fact(out, (struct page_fact){advice->cases[i].name, size, outcome, !best->met});
+    }
+    page_close(out);
+}
+
+static void add_baseline(struct buf *out, const struct result_figures *log, const char *name)
 {
     AUTO_FREE char *machine = baseline_describe(log);
     AUTO_FREE char *verdict = baseline_verdict(log);
-    page_add(out, PAGE_TEXT, "The log's own machine has %s.", machine);
+    page_add(out, PAGE_TEXT, "%s%sThe log's own machine has %s.", name, *name ? ": " : "", machine);
     struct text_table table;
     if (baseline_table(&table, log))
         page_add_table(out, &table);
@@ -191,13 +214,16 @@ static void add_sizes_between(struct buf *out, const struct advice *advice,
 void html_lead_add_evidence(struct buf *out, const struct advice *advice,
                             const struct advice_case *one, bool has_chart)
 {
-    const struct result_figures *log = advice_baseline(advice, one);
     page_open(out, PAGE_ROW);
     if (has_chart && advice->axis)
         goal_chart_draw(out, advice, one);
     page_open(out, PAGE_BOX);
-    if (log)
-        add_baseline(out, log);
+    for (size_t i = 0; i < one->traces.count; i++) {
+        const struct study_run *run = one->traces.groups[i].runs[0];
+        AUTO_FREE char *name = one->traces.count > 1 ? advice_name_trace(advice, run) : NULL;
+        if (!isnan(run->result->figures.baseline.nodes))
+            add_baseline(out, &run->result->figures, name ?: "");
+    }
     if (one->today && one->today->cost != one->picks[0].cost && one->today->run_count == 1)
         add_sizes_between(out, advice, one);
     page_close(out);

@@ -148,10 +148,10 @@ static void add_case(struct buf *out, const struct advice *advice, size_t index)
         page_add(out, PAGE_TEXT, "There are too many to draw. Choose some with report --where.");
 }
 
-static void add_tables(struct buf *out, const struct study *study)
+static void add_tables(struct buf *out, const struct advice *advice)
 {
     struct report_sheet sheet = {0};
-    if (report_table_over_traces(&sheet, study)) {
+    if (report_table_over_traces(&sheet, advice->study)) {
         page_add(out, PAGE_HEADING, "Over traces and seeds");
         page_add(out, PAGE_TEXT,
                  "Tracemed and tracetail are each trace's p50 and p99 slowdown. Here are their "
@@ -163,7 +163,7 @@ static void add_tables(struct buf *out, const struct study *study)
              "A task waits from submission to start. Its slowdown is its wait, storage delay and "
              "run time, over its run time. In an overloaded run, tasks came faster than they were "
              "started, so its waits grow with the length of the trace.");
-    report_table_of_runs(&sheet, study);
+    report_table_of_runs(&sheet, advice);
     page_add_table(out, &sheet.table);
 }
 
@@ -177,6 +177,8 @@ void html_report_write(struct buf *out, const struct advice *advice, struct span
              *common ? ": " : "", common);
     if (advice->groups.count == 1)
         html_lead_add_facts(out, advice, advice->cases);
+    else
+        html_lead_add_cases(out, advice);
     for (size_t i = 0; i < advice->groups.count; i++) {
         AUTO_FREE char *answer = answer_write(advice, &advice->cases[i]);
         page_add(out, PAGE_ANSWER, "%s", answer);
@@ -187,6 +189,6 @@ void html_report_write(struct buf *out, const struct advice *advice, struct span
         html_lead_add_evidence(out, advice, advice->cases, has_charts(advice, 0));
     for (size_t i = 0; i < advice->groups.count; i++)
         add_case(out, advice, i);
-    add_tables(out, study);
+    add_tables(out, advice);
     page_end(out);
 }

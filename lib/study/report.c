@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/mem.h"
+#include "base/strmap.h"
 #include "io/json_document.h"
 #include "sim/baseline.h"
 #include "study/answer.h"
@@ -64,19 +65,31 @@ static void end_row(struct report_sheet *sheet)
     buf_free(&sheet->row);
 }
 
-void report_table_of_runs(struct report_sheet *sheet, const struct study *study)
+static bool has_column(size_t figure, bool has_makespan)
 {
+    for (size_t i = 0; i < ARRAY_LENGTH(measures); i++)
+        if (measures[i].figure == figure)
+            return true;
+    return has_makespan && figure == RESULT_FIGURE(makespan_s);
+}
+
+void report_table_of_runs(struct report_sheet *sheet, const struct advice *advice)
+{
+    const struct study *study = advice->study;
     study_set settings = or_scheduler(study, study->varying);
     bool sized = study_find(study, span_of("utilization"));
     if (sized)
         settings &= ~study_find(study, span_of("nodes"));
     /* What counts for a batch is when it ends. */
     bool timed = study_is_of_batches(study);
-    AUTO_FREE char *layout = mem_printf("%.*srrrrrrl", sized + timed, "rr");
+    /* The goal's figure comes last, so that the other columns keep their places. */
+    bool adds_goal = !has_column(advice->goal.figure, timed);
+    AUTO_FREE char *layout = mem_printf("%.*srrrrrrl", sized + timed + adds_goal, "rrr");
     begin(sheet, study, settings, layout);
     buf_printf(&sheet->row, "%s%s", sized ? "nodes\t" : "", timed ? "makespan\t" : "");
     for (size_t i = 0; i < ARRAY_LENGTH(measures); i++)
         buf_printf(&sheet->row, "%s\t", measures[i].heading);
+    buf_add_text(&sheet->row, adds_goal ? advice->goal_name : "");
     end_row(sheet);
     for (const struct study_run *run = study->runs; run < study->runs + study->all.count; run++) {
         add_settings(&sheet->row, run, settings);
@@ -90,6 +103,9 @@ void report_table_of_runs(struct report_sheet *sheet, const struct study *study)
             double value = result_figure(&run->result->figures, measures[i].figure);
             buf_printf(&sheet->row, "%s\t", unit_format(value, measures[i].unit).text);
         }
+        double limited = result_figure(&run->result->figures, advice->goal.figure);
+        if (adds_goal)
+            buf_printf(&sheet->row, "%s\t", unit_format(limited, advice->goal.unit).text);
         buf_add_text(&sheet->row, run->result->overloaded ? "overloaded" : "");
         end_row(sheet);
     }
@@ -207,22 +223,28 @@ bool report_table_of_picks(struct report_sheet *sheet, const struct advice *advi
     return true;
 }
 
-static void write_baselines(struct buf *out, const struct advice *advice)
+/* Cases that differ only in the load share a baseline, which is written once. */
+static void write_baselines(struct buf *out, const struct advice *advice,
+                            const struct advice_case *one, struct strmap *written)
 {
-    for (const struct advice_case *one = advice->cases; one < advice->cases + advice->groups.count;
-         one++) {
-        const struct result_figures *log = advice_baseline(advice, one);
-        if (!log)
+    for (size_t i = 0; i < one->traces.count; i++) {
+        const struct study_run *run = one->traces.groups[i].runs[0];
+        if (isnan(run->result->figures.baseline.nodes))
             continue;
-        buf_printf(out, "\n%s%s", one->name, *one->name ? ": " : "");
-        baseline_write(out, log);
+        AUTO_FREE char *name = advice_name_trace(advice, run);
+        AUTO(buf_free) struct buf text = {0};
+        buf_printf(&text, "\n%s%s", name, *name ? ": " : "");
+        baseline_write(&text, &run->result->figures);
+        if (!strmap_get(written, buf_span(&text)))
+            buf_add(out, buf_span(&text));
+        strmap_add(written, buf_span(&text), 0);
     }
 }
 
 void report_write_text(struct buf *out, const struct advice *advice, struct span warnings)
 {
     struct report_sheet sheet = {0};
-    report_table_of_runs(&sheet, advice->study);
+    report_table_of_runs(&sheet, advice);
     text_table_finish(&sheet.table, out);
     if (report_table_over_traces(&sheet, advice->study)) {
         buf_add_text(out, "\nSlowdown over traces and seeds:\n");
@@ -241,7 +263,9 @@ void report_write_text(struct buf *out, const struct advice *advice, struct span
             text_table_finish(&sheet.table, out);
         }
     }
-    write_baselines(out, advice);
+    AUTO(strmap_free) struct strmap written = {0};
+    for (size_t i = 0; i < advice->groups.count; i++)
+        write_baselines(out, advice, &advice->cases[i], &written);
     buf_add_byte(out, '\n');
     for (size_t i = 0; i < advice->groups.count; i++) {
         AUTO_FREE char *answer = answer_write(advice, &advice->cases[i]);
@@ -302,13 +326,15 @@ static json_t *case_to_json(const struct advice *advice, const struct advice_cas
                                                                 advice->choices | advice->axis),
                                                "value", json_real(pick->value), "met", pick->met));
     AUTO_FREE char *answer = answer_write(advice, one);
-    enum result_resource binding = RESULT_CPUS;
-    bool binds = advice_find_binding(advice, one, &binding);
-    json_t *log = advice_baseline(advice, one) ? one->picks[0].run->result->document : NULL;
-    return json_pack("{so ss so ss? sO* sO*}", "settings",
+    struct demand_binding binding = advice_binding(advice, one);
+    json_t *binds = json_array();
+    for (size_t i = 0; i < binding.count; i++)
+        json_array_append_new(binds, json_string(resources[binding.each[i]]));
+    json_t *log = advice_baseline(one) ? one->picks[0].run->result->document : NULL;
+    return json_pack("{so ss so so sO* sO*}", "settings",
                      settings_to_json(advice->study, one->runs->runs[0], advice->case_settings),
-                     "answer", answer, "best", picks, "binds", binds ? resources[binding] : NULL,
-                     "recorded", json_object_get(log, "recorded"), "baseline",
+                     "answer", answer, "best", picks, "binds", binds, "recorded",
+                     json_object_get(log, "recorded"), "baseline",
                      json_object_get(log, "baseline"));
 }
 

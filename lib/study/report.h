@@ -13,7 +13,7 @@ struct report_sheet {
 };
 
 /* Makes a table with a row for each run. */
-void report_table_of_runs(struct report_sheet *sheet, const struct study *study);
+void report_table_of_runs(struct report_sheet *sheet, const struct advice *advice);
 
 /* The next three return false, and make no table, if it would say nothing. This one has the
  * quartiles of the p50 and p99 slowdown (tracemed and tracetail) over each scenario's traces. */

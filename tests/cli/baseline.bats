@@ -75,6 +75,18 @@ each() {
     done
 }
 
+@test "an answer that pools several logs shows each, and is doubtful if one is" {
+    make_log 40000
+    mv log.swf slow.swf
+    make_log 4000
+    said=$(trace-replay sweep log.swf slow.swf --utilization 0.4,0.9 --goal wait=2h --html page.html)
+    for form in "$said" "$(sed "s/&#39;/'/g" page.html)"; do
+        has "$form" "log.swf: The log's own machine"
+        has "$form" "slow.swf: The log's own machine"
+        has "$form" 'This advice is doubtful'
+    done
+}
+
 @test "seconds of recorded wait on an idle machine are no disagreement" {
     make_log 20 20
     sed -i 's/MaxProcs: 4/MaxProcs: 8/' log.swf
@@ -112,7 +124,10 @@ each() {
 @test "each share of more load has its own answer, beside the log's own baseline" {
     make_weeks
     trace-replay sweep weeks --goal wait=10m --more-load 0,100% -o out >said
-    has "$(cat said)" 'more-load 100%: Use backfill'
+    grep '^more-load 100%: Use backfill.* with 100% more work\.' said
+    same "$(grep -c "^The log's own machine has" said)" 1
+    has "$(trace-replay report out --where more-load=1 --html -)" 'processors and 100% more work, 99% of jobs'
+    same "$(trace-replay report out --html - | grep -c '^<p class="fact">more-load')" 2
     trace-replay report out --json | jq -e '.advice | .[0].best[0].settings.nodes < .[1].best[0].settings.nodes and
         .[0].baseline == .[1].baseline and .[0].recorded == .[1].recorded'
     trace-replay sweep weeks --nodes 9 --more-load 50% --seed 1,2 | jq -c 'del(.id)' >direct

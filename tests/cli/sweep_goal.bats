@@ -53,7 +53,9 @@ six_jobs() {
     cmp one.html seven.html
     same "$(trace-replay report one)" "$(cat said)"
     same "$(trace-replay report one --goal wait=10m)" "$(cat said)"
-    has "$(trace-replay report one --goal wait=1h)" 'within 1 h'
+    other=$(trace-replay report one --goal wait.mean=1h)
+    has "$other" 'keeps wait mean within 1 h'
+    has "$(head -n 1 <<<"$other")" 'slowdown p99  wait mean'
     same "$(jq -r .scheduler one | uniq | xargs)" 'backfill falcon'
 }
 
@@ -100,10 +102,24 @@ six_jobs() {
         # shellcheck disable=SC2086
         six_jobs $needs >six
         trace-replay sweep six "${node[@]}" --goal wait=0 -o out >said
-        same "$(trace-replay report out --json | each '.advice[] | .best[0].settings.nodes, .binds')" "$nodes $resource"
+        same "$(trace-replay report out --json | each '.advice[] | .best[0].settings.nodes, .binds[]')" "$nodes $resource"
         grep -i "The resource that binds is $resource\." said
         same "$(trace-replay sim six "${node[@]}" "$more" --nodes $((nodes - 1)) --json | each .wait_s.max)" 0
     done
+}
+
+@test "resources that run out together are all named" {
+    six_jobs 4 200 4 >six
+    said=$(trace-replay sweep six --memory 256GiB --goal wait=0)
+    has "$said" 'on 6 nodes of 4 slots and 4 GPUs'
+    has "$said" 'The resources that bind are GPUs and cpus.'
+}
+
+@test "the page tells what was assumed of the log" {
+    six_jobs 1 1 0 | jq -c '.partition = .job | del(.requested_s) | .recorded_wait_s = 0' >mixed
+    trace-replay sweep mixed --goal wait=0 --html page.html >/dev/null
+    grep '^<p class="warning">mixed: the log mixes partitions' page.html
+    grep '^<p class="warning">mixed: it has no requested times' page.html
 }
 
 @test "a burst of a scarce resource binds, though the cpus are busier" {

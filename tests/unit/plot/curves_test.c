@@ -26,4 +26,25 @@ TEST(what_has_no_points_is_not_drawn)
     buf_free(&out);
 }
 
-RUN_TESTS(cmocka_unit_test(what_has_no_points_is_not_drawn))
+TEST(marks_widen_the_axes_and_small_values_get_no_decades)
+{
+    struct buf out = {0};
+    struct curves *curves = curves_create("marked");
+    curves_add_panel(curves, &(struct curves_panel){.y.unit = UNIT_SECONDS});
+    curves_add_point(curves, "a", (struct curves_point){.x = 10, .y = 3600});
+    curves_add_point(curves, "a", (struct curves_point){.x = 20, .y = 0.001});
+    curves_mark_x(curves, 80, "<far>");
+    curves_mark_x(curves, NAN, "nowhere");
+    curves_mark_y(curves, 86400, "high");
+    curves_compress_below(curves, 60);
+    assert_true(curves_finish(curves, 0, &out));
+    assert_contains(buf_text(&out), ">&#60;far&#62;<");
+    assert_contains(out.data, ">80<");
+    assert_contains(out.data, ">1 d<");
+    assert_contains(out.data, ">1 min<");
+    assert_false(strstr(out.data, "nowhere") || strstr(out.data, ">1 s<"));
+    buf_free(&out);
+}
+
+RUN_TESTS(cmocka_unit_test(what_has_no_points_is_not_drawn),
+          cmocka_unit_test(marks_widen_the_axes_and_small_values_get_no_decades))
