@@ -146,7 +146,7 @@ $(LIBRARY) $(SUPPORT):
 	@rm -f $@ && $(AR) rcsP $@ $^
 
 # Nothing refers to a simulated scheduler, so an archive would leave it out. Each registers itself.
-$(BUILD)/bin/trace-replay $(FUZZERS) $(BUILD)/tests/bench/quincy_solve \
+$(BUILD)/bin/trace-replay $(FUZZERS) $(filter $(BUILD)/tests/bench/quincy_%,$(BENCHERS)) \
     $(filter $(BUILD)/tests/unit/sim% $(BUILD)/tests/unit/study%,$(C_TESTS)): $(call objects,$(wildcard lib/sim/schedulers/*.c))
 
 # For a test that the manual's scheduler needs no more than its one file.
@@ -156,6 +156,7 @@ $(EXTENDED): $(call objects,examples/shortest_first.c $(call sources,bin/trace-r
 $(BUILD)/tests/%: private EXTRA_LIBS = $(TEST_LIBS)
 $(BUILD)/tests/bench/peer_load: private EXTRA_LIBS = -lgearman
 $(BUILD)/tests/bench/simgrid_queue: private EXTRA_LIBS = -lsimgrid
+$(BUILD)/tests/bench/quincy_graph: private EXTRA_LIBS = -Wl,--wrap=mincost_improve
 
 define link
 @mkdir -p $(@D)

@@ -1,20 +1,16 @@
-/* GLPK's out-of-kilter method starts from zero flow and prices, and scans all arcs at each step.
- * (Its RELAX-IV aborts in GLPK 5.) So it gets only the residual arcs that can lie on a negative
- * cycle, with costs reduced by the distances from or to a hub. Few arcs are then out of kilter. */
+/* The cheapest flow is the given one plus the cheapest circulation in its residual graph. That is
+ * sought only among the arcs that can lie on a negative cycle, with costs reduced by the distances
+ * from or to a hub. If the given flow is near the optimum, few of those costs are negative. */
 #include "graph/mincost.h"
 
-#include <glpk.h>
-#include <math.h>
-#include <stddef.h>
 #include <sys/param.h>
 
 #include "base/fifo.h"
 #include "base/mem.h"
-#include "graph/solver.h"
+#include "graph/circulation.h"
 
-/* Cost scaling. GLPK takes a step for each price that it tries, and coarse costs need fewer. So if
- * much flow must move, or prices could overflow, the first rounds drop each cost's low bits. */
-enum { MUCH_FLOW = 500, BITS_A_ROUND = 6, SHIFT_MAX = 30 };
+/* The search for distances only saves time, so it may take no more steps than this for each arc. */
+enum { STEPS_AN_ARC = 16 };
 
 #define NO_PATH INT64_MAX
 
@@ -25,7 +21,7 @@ struct residual {
 
 struct distances {
     int64_t *lengths; /* by vertex */
-    bool are_least;   /* false if an arc was ignored because it closed a negative cycle */
+    bool are_least;   /* false if the search met a negative cycle, or ran out of steps */
 };
 
 /* The residual graph. Its arc number 2i adds to the flow of arc i, and 2i + 1 subtracts from it. */
@@ -36,16 +32,6 @@ struct problem {
     uint32_t count;
     struct distances from_hub;
     struct distances to_hub;
-    bool is_backward; /* the distances to the hub are the better prices */
-    uint64_t to_move; /* the flow that is out of kilter at those prices */
-};
-
-/* GLPK reads and writes doubles, though they must be whole. */
-struct glpk_arc {
-    double capacity;
-    double cost;
-    double flow;
-    uint32_t number;
 };
 
 struct edge {
@@ -64,6 +50,7 @@ struct search {
     struct edge *edges;
     struct fifo queue;
     uint32_t origin;
+    int64_t steps_left;
     struct distances found;
 };
 
@@ -80,9 +67,9 @@ static void group_edges(struct search *search, const struct problem *problem, bo
             (struct edge){arc->ends[!backward], arc->length};
 }
 
-static bool lies_on_path(const struct search *search, uint32_t vertex, uint32_t end)
+static bool lies_on_path(struct search *search, uint32_t vertex, uint32_t end)
 {
-    while (end != vertex && end != search->origin)
+    for (; end != vertex && end != search->origin; search->steps_left--)
         end = search->vertices[end].parent;
     return end == vertex;
 }
@@ -92,9 +79,11 @@ static void relax_edges(struct search *search, uint32_t from)
     int64_t *lengths = search->found.lengths;
     for (uint32_t i = search->vertices[from].first; i < search->vertices[from + 1].first; i++) {
         struct edge edge = search->edges[i];
+        search->steps_left--;
         if (lengths[from] + edge.length >= lengths[edge.to] || edge.to == search->origin)
             continue;
-        if (lengths[edge.to] != NO_PATH && lies_on_path(search, edge.to, from)) {
+        if (lengths[edge.to] != NO_PATH &&
+            (search->steps_left < 0 || lies_on_path(search, edge.to, from))) {
             search->found.are_least = false;
             continue;
         }
@@ -109,7 +98,8 @@ static void relax_edges(struct search *search, uint32_t from)
 
 /* Returns the shortest distances from `origin`, or to it if `backward`. No path passes through
  * `origin`. It is the queue-based form of Bellman-Ford, which allows negative lengths and revisits
- * only vertices whose distance has fallen. */
+ * only vertices whose distance has fallen. Once it has no steps left, it only finds the vertices
+ * that it has not yet reached. */
 static struct distances find_distances(const struct problem *problem, uint32_t origin,
                                        bool backward)
 {
@@ -118,6 +108,7 @@ static struct distances find_distances(const struct problem *problem, uint32_t o
         .vertices = mem_array(struct vertex, (size_t)graph->vertex_count + 1),
         .edges = mem_resize(NULL, problem->count, sizeof(struct edge)),
         .origin = origin,
+        .steps_left = STEPS_AN_ARC * (int64_t)problem->count,
         .found = {mem_resize(NULL, graph->vertex_count, sizeof(int64_t)), true},
     };
     group_edges(&search, problem, backward);
@@ -152,7 +143,7 @@ static uint32_t residual_capacity(const struct mincost *graph, uint32_t number)
     return number % 2 ? arc->flow : arc->capacity - arc->flow;
 }
 
-static void list_residuals(struct problem *problem, int shift)
+static void list_residuals(struct problem *problem)
 {
     const struct mincost *graph = problem->graph;
     problem->residuals = mem_resize(NULL, 2 * (size_t)graph->arc_count, sizeof *problem->residuals);
@@ -161,11 +152,10 @@ static void list_residuals(struct problem *problem, int shift)
         const struct mincost_arc *arc = &graph->arcs[number / 2];
         if (!residual_capacity(graph, number))
             continue;
-        int32_t cost = arc->cost / (1 << shift);
         problem->numbers[problem->count] = number;
-        problem->residuals[problem->count++] = number % 2
-                                                   ? (struct residual){{arc->to, arc->from}, -cost}
-                                                   : (struct residual){{arc->from, arc->to}, cost};
+        problem->residuals[problem->count++] =
+            number % 2 ? (struct residual){{arc->to, arc->from}, -arc->cost}
+                       : (struct residual){{arc->from, arc->to}, arc->cost};
     }
 }
 
@@ -198,7 +188,8 @@ static int64_t reduced_cost(const struct problem *problem, uint32_t i, bool back
     return residual->length + prices[residual->ends[backward]] - prices[residual->ends[!backward]];
 }
 
-static uint64_t out_of_kilter(const struct problem *problem, bool backward)
+/* Returns the capacity of the arcs whose reduced cost is negative. */
+static uint64_t negative_capacity(const struct problem *problem, bool backward)
 {
     uint64_t flow = 0;
     for (uint32_t i = 0; i < problem->count; i++)
@@ -207,119 +198,45 @@ static uint64_t out_of_kilter(const struct problem *problem, bool backward)
     return flow;
 }
 
-/* Returns a bound on GLPK's 32-bit sums. Compilers optimise away its own overflow test, and it then
- * never returns. Each rise of its prices brings some negative cost that much nearer to 0, so no
- * price exceeds the sum of the negative costs' magnitudes. */
-static double largest_sum(const struct problem *problem)
+static uint32_t renumber(uint32_t *known, uint32_t *count, uint32_t vertex)
 {
-    double price = 0;
-    double largest_cost = 0;
+    return (known[vertex] ?: (known[vertex] = ++*count)) - 1;
+}
+
+/* With the distances to the hub as prices, all arcs are reversed. */
+static bool add_circulation(const struct problem *problem, bool backward)
+{
+    AUTO_FREE struct circulation_arc *arcs = mem_resize(NULL, problem->count, sizeof *arcs);
+    AUTO_FREE uint32_t *known = mem_array(uint32_t, problem->graph->vertex_count);
+    uint32_t vertex_count = 0;
     for (uint32_t i = 0; i < problem->count; i++) {
-        double cost = (double)reduced_cost(problem, i, problem->is_backward);
-        price += MAX(-cost, 0);
-        largest_cost = MAX(largest_cost, fabs(cost));
+        arcs[i].from = renumber(known, &vertex_count, problem->residuals[i].ends[backward]);
+        arcs[i].to = renumber(known, &vertex_count, problem->residuals[i].ends[!backward]);
+        arcs[i].capacity = residual_capacity(problem->graph, problem->numbers[i]);
+        arcs[i].cost = reduced_cost(problem, i, backward);
     }
-    return price + largest_cost;
-}
-
-static int glpk_vertex(glp_graph *glpk, int *known, uint32_t vertex)
-{
-    return known[vertex] ?: (known[vertex] = glp_add_vertices(glpk, 1));
-}
-
-/* With distances to the hub, all arcs are reversed. GLPK then searches from the hub either way,
- * which keeps its prices from drifting upward. */
-static glp_graph *build_glpk_graph(const struct problem *problem)
-{
-    bool backward = problem->is_backward;
-    solver_prepare();
-    glp_graph *glpk = glp_create_graph(0, sizeof(struct glpk_arc));
-    AUTO_FREE int *known = mem_array(int, problem->graph->vertex_count);
+    if (!circulation_solve(arcs, problem->count, vertex_count))
+        return false;
     for (uint32_t i = 0; i < problem->count; i++) {
-        int from = glpk_vertex(glpk, known, problem->residuals[i].ends[backward]);
-        int to = glpk_vertex(glpk, known, problem->residuals[i].ends[!backward]);
-        *(struct glpk_arc *)glp_add_arc(glpk, from, to)->data =
-            (struct glpk_arc){.capacity = residual_capacity(problem->graph, problem->numbers[i]),
-                              .cost = (double)reduced_cost(problem, i, backward),
-                              .number = problem->numbers[i]};
+        uint32_t number = problem->numbers[i];
+        problem->graph->arcs[number / 2].flow += number % 2 ? -arcs[i].flow : arcs[i].flow;
     }
-    return glpk;
-}
-
-static bool solve(const struct problem *problem)
-{
-    glp_graph *glpk = build_glpk_graph(problem);
-    bool solved = glp_mincost_okalg(glpk, -1, -1, offsetof(struct glpk_arc, capacity),
-                                    offsetof(struct glpk_arc, cost), NULL,
-                                    offsetof(struct glpk_arc, flow), -1) == 0;
-    for (int vertex = 1; solved && vertex <= glpk->nv; vertex++) {
-        for (const glp_arc *at = glpk->v[vertex]->out; at; at = at->t_next) {
-            const struct glpk_arc *arc = at->data;
-            uint32_t flow = (uint32_t)arc->flow;
-            problem->graph->arcs[arc->number / 2].flow += arc->number % 2 ? -flow : flow;
-        }
-    }
-    glp_delete_graph(glpk);
-    return solved;
-}
-
-static struct problem prepare(struct mincost *graph, uint32_t hub, int shift)
-{
-    struct problem problem = {.graph = graph};
-    list_residuals(&problem, shift);
-    problem.from_hub = find_distances(&problem, hub, false);
-    problem.to_hub = find_distances(&problem, hub, true);
-    drop_useless(&problem);
-    uint64_t forward = out_of_kilter(&problem, false);
-    uint64_t backward = out_of_kilter(&problem, true);
-    problem.is_backward = backward < forward;
-    problem.to_move = MIN(backward, forward);
-    return problem;
-}
-
-static void release(struct problem *problem)
-{
-    free(problem->from_hub.lengths);
-    free(problem->to_hub.lengths);
-    free(problem->residuals);
-    free(problem->numbers);
-}
-
-static bool finish(struct problem problem)
-{
-    bool solved = !problem.to_move || (largest_sum(&problem) <= INT32_MAX && solve(&problem));
-    release(&problem);
-    return solved;
-}
-
-static int coarsest_shift(const struct mincost *graph)
-{
-    int shift = 0;
-    for (uint32_t i = 0; i < graph->arc_count; i++)
-        while (llabs(graph->arcs[i].cost) >> (shift + BITS_A_ROUND + 1))
-            shift += BITS_A_ROUND;
-    return shift;
-}
-
-static int first_shift(const struct problem *problem)
-{
-    if (problem->to_move >= MUCH_FLOW && problem->from_hub.are_least)
-        return coarsest_shift(problem->graph);
-    int shift = 0;
-    for (double sum = largest_sum(problem); ldexp(sum, -shift) > INT32_MAX && shift < SHIFT_MAX;)
-        shift += BITS_A_ROUND;
-    return shift;
+    return true;
 }
 
 bool mincost_improve(struct mincost *graph, uint32_t hub)
 {
-    struct problem problem = prepare(graph, hub, 0);
-    int shift = first_shift(&problem);
-    if (!shift)
-        return finish(problem);
-    release(&problem);
-    for (; shift >= 0; shift -= BITS_A_ROUND)
-        if (!finish(prepare(graph, hub, shift)))
-            return false;
-    return true;
+    struct problem problem = {.graph = graph};
+    list_residuals(&problem);
+    problem.from_hub = find_distances(&problem, hub, false);
+    problem.to_hub = find_distances(&problem, hub, true);
+    drop_useless(&problem);
+    uint64_t forward = negative_capacity(&problem, false);
+    uint64_t backward = negative_capacity(&problem, true);
+    bool solved = !MIN(forward, backward) || add_circulation(&problem, backward < forward);
+    free(problem.from_hub.lengths);
+    free(problem.to_hub.lengths);
+    free(problem.residuals);
+    free(problem.numbers);
+    return solved;
 }

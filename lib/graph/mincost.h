@@ -1,4 +1,4 @@
-/* Minimum-cost flow, by GLPK. The caller gives a feasible flow to start from, and the nearer that
+/* Minimum-cost flow. The caller gives a feasible flow to start from, and the nearer that
  * is to the optimum, the less time it takes. Vertices count from 0. */
 #pragma once
 
@@ -25,5 +25,6 @@ void mincost_add(struct mincost *graph, struct mincost_arc arc);
 
 /* Replaces the flow by the cheapest one with the same supplies. In the residual graph, every cycle
  * of negative cost must be reachable from `hub` and able to reach it. It is fastest if all of them
- * pass through the hub. Returns false if GLPK's sums of costs could overflow 32 bits. */
+ * pass through the hub. Returns false, and leaves the flow, if sums of costs could overflow 64
+ * bits. */
 bool mincost_improve(struct mincost *graph, uint32_t hub);

@@ -1,4 +1,4 @@
-/* Sets up GLPK, the library that lp.c and mincost.c solve their problems with. */
+/* Sets up GLPK, the library that lp.c solves its problems with. */
 #pragma once
 
 /* Call this before using GLPK. It silences GLPK, and makes its fatal errors, such as lack of

@@ -118,7 +118,7 @@ static bool solve_and_start(struct sim *sim, bool may_kill, bool is_eager)
         struct quincy_plan plan = {
             .sim = sim, .backlog = self->backlog, .may_kill = may_kill, .is_eager = is_eager};
         if (!quincy_plan_make(&plan))
-            return error_system(sim_fail(sim), "quincy's costs are too large for GLPK");
+            return error_system(sim_fail(sim), "quincy's costs are too large to add up");
         *self->solves += plan.solves;
         if (carry_out(sim, &plan))
             return true;

@@ -74,7 +74,6 @@ TEST(small_and_large_flows_are_improved_to_the_best)
         expect_best(random_graph(&seed, round % 2 ? 3 : 3000, round % 3));
 }
 
-/* Left to itself, GLPK never returns from some of these. */
 TEST(large_costs_do_not_overflow_the_prices)
 {
     uint64_t seed = 1;
@@ -84,6 +83,23 @@ TEST(large_costs_do_not_overflow_the_prices)
             graph.arcs[arc].cost = (int32_t)test_random(&seed, (4 + round % 4) << 28);
         expect_best(graph);
     }
+}
+
+/* Each vertex of a row improves the distances of all later ones, the last vertex first. So the
+ * search for distances runs out of steps, and may then rule no arc out. */
+TEST(a_saving_is_found_though_distances_are_not)
+{
+    enum { ROW = 300 };
+    struct mincost graph = {.vertex_count = ROW + 1};
+    for (uint32_t vertex = 1; vertex <= ROW; vertex++)
+        mincost_add(&graph, (struct mincost_arc){0, vertex, 1, 0, 0});
+    for (uint32_t vertex = 1; vertex < ROW; vertex++)
+        mincost_add(&graph, (struct mincost_arc){vertex, vertex + 1, 1, -1, 0});
+    mincost_add(&graph, (struct mincost_arc){ROW, 0, 1, ROW - 2, 0});
+    assert_true(mincost_improve(&graph, 0));
+    double supplies[ROW + 1] = {0};
+    assert_true(cost_of(&graph, supplies) == -1);
+    mincost_free(&graph);
 }
 
 TEST(a_saving_beyond_32_bits_is_found)
@@ -99,4 +115,5 @@ TEST(a_saving_beyond_32_bits_is_found)
 
 RUN_TESTS(cmocka_unit_test(small_and_large_flows_are_improved_to_the_best),
           cmocka_unit_test(large_costs_do_not_overflow_the_prices),
+          cmocka_unit_test(a_saving_is_found_though_distances_are_not),
           cmocka_unit_test(a_saving_beyond_32_bits_is_found))

@@ -7,10 +7,9 @@
 
 #include "base/clock.h"
 #include "graph/lp.h"
-#include "graph/mincost.h"
 #include "io/file.h"
 
-/* Far more rows or arcs than fit in a megabyte. */
+/* Far more rows than fit in a megabyte. */
 enum { MANY = 100000 };
 
 static void pose_large_program(void)
@@ -18,14 +17,6 @@ static void pose_large_program(void)
     struct lp *lp = lp_create();
     for (uint32_t i = 0; i < MANY; i++)
         lp_add_row(lp, 0, 1);
-}
-
-static void improve_large_flow(void)
-{
-    struct mincost graph = {.vertex_count = 2};
-    for (uint32_t i = 0; i < MANY; i++)
-        mincost_add(&graph, (struct mincost_arc){i % 2, 1 - i % 2, 1, -1, 0});
-    mincost_improve(&graph, 0);
 }
 
 static void assert_ends_for_memory(void (*work)(void))
@@ -56,7 +47,6 @@ static void assert_ends_for_memory(void (*work)(void))
 TEST(glpk_without_memory_ends_the_program_with_a_message)
 {
     assert_ends_for_memory(pose_large_program);
-    assert_ends_for_memory(improve_large_flow);
 }
 
 RUN_TESTS(cmocka_unit_test(glpk_without_memory_ends_the_program_with_a_message))
