@@ -6,14 +6,22 @@
 #include "base/mem.h"
 #include "cli/command_line.h"
 #include "commands.h"
+#include "io/escape.h"
 #include "io/status_line.h"
 #include "io/text_table.h"
 #include "trace/stats.h"
 #include "trace_source.h"
 
+enum { NAME_SIZE_MAX = 100 };
+
 static json_t *count_of(uint64_t count)
 {
     return json_integer((json_int_t)count);
+}
+
+static json_t *stated_count(uint32_t count)
+{
+    return count ? count_of(count) : json_null();
 }
 
 /* Returns the ratio, or null if there is nothing to divide by. */
@@ -22,20 +30,58 @@ static json_t *ratio_of(double amount, double whole)
     return whole > 0 ? json_real(amount / whole) : json_null();
 }
 
-static json_t *describe_durations(const struct trace_stats *stats, double total_s)
+static json_t *add_percentiles(json_t *object, const struct histogram *times)
 {
     static const struct {
         const char *key;
         double percent;
     } points[] = {{"p50", 50}, {"p90", 90}, {"p99", 99}, {"max", 100}};
-    json_t *object = json_pack("{sf so sf}", "total", total_s, "mean",
-                               ratio_of(total_s, (double)stats->durations.total), "min",
-                               clock_seconds(stats->shortest));
     for (size_t i = 0; i < ARRAY_LENGTH(points); i++) {
-        int64_t ns = (int64_t)histogram_percentile(&stats->durations, points[i].percent);
+        int64_t ns = (int64_t)histogram_percentile(times, points[i].percent);
         json_object_set_new(object, points[i].key, json_real(clock_seconds(ns)));
     }
     return object;
+}
+
+static json_t *describe_durations(const struct trace_stats *stats, double total_s)
+{
+    return add_percentiles(json_pack("{sf so sf}", "total", total_s, "mean",
+                                     ratio_of(total_s, (double)stats->durations.total), "min",
+                                     clock_seconds(stats->shortest)),
+                           &stats->durations);
+}
+
+/* Adds the keys that only a batch log has, each if the log tells of it. */
+static void describe_batch(json_t *document, const struct trace_shape *shape,
+                           const struct trace_stats *stats)
+{
+    const struct intern *names = &stats->partitions.names;
+    if (shape->machine.cpus || shape->machine.nodes)
+        json_object_set_new(document, "machine",
+                            json_pack("{so so}", "cpus", stated_count(shape->machine.cpus), "nodes",
+                                      stated_count(shape->machine.nodes)));
+    if (shape->tasks_with_requested)
+        json_object_set_new(
+            document, "requested_s",
+            json_pack("{so so so}", "tasks", count_of(shape->tasks_with_requested), "mean",
+                      ratio_of(stats->requested / SECOND, (double)shape->tasks_with_requested),
+                      "share_used", ratio_of(stats->duration_requested, stats->requested)));
+    if (stats->waits.total)
+        json_object_set_new(
+            document, "recorded_wait_s",
+            add_percentiles(json_pack("{so so}", "tasks", count_of(stats->waits.total), "mean",
+                                      ratio_of(stats->wait / SECOND, (double)stats->waits.total)),
+                            &stats->waits));
+    if (shape->nodes_max || stats->exclusive)
+        json_object_set_new(document, "nodes",
+                            json_pack("{so so}", "max", stated_count(shape->nodes_max),
+                                      "exclusive_tasks", count_of(stats->exclusive)));
+    json_t *partitions = names->count ? json_object() : NULL;
+    for (uint32_t i = 0; i < names->count; i++)
+        json_object_setn_new(partitions, intern_text(names, i).data, intern_text(names, i).size,
+                             count_of(stats->partitions.tasks[i]));
+    if (partitions)
+        json_object_set_new(document, "partitions", partitions);
 }
 
 static json_t *describe_use(const struct trace_stats *stats)
@@ -107,6 +153,7 @@ static json_t *describe(struct trace *trace, const struct trace_stats *stats)
     json_t *document = json_object();
     for (size_t i = 0; i < ARRAY_LENGTH(members); i++)
         json_object_set_new(document, members[i].key, members[i].value);
+    describe_batch(document, shape, stats);
     return document;
 }
 
@@ -115,7 +162,9 @@ static void write_value(struct buf *out, json_t *value)
     const char *key = NULL;
     json_t *member = NULL;
     json_object_foreach (value, key, member) {
-        buf_printf(out, "%s%s ", out->size ? ", " : "", key);
+        buf_add_text(out, out->size ? ", " : "");
+        escape_message(out, span_of(key), NAME_SIZE_MAX); /* it may be a partition's name */
+        buf_add_byte(out, ' ');
         write_value(out, member);
     }
     double number = json_number_value(value);
@@ -151,6 +200,7 @@ static bool report(struct trace *trace, bool as_json, struct error *error)
     bool done = trace_stats_compute(stats, trace, status_line_show, error);
     json_auto_t *document = done ? describe(trace, stats) : NULL;
     done = done && trace_check(trace, error);
+    partitions_free(&stats->partitions);
     status_line_clear();
     if (done && as_json) {
         /* Totals need more digits than other documents' nine. */

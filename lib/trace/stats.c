@@ -43,6 +43,17 @@ static void count_use(struct trace_stats *stats, const struct trace_task *task,
     }
 }
 
+static void count_batch(struct trace_stats *stats, const struct trace_task *task)
+{
+    stats->requested += (double)task->requested;
+    stats->duration_requested += task->requested ? (double)task->duration : 0;
+    stats->exclusive += task->is_exclusive;
+    if (task->has_recorded_wait) {
+        stats->wait += (double)task->recorded_wait;
+        histogram_add(&stats->waits, (uint64_t)task->recorded_wait);
+    }
+}
+
 static void gather(struct trace_stats *stats, struct trace *trace, struct sorter **sorters,
                    progress_reporter *progress)
 {
@@ -53,6 +64,9 @@ static void gather(struct trace_stats *stats, struct trace *trace, struct sorter
         if (progress && stats->durations.total % TRACE_PROGRESS_STEP == 0)
             progress("counting", stats->durations.total, trace->shape.tasks);
         count_task(stats, task);
+        count_batch(stats, task);
+        if (task->partition)
+            partitions_count(&stats->partitions, trace_row(trace)->batch.partition, 1);
         if (trace->shape.has_use)
             count_use(stats, task, trace_row(trace));
         if (task->job != job)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/histogram.h"
+#include "trace/partitions.h"
 #include "trace/trace.h"
 
 struct trace_stats {
@@ -23,6 +24,14 @@ struct trace_stats {
     int64_t shortest;
     struct histogram durations;
 
+    /* Of a batch log. The times are nanoseconds. */
+    struct histogram waits; /* as recorded */
+    double wait;
+    double requested;
+    double duration_requested; /* the durations of the tasks that have a requested time */
+    uint64_t exclusive;        /* tasks */
+    struct partitions partitions;
+
     /* Of the tasks whose use was measured. The times are nanoseconds of a cpu. */
     uint64_t measured;
     double cpu_time;
@@ -33,6 +42,7 @@ struct trace_stats {
     double memory_used;  /* by the same tasks */
 };
 
-/* Fills in `stats`, which must be zeroed. `progress` may be NULL. */
+/* Fills in `stats`, which must be zeroed, and whose `partitions` the caller frees. `progress` may
+ * be NULL. */
 bool trace_stats_compute(struct trace_stats *stats, struct trace *trace,
                          progress_reporter *progress, struct error *error);

@@ -62,7 +62,34 @@ real() {
     fails 2 'cyclic:5: the job has a dependency cycle' trace-replay stats cyclic --strict
 }
 
-@test "swf: -1 is unknown, 0 is a run time, and the header is not believed" {
+@test "alibaba2018: a task's time starts when its predecessors end, wherever their rows are" {
+    lines J4_2_3,1,a,1,Terminated,500,640,100,1 M1,2,b,1,Terminated,500,505,100,1 R2_1,1,a,1,Terminated,500,560,100,1 \
+        M1,1,a,1,Terminated,500,550,100,1 R3_1,1,a,1,Terminated,570,600,100,1 >log
+    same "$(trace-replay convert log --strict | jq -r '.job + .task + "=\(.duration_s)"' | xargs)" 'a4=40 b1=5 b1=5 a2=10 a1=50 a3=30'
+    same "$(trace-replay sim log --nodes 4 --json | jq '.makespan_s | round')" 140
+    lines M1,1,a,1,Terminated,500,550,100,1 R2_1,1,a,1,Terminated,500,540,100,1 >log
+    fails 0 'log:2: kept 1 task: it ends before a task that it waits for' trace-replay convert log
+}
+
+@test "alibaba2018: a start of 0 lies before the trace" {
+    lines M1,3,a,1,Terminated,0,90000,100,1 M1,1,b,1,Terminated,90000,90007,100,1 >log
+    fails 0 'log:1: left out 1 row: the task started before the trace begins' trace-replay convert log
+    same "$(printed | jq -c '[.job, .duration_s]')" '["b",7]'
+}
+
+@test "google2011: a task with an event that Google made up is counted" {
+    lines 5000000,,1,0,,0,u,0,0,,,, 6000000,,1,0,,1,u,0,0,,,, 9000000,2,1,0,,4,u,0,0,,,, >log
+    fails 0 'kept 1 task: the trace lost one of its events' trace-replay convert log
+}
+
+@test "joblog: a task that was skipped never ran, but one that timed out did" {
+    printf '%s\t' Seq Host Starttime JobRuntime Send Receive Exitval Signal >log
+    printf 'Command\n1\t:\t100\t5\t0\t0\t-1\t15\ta\n2\t:\t105\t0.000\t0\t0\t-1\t0\tb\n' >>log
+    fails 0 'log:3: left out 1 row: the task never ran' trace-replay convert log
+    same "$(printed | jq .duration_s)" 5
+}
+
+@test "swf: -1 is unknown, 0 is a run time, and the header's count of jobs is not believed" {
     reads swf.txt job,submit_s,duration_s,user,cpus,memory,requested_s,recorded_wait_s \
         1,0,60,7,4,4194304,100,5 2,10,0,,8,16777216,, 4,30,30,8,1,,,0
     noted 6 1 'the run time is unknown'

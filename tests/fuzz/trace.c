@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/mem.h"
+#include "base/scan.h"
 #include "io/csv.h"
 #include "trace/formats/read.h"
 #include "trace/formats/write.h"
@@ -30,6 +32,11 @@ static void compare(struct trace *trace, struct trace *again)
         REQUIRE(other && task->memory == other->memory);
         REQUIRE(memcmp(task, other, offsetof(struct trace_task, memory)) == 0);
         REQUIRE(task->cpus == other->cpus && task->priority == other->priority);
+        REQUIRE(task->requested >= 0 && task->requested <= TRACE_TIME_MAX);
+        REQUIRE(task->recorded_wait >= 0 && task->recorded_wait <= TRACE_TIME_MAX);
+        REQUIRE(task->has_recorded_wait == other->has_recorded_wait);
+        REQUIRE(task->nodes == other->nodes && task->nodes <= shape->nodes_max);
+        REQUIRE(task->is_exclusive == other->is_exclusive);
         const struct row_use *use = &trace_row(trace)->use, *use_again = &trace_row(again)->use;
         REQUIRE(task->gpus == other->gpus && task->gpus <= shape->gpus_max);
         REQUIRE(use->cpu_time == use_again->cpu_time && use->memory == use_again->memory);
@@ -64,12 +71,12 @@ static bool may_name_total(struct trace *trace)
     return false;
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static void read_and_compare(struct span text, const struct trace_read_options *options)
 {
     struct error error;
     int fd = -1;
-    char *path = fuzz_file((struct span){(const char *)data, size}, &fd);
-    struct trace *trace = trace_read(path, &(struct trace_read_options){0}, &error);
+    char *path = fuzz_file(text, &fd);
+    struct trace *trace = trace_read(path, options, &error);
     if (trace && trace->shape.tasks <= TASKS_MAX) {
         write_and_read(trace, TRACE_WRITE_JSONL);
         if (!may_name_total(trace))
@@ -78,5 +85,22 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     trace_close(trace);
     file_close(&fd);
     free(path);
+}
+
+/* A first line such as `--map cpus=cores` gives that option. */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct span text = {(const char *)data, size}, line;
+    struct trace_read_options options = {0};
+    const char **option = scan_text(&text, "--map ")         ? &options.map
+                          : scan_text(&text, "--columns ")   ? &options.columns
+                          : scan_text(&text, "--partition ") ? &options.partition
+                                                             : NULL;
+    AUTO_FREE char *value = NULL;
+    if (!option)
+        text = (struct span){(const char *)data, size};
+    else if (span_split(&text, '\n', &line))
+        *option = value = mem_strndup(line.data, line.size);
+    read_and_compare(text, &options);
     return 0;
 }

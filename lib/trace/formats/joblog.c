@@ -3,7 +3,7 @@
 #include "base/scan.h"
 #include "trace/formats/reader.h"
 
-enum { SEQ, HOST, START, RUN_TIME, KNOWN_COUNT, COLUMN_COUNT = 9 };
+enum { SEQ, HOST, START, RUN_TIME, KNOWN_COUNT, EXIT = 6, COLUMN_COUNT = 9 };
 
 static const struct table_column columns[] = {{"Seq", true, true},
                                               {.names = "Host"},
@@ -17,6 +17,16 @@ static bool recognise(struct reader *reader)
     const struct csv *row = &reader->table.row;
     return table_is_header(&reader->table, columns) ||
            (reader->options->format && row->separator == '\t' && reader_is_whole(row->cells[SEQ]));
+}
+
+/* falcon-submit logs a task that it skipped, or could not start, with an exit status of -1. GNU
+ * parallel gives that to a task that timed out, which has a run time. */
+static void add_task(struct reader *reader, struct row *row)
+{
+    if (!row->duration && span_is(reader->table.row.cells[EXIT], "-1"))
+        reader_skip(reader, "the task never ran");
+    else
+        reader_add(reader, row);
 }
 
 static void read_all(struct reader *reader)
@@ -36,7 +46,7 @@ static void read_all(struct reader *reader)
             reader_skip(reader, "the line does not have a number and 8 more columns");
         else if (reader_time(reader, table_cell(table, START), 9, &row.submit) &&
                  reader_time(reader, run_time, 9, &row.duration))
-            reader_add(reader, &row);
+            add_task(reader, &row);
     }
 }
 

@@ -246,6 +246,11 @@ static void take_line(struct parser *parser, struct span line)
     struct record *open = &parser->open;
     struct record *next = &parser->next;
     extend(parser, next, line);
+    /* A site that publishes its log may have replaced the ids with words. */
+    if (next->fit == SACCT_NO_ROW && next->cells.count == parser->layout.width &&
+        (!open->text.size || open->fit == SACCT_BAD_VALUES) && !parser->layout.is_fixed &&
+        sacct_layout_parse_date(next->fields[SACCT_SUBMIT], &(int64_t){0}))
+        next->fit = SACCT_BAD_VALUES;
     bool has_room = open->line_count < ROW_LINES_MAX && open->text.size < ROW_SIZE_MAX;
     if (next->fit == SACCT_NO_ROW && (!open->text.size || has_room)) {
         extend(parser, open, line);

@@ -149,6 +149,15 @@ bool sacct_layout_is_unset(struct span text)
            span_is(text, "Partition+");
 }
 
+/* As in 12, 12_3, 12_[4-9], 12+0 or 12.batch. */
+static bool is_id(struct span cell)
+{
+    uint32_t number = 0;
+    return scan_number(&cell, UINT32_MAX, &number) &&
+           (!cell.size ||
+            (memchr("_+.", cell.data[0], 3) && !field_has(cell, ' ') && !field_has(cell, '\n')));
+}
+
 static bool has_form(struct span cell, enum form form)
 {
     int64_t time = 0;
@@ -159,8 +168,7 @@ static bool has_form(struct span cell, enum form form)
         return form != ID && form != NEEDED_DATE && form != NEEDED_COUNT;
     switch (form) {
     case ID:
-        return isdigit((unsigned char)cell.data[0]) && !field_has(cell, ' ') &&
-               !field_has(cell, '\n');
+        return is_id(cell);
     case NEEDED_DATE:
     case DATE:
         return sacct_layout_is_unset(cell) || sacct_layout_parse_date(cell, &time);
