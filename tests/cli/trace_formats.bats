@@ -75,6 +75,8 @@ real() {
     lines M1,3,a,1,Terminated,0,90000,100,1 M1,1,b,1,Terminated,90000,90007,100,1 >log
     fails 0 'log:1: left out 1 row: the task started before the trace begins' trace-replay convert log
     same "$(printed | jq -c '[.job, .duration_s]')" '["b",7]'
+    echo M1,1,c,1,Terminated,90000,90007,n/a,1 >>log
+    fails 0 "log:3: left out 1 row: an amount of cpus or memory is not a number ('n/a')" trace-replay convert log
 }
 
 @test "google2011: a task with an event that Google made up is counted" {

@@ -83,7 +83,7 @@ swf() {
     fails 2 'cut short' trace-replay convert - < <(head -n 15 "$TRACES/batsim.json")
     fails 2 'expected the end of the workload' trace-replay convert - < <(cat "$TRACES/batsim.json" "$TRACES/batsim.json")
     fails 2 "a profile of the job is not defined ('p')" trace-replay convert - <<<'{"jobs":[{"id":1,"subtime":0,"res":1,"profile":"p"}]}'
-    fails 2 'needs a list of `jobs`' trace-replay convert - <<<'{"nb_res":4}'
+    fails 2 'a Batsim workload needs a list' trace-replay convert - <<<'{"nb_res":4}'
     same "$(trace-replay convert - <<<'{"submit_s":0,"duration_s":1,"profiles":2}' | jq .duration_s)" 1
 }
 
@@ -118,6 +118,7 @@ swf() {
     same "$(trace-replay sim log --partition gpu --json | jq -c '[.tasks, .trace_options.partition]')" '[1,"gpu"]'
     fails 2 "no task is in the partition 'gpus'; the log has cpu (2 tasks), gpu (1)" trace-replay convert log --partition cpu,gpus
     fails 2 'the log has no partitions' trace-replay convert - --partition a <<<$'job,submit_s,duration_s\na,0,1'
+    fails 2 'no row is usable: the duration is negative' trace-replay convert - --partition a <<<$'submit_s,duration_s,partition\n0,-1,a'
     fails 2 'are for a file' trace-replay gen --tasks 1 --duration 1 --rate 1 --partition a
 }
 
@@ -128,6 +129,7 @@ swf() {
     same "$(trace-replay convert log --speedup 2 | jq -c '[.requested_s, .recorded_wait_s]' | xargs)" '[20,0] [null,15]'
     same "$(trace-replay stats log --json | jq -c '[.requested_s, .recorded_wait_s.mean, .nodes]')" \
         '[{"tasks":1,"mean":40,"share_used":0.25},15,{"max":2,"exclusive_tasks":1}]'
+    same "$(printf '{"submit_s":0,"duration_s":1,"exclusive":%s}\n' true false '"Yes"' 0 | trace-replay convert - --strict | jq .exclusive | xargs)" 'node null node null'
     for bad in '"requested_s":-1' '"recorded_wait_s":-1' '"nodes":1.5' '"exclusive":"user"'; do
         fails 2 'no row is usable' trace-replay convert - <<<"{\"submit_s\":0,\"duration_s\":1,$bad}"
     done

@@ -41,6 +41,13 @@ gives() {
     fails 2 "table:6: some times are dates, and others numbers" trace-replay convert table --strict --map submit=at,duration=ran
 }
 
+@test "a spreadsheet's count of days needs its unit" {
+    lines at,end 45418.5,45418.75 >table
+    fails 2 "table:2: '45418.5' may be seconds, or a spreadsheet's count of days" trace-replay convert table --map start=at,end=end
+    gives start=at:d,end=end:d .duration_s 21600
+    gives start=at:s,end=end:s .duration_s 0.25
+}
+
 @test "a value that could mean two things is left out" {
     refused() { fails 2 "$1" trace-replay convert - --map submit=at,duration=ran <<<$'at\tran\n'"$2"; }
     refused 'neither a number nor as in 2024-03-01 09:30:00' $'05/06/2024 08:00:00\t1'

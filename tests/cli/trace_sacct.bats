@@ -31,7 +31,7 @@ gives() {
 
 @test "time limits, and the words and numbers that stand for none" {
     lines 'JobID|Submit|Elapsed|NCPUS|Timelimit' >log
-    for limit in 2-03:00:00 30:00 UNLIMITED Partition_Limit INVALID; do echo "$((++id))|$AT|01:00|1|$limit"; done >>log
+    for limit in 2-03:00:00 30:00 UNLIMITED Partition_Limit INVALID; do echo "$limit|$AT|01:00|1|$limit"; done >>log
     gives .requested_s 183600 1800 null null null
     lines 'JobID|Submit|Elapsed|NCPUS|TimelimitRaw' "1|$AT|01:00|1|90" "2|$AT|01:00|1|4294967295" >log
     gives .requested_s 5400 null
@@ -58,7 +58,7 @@ gives() {
 
 @test "ReqMem is for a cpu, a node or the job" {
     lines 'JobID|Submit|Elapsed|NCPUS|NNodes|ReqMem' >log
-    for memory in 100Mc 100Mn 100M 2147483748Mn 0n '0?'; do echo "$((++id))|$AT|01:00|8|2|$memory"; done >>log
+    for memory in 100Mc 100Mn 100M 2147483748Mn 0n '0?'; do echo "$memory|$AT|01:00|8|2|$memory"; done >>log
     gives '(.memory // 0) / 1048576' 800 200 100 800 0 0
 }
 
@@ -93,6 +93,11 @@ gives() {
 @test "a first line that would pass for a whole row is read with the rest of its text" {
     lines 'JobID|Submit|Elapsed|SubmitLine|NCPUS' "1|$AT|01:00|sbatch --wrap a|5" 'b|8' "2|$AT|01:00|c|2" >log
     gives .cpus 8 2
+}
+
+@test "a job that is named as a column is no header, and a heading may have digits" {
+    lines 'JobID|JobName|Submit|ElapsedRaw|NCPUS|Cost2020' '1|Submit|1714982400|60|1|a' '2|JobID|1714982400|60|2|b' >log
+    gives .cpus 1 2
 }
 
 @test "ids need not be numbers" {

@@ -44,6 +44,8 @@ static bool parse_percentage(struct reader *reader, struct span cell, int64_t mo
     int64_t millionths = 0;
     if (!reader_normalize(reader, &cell, TABLE_FRACTIONAL))
         return false;
+    if (cell.size && !reader_is_number(cell))
+        return reader_skip_value(reader, "an amount of cpus or memory is not a number", cell);
     if (decimal_parse(cell, 6, &millionths) && millionths > 0 && millionths <= most * million)
         *share = (double)millionths / (double)(100 * million);
     return true;

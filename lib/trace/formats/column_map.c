@@ -129,7 +129,8 @@ static bool choose_unit(struct column_map_key *entry, size_t key, struct span un
     enum column_map_kind kind = column_map_kind_of(key);
     struct span word = last_word(span_of(entry->heading));
     double factor = 0;
-    if (!unit.size && column_map_parse_unit(word, kind, &entry->unit) &&
+    entry->has_unit = unit.size || column_map_parse_unit(word, kind, &entry->unit);
+    if (!unit.size && entry->has_unit &&
         (csv_is_called(word, span_of("min")) || csv_is_called(word, span_of("m"))))
         return error_input(error,
                            "--map: the '%.*s' of %s may or may not be a unit; add one, as in "

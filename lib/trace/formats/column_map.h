@@ -24,6 +24,7 @@ struct column_map {
     struct column_map_key {
         size_t column;    /* in `columns`, or CSV_ABSENT */
         long double unit; /* in nanoseconds, in bytes, or as a factor */
+        bool has_unit;    /* the map or the heading states it */
         char *heading;    /* as it was typed, or NULL if the key was not mapped */
         char *name;       /* as the table reader compares it */
     } keys[COLUMN_MAP_KEY_COUNT];

@@ -121,6 +121,11 @@ struct span field_find(struct span list, char separator, const char *name)
     return span_of("");
 }
 
+bool field_may_be_days(int64_t ns)
+{
+    return ns >= 36526 * SECOND && ns < 73051 * SECOND;
+}
+
 bool field_is_digits(struct span text)
 {
     for (size_t i = 0; i < text.size; i++)

@@ -20,6 +20,10 @@ bool field_parse_amount(struct span text, double unit, double *amount);
 /* Returns the value of `name` in a list such as cpu=12,mem=8G, or empty text. */
 struct span field_find(struct span list, char separator, const char *name);
 
+/* A spreadsheet may save a date as its days since 1900, which would pass for seconds. Returns
+ * whether that many seconds, as days, fall in the years 2000 to 2099. */
+bool field_may_be_days(int64_t ns);
+
 bool field_is_digits(struct span text);
 bool field_has(struct span text, char byte);
 

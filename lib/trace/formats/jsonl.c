@@ -50,6 +50,11 @@ static const char *take_member(struct parser *parser)
         return json_scan_words(json, key == ROW_AFTER ? &native->after : &native->prefer)
                    ? NULL
                    : "`prefer` or `after` is not a list of names";
+    char first = json_scan_peek(json);
+    if (key == ROW_EXCLUSIVE && (first == 't' || first == 'f')) {
+        native->values[key] = span_of(first == 't' ? "true" : "false");
+        return json_scan_skip(json) ? NULL : not_json;
+    }
     if (!json_scan_text(json, &value))
         return json_scan_skip(json) ? "a value is neither a string nor a number" : not_json;
     if (key == ROW_PREFER)

@@ -82,8 +82,8 @@ static bool read_number(struct parser *parser, size_t key, struct span cell, lon
         number.size--;
     struct span suffix = span_skip(cell, number.size);
     number = scan_trim(number);
-    bool is_whole =
-        key == ROW_PRIORITY || key == ROW_NODES || (key == ROW_INPUT_BYTES && unit == 1);
+    bool is_whole = key == ROW_PRIORITY || key == ROW_NODES || unit < 0.01L ||
+                    (key == ROW_INPUT_BYTES && unit == 1);
     if (!reader_normalize(parser->reader, &number, is_whole ? TABLE_WHOLE : TABLE_FRACTIONAL))
         return false;
     int64_t exact = 0;
@@ -120,6 +120,12 @@ static bool read_time(struct parser *parser, size_t key, struct span cell)
         return reader_skip_value(parser->reader, "a time is negative", cell);
     if (is_instant && (is_written_out ? parser->has_numbers : parser->has_dates))
         return reader_skip_value(parser->reader, "some times are dates, and others numbers", cell);
+    if (is_instant && !is_written_out && !parser->has_numbers && !parser->map->keys[key].has_unit &&
+        field_may_be_days(llroundl(ns)))
+        return source_fail(&parser->reader->source,
+                           "'%.*s' may be seconds, or a spreadsheet's count of days; in --map, put "
+                           ":s or :d after the column of each instant",
+                           SPAN_BRIEF(cell));
     parser->has_dates |= is_instant && is_written_out;
     parser->has_numbers |= is_instant && !is_written_out;
     parser->times[key] = llroundl(ns);

@@ -141,8 +141,13 @@ static bool read_node_count(struct reader *reader, struct span text, uint32_t *n
 
 static bool read_exclusive(struct reader *reader, struct span text, bool *is_exclusive)
 {
-    *is_exclusive = csv_is_called(text, span_of("node"));
-    return *is_exclusive || reader_skip_value(reader, "`exclusive` is not `node`", text);
+    static const char *const words[] = {"no", "false", "0", "node", "yes", "true", "1"};
+    for (size_t i = 0; i < ARRAY_LENGTH(words); i++)
+        if (csv_is_called(text, span_of(words[i]))) {
+            *is_exclusive = i >= 3;
+            return true;
+        }
+    return reader_skip_value(reader, "`exclusive` is not `node`, true or false", text);
 }
 
 static inline bool read_batch(struct native *native, struct reader *reader)

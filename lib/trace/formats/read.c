@@ -138,8 +138,11 @@ static void check_choice(struct reader *reader, const char *names)
 {
     const struct intern *known = &reader->partitions.names;
     struct span choice = span_of(reader->options->partition);
+    /* The rows that were left out may be the cause, and are then reported in place of this. */
+    bool is_cut_short =
+        reader->origin.left_out.count && (reader->options->strict || !reader->used_line);
     reader->source.line = 0;
-    if (intern_find(known, choice) != INTERN_ABSENT)
+    if (is_cut_short || intern_find(known, choice) != INTERN_ABSENT)
         return;
     for (struct span name; span_split(&choice, ',', &name);)
         if (intern_find(known, name) == INTERN_ABSENT && !reader->partitions.others)

@@ -166,20 +166,24 @@ static void add_row(struct parser *parser, enum sacct_fit fit, const struct span
     }
 }
 
-static void extend(const struct parser *parser, struct record *record, struct span text)
+static void cut(const struct parser *parser, struct record *record)
 {
-    if (record->text.size)
-        buf_add_byte(&record->text, '\n');
-    else
-        record->line = parser->reader->source.line, record->line_count = 0;
-    record->line_count++;
-    buf_add(&record->text, text);
     record->cells.separator = '|';
     record->cells.ignores_quotes = true;
     if (!parser->layout.is_fixed)
         csv_split(&record->cells, buf_span(&record->text));
     record->fit =
         sacct_layout_fit(&parser->layout, buf_span(&record->text), &record->cells, record->fields);
+}
+
+static void extend(const struct parser *parser, struct record *record, struct span text)
+{
+    record->line = record->text.size ? record->line : parser->reader->source.line;
+    record->line_count = record->text.size ? record->line_count + 1 : 1;
+    if (record->text.size)
+        buf_add_byte(&record->text, '\n');
+    buf_add(&record->text, text);
+    cut(parser, record);
 }
 
 static void finish(struct parser *parser, struct record *record)
@@ -218,10 +222,7 @@ static bool join(struct parser *parser, struct record *first, const struct recor
     if (first->fit <= SACCT_AMBIGUOUS)
         return true;
     first->text.size = size;
-    if (!parser->layout.is_fixed)
-        csv_split(&first->cells, buf_span(&first->text));
-    first->fit =
-        sacct_layout_fit(&parser->layout, buf_span(&first->text), &first->cells, first->fields);
+    cut(parser, first);
     return false;
 }
 
@@ -274,6 +275,18 @@ static bool is_as_sacct_wrote(const struct reader *reader)
             !(span_starts_with(first, "\"") && is_header(&reader->table.row)));
 }
 
+/* A job may be called Submit, but its row has times. */
+static bool is_at_header(const struct parser *parser)
+{
+    const struct csv *row = &parser->reader->table.row;
+    if (row->count < 2 || (parser->layout.width && field_has(parser->reader->source.text, ':')))
+        return false;
+    for (size_t i = 0; i < row->count; i++)
+        if (field_is_digits(row->cells[i]) || is_date(row->cells[i]))
+            return false;
+    return is_header(row);
+}
+
 /* A line of separators alone is a spreadsheet's padding, unless it ends an open row. */
 static bool next_row(struct parser *parser)
 {
@@ -292,9 +305,7 @@ static void read_all(struct reader *reader)
         row->separator = '|';
     while (next_row(&parser)) {
         struct span fields[SACCT_FIELD_COUNT];
-        /* A job may be called Submit, but its row has numbers. */
-        if (!field_has(reader->source.text, ':') && !field_has(reader->source.text, '0') &&
-            row->count > 1 && is_header(row)) {
+        if (is_at_header(&parser)) {
             finish_both(&parser);
             take_header(&parser);
         } else if (!parser.layout.width && !bind_named_columns(&parser)) {

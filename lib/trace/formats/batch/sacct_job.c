@@ -72,11 +72,10 @@ static bool read_date(struct reader *reader, struct span text, int64_t *ns)
            reader_skip_value(reader, "a date is not as in 2024-03-01T09:30:00", text);
 }
 
-/* A spreadsheet may save a date as its days since 1900, which would pass for seconds since 1970.
- * The range is that of the years 2000 to 2099. The first job decides for the log. */
+/* The first job decides for the log. */
 static bool check_not_days(struct reader *reader, int64_t submit)
 {
-    return reader->used_line || submit < 36526 * SECOND || submit >= 73051 * SECOND ||
+    return reader->used_line || !field_may_be_days(submit) ||
            source_fail(&reader->source, "the date may be a spreadsheet's count of days; save the "
                                         "dates as in 2024-03-01T09:30:00");
 }
