@@ -146,13 +146,20 @@ bool room_may_fit_beside(const struct room *room, const struct needs *needs)
         !has_total(amount_add(room->free[ROOM_LATER], -1, watched), needs))
         return false;
     int64_t spare = room->watched_pieces - room->watched.pieces;
-    int64_t left = needs->pieces;
-    for (uint32_t node = 0; left > 0 && (node = next_run(room, ROOM_NOW, node)) < room->nodes;) {
+    /* Some pieces cost the watched job nothing. At most `spare` nodes can take more than those. */
+    int64_t costless = 0, costly = 0, most_costly = 0;
+    for (uint32_t node = 0; (node = next_run(room, ROOM_NOW, node)) < room->nodes;) {
         const struct room_run *run = &room->runs[node];
-        left -= (run->end - node) * pieces_beside(room, run, needs, spare);
+        int64_t all = pieces_beside(room, run, needs, spare);
+        int64_t free = all && spare ? pieces_beside(room, run, needs, 0) : all;
+        costless += (run->end - node) * free;
+        costly += (run->end - node) * (all - free);
+        most_costly = MAX(most_costly, all - free);
+        if (costless + MIN(costly, spare * most_costly) >= needs->pieces)
+            return true;
         node = run->end;
     }
-    return left <= 0;
+    return false;
 }
 
 static void add_share(struct room_booking *booking, struct room_share share)

@@ -69,6 +69,13 @@ static inline int64_t needs_pieces_in(const struct needs *needs, struct amount f
 /* Returns how many empty nodes of that size it takes, or 0 if a piece is too large for them. */
 uint32_t needs_nodes(const struct needs *needs, struct amount size);
 
+/* Returns whether `a` fits wherever `b` does. */
+static inline bool needs_are_within(const struct needs *a, const struct needs *b)
+{
+    return a->pieces <= b->pieces && amount_fits(a->piece, b->piece) && a->cpus <= b->cpus &&
+           a->gpus <= b->gpus && a->is_spread <= b->is_spread && a->is_exclusive <= b->is_exclusive;
+}
+
 /* Returns needs that fit wherever `a` does, and wherever `b` does. */
 static inline struct needs needs_min(const struct needs *a, const struct needs *b)
 {

@@ -61,11 +61,27 @@ static bool try_start(struct sim *sim, struct dispatcher_job *job)
     return true;
 }
 
+/* A job cannot start before one ahead of it that needs no more. */
+static int64_t least_start(const struct conservative *self, const struct job_queue_request *request)
+{
+    int64_t start = self->now;
+    for (size_t i = 0; i < self->reserved.count; i++) {
+        const struct dispatcher_job *job = fifo_at(&self->reserved, struct dispatcher_job *, i);
+        const struct job_queue_request *ahead = &job->entry.request;
+        if (job->booking.count && ahead->estimate <= request->estimate &&
+            needs_are_within(&ahead->needs, &request->needs))
+            start = MAX(start, job->end - ahead->estimate);
+    }
+    return start;
+}
+
 /* Returns the first time at which a job can start, or one that is past the end of the clock. */
 static int64_t find_start(struct conservative *self, const struct job_queue_request *request)
 {
     struct dispatcher *dispatcher = &self->dispatcher;
-    for (int64_t start = self->now;;) {
+    int64_t start =
+        dispatcher->pooling == DISPATCHER_BY_NODE ? least_start(self, request) : self->now;
+    for (;;) {
         start = profile_find(&self->profile, &request->needs, request->estimate, start);
         if (dispatcher->pooling != DISPATCHER_BY_NODE || start > TRACE_TIME_MAX ||
             has_nodes(dispatcher, request, start))
