@@ -143,10 +143,12 @@ static void note_refusal(struct run_list *runs, const struct run_list_run *run, 
 
 static void note_assumption(struct run_list *runs, const struct run_list_run *run)
 {
-    AUTO_FREE char *warning = scenario_assumption(&run->scenario, &run->workload->trace->shape);
-    AUTO_FREE char *key = warning ? mem_printf("%s: \n%s", run->workload->label, warning) : NULL;
-    if (key)
+    AUTO(buf_free)
+    struct buf all = scenario_assumptions(&run->scenario, &run->workload->trace->shape);
+    for (struct span rest = buf_span(&all), warning; words_next(&rest, &warning);) {
+        AUTO_FREE char *key = mem_printf("%s: \n%s", run->workload->label, warning.data);
         json_object_set_new_nocheck(runs->reasons, key, json_object());
+    }
 }
 
 static void warn_of_refusals(struct run_list *runs)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/mem.h"
+#include "base/words.h"
 #include "cli/command_line.h"
 #include "cli/program.h"
 #include "commands.h"
@@ -82,9 +83,9 @@ static void warn_of(const struct result *result, const struct request *run)
                      "started; --backlog raises that limit",
                      name, run->scenario.backlog);
     bool is_live = strcmp(result->source, "live") == 0;
-    AUTO_FREE char *assumption = is_live ? NULL : scenario_assumption(&run->scenario, shape);
-    if (assumption)
-        program_warn("%s: %s", name, assumption);
+    AUTO(buf_free) struct buf assumptions = scenario_assumptions(&run->scenario, shape);
+    for (struct span rest = buf_span(&assumptions), one; !is_live && words_next(&rest, &one);)
+        program_warn("%s: %s", name, one.data);
     if (is_live && (shape->gpus_max || (shape->is_within_nodes && shape->memory_max > 0)))
         program_warn("%s: live tasks ask for no memory or GPUs, so only slots limit them", name);
     if (result->warning && result->figures.tasks > 0)

@@ -7,6 +7,7 @@
 
 #include "base/mem.h"
 #include "base/number.h"
+#include "base/words.h"
 #include "sim/scheduler.h"
 #include "trace/gen/distribution.h"
 
@@ -362,17 +363,17 @@ static char *assumption_on_times(const struct scenario *scenario, const struct t
     return NULL;
 }
 
-char *scenario_assumption(const struct scenario *scenario, const struct trace_shape *shape)
+struct buf scenario_assumptions(const struct scenario *scenario, const struct trace_shape *shape)
 {
-    char *parts[] = {assumption_on_times(scenario, shape), assumption_on_machine(scenario),
-                     assumption_on_needs(scenario, shape)};
-    struct buf all = {0};
-    for (size_t i = 0; i < ARRAY_LENGTH(parts); i++) {
-        if (parts[i])
-            buf_printf(&all, "%s%s", all.size ? ". Also, " : "", parts[i]);
-        free(parts[i]);
+    char *each[] = {assumption_on_times(scenario, shape), assumption_on_machine(scenario),
+                    assumption_on_needs(scenario, shape)};
+    struct buf words = {0};
+    for (size_t i = 0; i < ARRAY_LENGTH(each); i++) {
+        if (each[i])
+            words_add(&words, span_of(each[i]));
+        free(each[i]);
     }
-    return all.size ? buf_text(&all) : NULL;
+    return words;
 }
 
 static bool can_match(const struct scheduler *scheduler, const void *unused)

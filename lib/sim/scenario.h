@@ -103,9 +103,9 @@ bool scenario_matches_needs(const struct scenario *scenario, const struct trace_
  * fits. */
 void scenario_enlarge_nodes(struct scenario *scenario, const struct trace_shape *shape);
 
-/* Returns a warning of what is assumed about the nodes for the tasks' needs, or NULL. The caller
- * frees it. */
-char *scenario_assumption(const struct scenario *scenario, const struct trace_shape *shape);
+/* Returns warnings of what is assumed about the cluster and the tasks, as in base/words.h. The
+ * caller frees them. */
+struct buf scenario_assumptions(const struct scenario *scenario, const struct trace_shape *shape);
 
 /* Returns the fewest nodes that have room for each task, every named node, and every rack. */
 uint32_t scenario_least_nodes(const struct scenario *scenario, const struct trace_shape *shape);
