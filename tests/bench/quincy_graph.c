@@ -1,6 +1,6 @@
-/* quincy_graph SNAPSHOT DIMACS [glpk]: places a snapshot with Quincy, and writes the first flow
+/* quincy_graph SNAPSHOT DIMACS: places a snapshot with Quincy, and writes the first flow
  * problem that it solves to the file DIMACS, for other solvers. It prints the least cost and the
- * microseconds that finding it took. With `glpk`, it adds both for GLPK's out-of-kilter method.
+ * microseconds that finding it took. It then prints both for GLPK's out-of-kilter method.
  *
  * The linker sends Quincy's calls of mincost_improve() to this file. */
 
@@ -87,7 +87,7 @@ int main(int argc, char **argv)
     bool done = problem &&
                 glp_write_mincost(problem, 0, -1, offsetof(struct glpk_arc, capacity),
                                   offsetof(struct glpk_arc, cost), argv[2]) == 0 &&
-                (argc < 4 || time_glpk());
+                time_glpk();
     putchar('\n');
     return !done;
 }
