@@ -35,8 +35,9 @@ static bool judge_round(const struct run_list *runs, struct run_list_search *sea
 
 static bool start_round(struct run_list *runs, struct run_list_search *search, struct error *error)
 {
-    search->round =
-        search->has_ended ? (struct size_search_round){0} : size_search_next(&search->sizes);
+    search->round.count = 0;
+    if (!search->has_ended)
+        search->round = size_search_next(&search->sizes);
     search->has_ended = !search->round.count;
     search->first_run = runs->run_count;
     for (size_t i = 0; i < search->round.count; i++) {

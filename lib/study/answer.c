@@ -72,8 +72,9 @@ static double nodes_of(const struct advice_pick *pick)
 
 static struct unit_text outcome_of(const struct advice *advice, const struct advice_pick *pick)
 {
-    return pick->overloaded ? (struct unit_text){"overloaded"}
-                            : unit_format(pick->value, advice->goal.unit);
+    if (pick->overloaded)
+        return (struct unit_text){"overloaded"};
+    return unit_format(pick->value, advice->goal.unit);
 }
 
 /* Tells how the best candidate fares one step further, which is where it misses the goal. */

@@ -147,7 +147,7 @@ bool report_table_of_costs(struct report_sheet *sheet, const struct advice *advi
 const char *report_note_on_costs(const struct advice_case *one)
 {
     struct basis basis = group_basis(&one->at_answer);
-    return basis.asked_for & basis.assumed
+    return (basis.asked_for & basis.assumed)
                ? "* From assumed figures. Give your own in a file for --cluster."
                : NULL;
 }

@@ -104,21 +104,21 @@ each() {
     make_weeks
     trace-replay convert weeks >plain
     for share in 0.2 1 2.5; do
-        trace-replay convert weeks --more-load $share >more
-        grep -v '"job":"[^"]*+' more | cmp - plain
+        trace-replay convert weeks --more-load $share >loaded
+        grep -v '"job":"[^"]*+' loaded | cmp - plain
         jq -se --argjson share $share --slurpfile plain plain 'def work: map(.duration_s * (.cpus // 1)) | add;
             (work / ($plain | work) - 1 - $share | fabs) < 0.03 and (length / 3000 - 1 - $share | fabs) < 0.02 and
-            (map(.submit_s) | . == sort and max == 1037 * 2999) and (map(.job) | unique | length) == length' more
+            (map(.submit_s) | . == sort and max == 1037 * 2999) and (map(.job) | unique | length) == length' loaded
     done
 }
 
 @test "a copy keeps its time of the week in another week, and has no recorded wait" {
     make_weeks
-    trace-replay convert weeks --more-load 20% >more
+    trace-replay convert weeks --more-load 20% >loaded
     same "$(jq -sc 'map(select(.job | contains("+")) | (.submit_s - 1037 * (.job[1:-2] | tonumber)) as $moved |
-        [$moved % 604800 == 0, $moved != 0, .recorded_wait_s]) | unique' more)" '[[true,true,null]]'
-    trace-replay convert weeks --more-load 20% | cmp - more
-    run -1 cmp more <(trace-replay convert weeks --more-load 20% --seed 2)
+        [$moved % 604800 == 0, $moved != 0, .recorded_wait_s]) | unique' loaded)" '[[true,true,null]]'
+    trace-replay convert weeks --more-load 20% | cmp - loaded
+    run -1 cmp loaded <(trace-replay convert weeks --more-load 20% --seed 2)
 }
 
 @test "each share of more load has its own answer, beside the log's own baseline" {

@@ -179,7 +179,8 @@ six_jobs() {
 @test "the KTH log needs 277 processors for a p99 wait of ten minutes, within 3%" {
     [ -n "${FALCON_TEST_DATA:-}" ] || skip 'FALCON_TEST_DATA is not set'
     trace-replay sweep "$FALCON_TEST_DATA/traces/kth-sp2.swf.gz" --goal wait=10m -o out >said
-    [ "$(advised out)" -ge 269 ] && [ "$(advised out)" -le 285 ]
+    [ "$(advised out)" -ge 269 ]
+    [ "$(advised out)" -le 285 ]
     [ "$(wc -l <out)" -le 24 ]
     has "$(cat said)" "The log's own machine has 100 processors, from its header."
 }
