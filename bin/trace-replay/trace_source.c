@@ -53,6 +53,18 @@ static bool note_and_set(void *target, const char *value, struct error *error)
     return option->entry.set(option->entry.target, value, error);
 }
 
+/* Adds the options to `list`, so that all but the last note how they were typed. */
+static void add_noted(struct trace_source *source, struct options_entry *entries,
+                      struct options_list *list)
+{
+    for (size_t i = 0; i < TRACE_SOURCE_OPTIONS; i++) {
+        source->options[i].entry = entries[i];
+        entries[i].set = note_and_set;
+        entries[i].target = &source->options[i];
+    }
+    options_list_add(list, entries);
+}
+
 void trace_source_start(struct trace_source *source, struct options_list *list)
 {
     struct trace_read_options *reading = &source->reading;
@@ -109,12 +121,7 @@ void trace_source_start(struct trace_source *source, struct options_list *list)
     };
     _Static_assert(ARRAY_LENGTH(entries) == TRACE_SOURCE_OPTIONS + 2,
                    "the options, --seed and {0}");
-    for (size_t i = 0; i < TRACE_SOURCE_OPTIONS; i++) {
-        source->options[i].entry = entries[i];
-        entries[i].set = note_and_set;
-        entries[i].target = &source->options[i];
-    }
-    options_list_add(list, entries);
+    add_noted(source, entries, list);
 }
 
 struct result_values trace_source_given(const struct trace_source *source)

@@ -90,9 +90,25 @@ gives() {
     done
 }
 
+@test "a text may be a long script" {
+    { echo 'JobID|Submit|Elapsed|SubmitLine|NCPUS' && echo "1|$AT|01:00|sbatch --wrap" && seq 5000 && echo 'done|8'; } >log
+    gives .cpus 8
+}
+
 @test "a first line that would pass for a whole row is read with the rest of its text" {
     lines 'JobID|Submit|Elapsed|SubmitLine|NCPUS' "1|$AT|01:00|sbatch --wrap a|5" 'b|8' "2|$AT|01:00|c|2" >log
     gives .cpus 8 2
+}
+
+@test "a line of a text may start as a row does" {
+    lines 'JobID|Elapsed|Comment|NCPUS|Submit' '1|01:00|a' '7|8' "55|13|$AT" "2|01:00|b|14|$AT" >log
+    gives '[.job, .cpus]' '["1",13]' '["2",14]'
+}
+
+@test "a line that may belong to either of two rows makes the one that it would change ambiguous" {
+    lines 'NCPUS|JobName|Submit|JobID|Elapsed|Comment' "11|a|$AT|1|01:00|b" '12|c' "5|d|$AT|2|01:00|e" >log
+    fails 0 'log:4: left out 1 row: a separator in one of its texts makes the row ambiguous' trace-replay convert log
+    same "$(printed | jq .cpus)" 11
 }
 
 @test "a job that is named as a column is no header, and a heading may have digits" {

@@ -96,11 +96,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                           : scan_text(&text, "--columns ")   ? &options.columns
                           : scan_text(&text, "--partition ") ? &options.partition
                                                              : NULL;
-    AUTO_FREE char *value = NULL;
-    if (!option)
-        text = (struct span){(const char *)data, size};
-    else if (span_split(&text, '\n', &line))
-        *option = value = mem_strndup(line.data, line.size);
+    if (!option || !span_split(&text, '\n', &line)) {
+        read_and_compare((struct span){(const char *)data, size}, &options);
+        return 0;
+    }
+    AUTO_FREE char *value = mem_strndup(line.data, line.size);
+    *option = value;
     read_and_compare(text, &options);
     return 0;
 }

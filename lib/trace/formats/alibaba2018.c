@@ -129,7 +129,7 @@ static void add_to_job(struct job *job, struct span record)
 static void subtract_wait(struct reader *reader, const struct job *job, struct row *row)
 {
     int64_t start = row->submit, end = row->submit + row->duration;
-    for (struct span rest = row->after, name; words_next(&rest, &name);) {
+    for (struct span rest = row->after, name; job->ends && words_next(&rest, &name);) {
         uint32_t task = intern_find(&job->tasks, name);
         start = task == INTERN_ABSENT ? start : MAX(start, job->ends[task]);
     }

@@ -30,6 +30,13 @@ static enum row_key find_key(struct span name)
     return key;
 }
 
+static bool take_truth(struct json_scan *json, struct span *value)
+{
+    char first = json_scan_peek(json);
+    *value = span_of(first == 't' ? "true" : "false");
+    return (first == 't' || first == 'f') && json_scan_skip(json);
+}
+
 /* This and take_object() return what is wrong with the text, or NULL. */
 static const char *take_member(struct parser *parser)
 {
@@ -50,12 +57,7 @@ static const char *take_member(struct parser *parser)
         return json_scan_words(json, key == ROW_AFTER ? &native->after : &native->prefer)
                    ? NULL
                    : "`prefer` or `after` is not a list of names";
-    char first = json_scan_peek(json);
-    if (key == ROW_EXCLUSIVE && (first == 't' || first == 'f')) {
-        native->values[key] = span_of(first == 't' ? "true" : "false");
-        return json_scan_skip(json) ? NULL : not_json;
-    }
-    if (!json_scan_text(json, &value))
+    if (!json_scan_text(json, &value) && !(key == ROW_EXCLUSIVE && take_truth(json, &value)))
         return json_scan_skip(json) ? "a value is neither a string nor a number" : not_json;
     if (key == ROW_PREFER)
         native_split(&native->prefer, value);

@@ -60,7 +60,7 @@ static bool split_record(struct span line, struct record *record)
 
 static bool recognise(struct reader *reader)
 {
-    struct record record;
+    struct record record = {0};
     return split_record(reader->source.text, &record);
 }
 
@@ -148,7 +148,7 @@ static bool read_requests(struct reader *reader, const struct record *record, st
 
 static bool parse(struct reader *reader, struct row *row)
 {
-    struct record record;
+    struct record record = {0};
     const struct span *fields = record.fields;
     struct job_times times = {.eligible = JOB_NO_TIME};
     int64_t end = 0;

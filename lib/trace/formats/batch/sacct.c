@@ -19,8 +19,10 @@ static const char xdmod_columns[] =
     "JobName";
 enum { XDMOD_SUBMIT = 10, XDMOD_ELAPSED = 14, XDMOD_EXIT_CODE, XDMOD_COLUMN_COUNT = 26 };
 
-/* A row is cut anew for each line that joins it, and these limits bound that work. */
-enum { ROW_LINES_MAX = 1000, ROW_SIZE_MAX = 64 << 10 };
+/* A row is cut anew for each line with a bar that joins it, and these limits bound that work. */
+enum { ROW_CUTS_MAX = 100, ROW_SIZE_MAX = 256 << 10 };
+
+enum { EPOCH_DIGITS = 10 }; /* of a date in seconds since 1970 */
 
 /* Some lines that are, or may become, a row. */
 struct record {
@@ -29,16 +31,18 @@ struct record {
     struct span fields[SACCT_FIELD_COUNT];
     enum sacct_fit fit;
     uint64_t line; /* the first */
-    uint32_t line_count;
+    uint32_t cut_count;
+    bool may_go_on; /* with some of the lines after it, it is a row with other fields */
 };
 
 struct parser {
     struct reader *reader;
     struct sacct_layout layout;
-    uint64_t cluster;   /* the hash of the first row's */
-    struct record held; /* a whole row, whose last text may yet go on */
-    struct record open; /* the lines after it */
-    struct record next;
+    uint64_t cluster;     /* the hash of the first row's */
+    struct record held;   /* a whole row, whose last text may yet go on */
+    struct record open;   /* the lines after it */
+    struct record next;   /* the current line */
+    struct record joined; /* two of the others, on trial */
 };
 
 static bool is_word(struct span cell)
@@ -138,13 +142,13 @@ static bool bind_named_columns(struct parser *parser)
                            first->count);
     AUTO(csv_free) struct csv header = {.separator = ','};
     csv_split(&header, span_of(names));
+    /* sacct -p ends each line with a bar, and so adds a column. */
+    bool ends_in_bar = first->count > header.count && csv_width(first) < first->count;
+    AUTO_FREE char *all_names = mem_printf("%s%s", names, ends_in_bar ? "," : "");
+    csv_split(&header, span_of(all_names));
     for (size_t i = 0; i < header.count; i++) /* a width, as in JobName%30 */
         header.cells[i].size = span_find(header.cells[i], '%');
-    if (!bind_header(parser, &header))
-        return false;
-    if (first->count > header.count && csv_width(first) < first->count)
-        sacct_layout_add_empty(&parser->layout);
-    return true;
+    return bind_header(parser, &header);
 }
 
 static void add_row(struct parser *parser, enum sacct_fit fit, const struct span *fields)
@@ -178,11 +182,16 @@ static void cut(const struct parser *parser, struct record *record)
 
 static void extend(const struct parser *parser, struct record *record, struct span text)
 {
-    record->line = record->text.size ? record->line : parser->reader->source.line;
-    record->line_count = record->text.size ? record->line_count + 1 : 1;
-    if (record->text.size)
+    bool is_new = !record->text.size;
+    if (is_new) {
+        record->line = parser->reader->source.line;
+        record->cut_count = 0;
+        record->may_go_on = false;
+    } else {
         buf_add_byte(&record->text, '\n');
+    }
     buf_add(&record->text, text);
+    record->cut_count++;
     cut(parser, record);
 }
 
@@ -207,39 +216,96 @@ static void swap(struct record *a, struct record *b)
 static bool has_date(const struct csv *cells)
 {
     for (size_t i = 0; i < cells->count; i++)
-        if (is_date(cells->cells[i]))
+        if (is_date(cells->cells[i]) ||
+            (cells->cells[i].size == EPOCH_DIGITS && field_is_digits(cells->cells[i])))
             return true;
     return false;
 }
 
-/* Returns whether `first` and `second`, joined, are a row. `first` is then that row. */
-static bool join(struct parser *parser, struct record *first, const struct record *second)
+enum joining { JOINS_NOT, JOINS_ALIKE, JOINS_OTHERWISE };
+
+/* Tells whether `first` and `second` together are a row, and one with the fields of `alone`. That
+ * row is left in `parser->joined`. */
+static enum joining try_joining(struct parser *parser, const struct record *first,
+                                const struct record *second, const struct record *alone)
 {
-    size_t size = first->text.size;
-    if (!size || !second->text.size)
-        return false;
-    extend(parser, first, buf_span(&second->text));
-    if (first->fit <= SACCT_AMBIGUOUS)
-        return true;
-    first->text.size = size;
-    cut(parser, first);
-    return false;
+    struct record *joined = &parser->joined;
+    if (!first->text.size || !second->text.size)
+        return JOINS_NOT;
+    joined->text.size = 0;
+    buf_add(&joined->text, buf_span(&first->text));
+    joined->line = first->line;
+    joined->may_go_on = false;
+    extend(parser, joined, buf_span(&second->text));
+    if (joined->fit > SACCT_AMBIGUOUS)
+        return JOINS_NOT;
+    for (enum sacct_field field = 0; field < SACCT_NAME; field++)
+        if (joined->fit != alone->fit || !span_equal(joined->fields[field], alone->fields[field]))
+            return JOINS_OTHERWISE;
+    return JOINS_ALIKE;
 }
 
-/* Ends both records, as `next` starts a new row. Open lines that are no row may be the end of the
- * held row's text, or the start of the next row's. */
+/* Open lines that are no row may be the end of the held row's text, or the start of the next row's.
+ * If they have a date, or start as a row does, they may as well be a damaged row. */
+static void assign_open_lines(struct parser *parser)
+{
+    struct record *held = &parser->held, *open = &parser->open, *next = &parser->next;
+    if (!open->text.size || open->fit != SACCT_NO_ROW)
+        return;
+    enum joining ahead = try_joining(parser, open, next, next);
+    enum joining back = try_joining(parser, held, open, held);
+    if (has_date(&open->cells)) {
+        held->fit = back == JOINS_OTHERWISE ? SACCT_AMBIGUOUS : held->fit;
+        return;
+    }
+    if (back && ahead) {
+        held->fit = back == JOINS_OTHERWISE ? SACCT_AMBIGUOUS : held->fit;
+        next->fit = ahead == JOINS_OTHERWISE ? SACCT_AMBIGUOUS : next->fit;
+    } else if (back) {
+        swap(held, &parser->joined);
+    } else if (ahead) {
+        try_joining(parser, open, next, next);
+        swap(next, &parser->joined);
+    }
+    open->text.size = back || ahead ? 0 : open->text.size;
+}
+
+/* Ends both records, as `next` starts a new row. */
 static void finish_both(struct parser *parser)
 {
-    struct record *open = &parser->open;
-    bool is_text = open->text.size && open->fit == SACCT_NO_ROW && !has_date(&open->cells);
-    if (is_text && join(parser, &parser->held, open)) {
-        open->text.size = 0;
-    } else if (is_text && join(parser, open, &parser->next)) {
-        swap(open, &parser->next);
-        open->text.size = 0;
-    }
+    assign_open_lines(parser);
     finish(parser, &parser->held);
-    finish(parser, open);
+    finish(parser, &parser->open);
+}
+
+/* A line of a text may start with a number, as a row does. So while a row is incomplete, only a
+ * whole row or a date that does not complete it starts another. */
+static bool continues_open(struct parser *parser)
+{
+    const struct record *open = &parser->open, *next = &parser->next;
+    if (!open->text.size)
+        return next->fit == SACCT_NO_ROW;
+    if (open->cut_count >= ROW_CUTS_MAX || open->text.size >= ROW_SIZE_MAX ||
+        next->fit <= SACCT_AMBIGUOUS)
+        return false;
+    return next->fit == SACCT_NO_ROW ||
+           (open->fit != SACCT_NO_ROW &&
+            (!has_date(&next->cells) || try_joining(parser, open, next, next)));
+}
+
+static void continue_open(struct parser *parser, struct span line)
+{
+    struct record *held = &parser->held, *open = &parser->open;
+    /* A line with no bar adds no cell, so the cells are kept, unless their text would move. */
+    if (open->text.size && open->fit > SACCT_BAD_VALUES && !parser->layout.is_fixed &&
+        !field_has(line, '|') && open->text.size + line.size + 1 < open->text.capacity) {
+        buf_add_byte(&open->text, '\n');
+        buf_add(&open->text, line);
+        return;
+    }
+    extend(parser, open, line);
+    if (open->fit == SACCT_NO_ROW && try_joining(parser, held, open, held) == JOINS_OTHERWISE)
+        held->may_go_on = true;
 }
 
 static void take_line(struct parser *parser, struct span line)
@@ -252,15 +318,15 @@ static void take_line(struct parser *parser, struct span line)
         (!open->text.size || open->fit == SACCT_BAD_VALUES) && !parser->layout.is_fixed &&
         sacct_layout_parse_date(next->fields[SACCT_SUBMIT], &(int64_t){0}))
         next->fit = SACCT_BAD_VALUES;
-    bool has_room = open->line_count < ROW_LINES_MAX && open->text.size < ROW_SIZE_MAX;
-    if (next->fit == SACCT_NO_ROW && (!open->text.size || has_room)) {
-        extend(parser, open, line);
+    if (continues_open(parser)) {
+        continue_open(parser, line);
     } else {
         finish_both(parser);
         swap(open, next);
     }
     next->text.size = 0;
     if (open->fit <= SACCT_AMBIGUOUS) {
+        parser->held.fit = parser->held.may_go_on ? SACCT_AMBIGUOUS : parser->held.fit;
         finish(parser, &parser->held);
         swap(&parser->held, open);
     }
@@ -318,7 +384,7 @@ static void read_all(struct reader *reader)
         }
     }
     finish_both(&parser);
-    struct record *records[] = {&parser.held, &parser.open, &parser.next};
+    struct record *records[] = {&parser.held, &parser.open, &parser.next, &parser.joined};
     for (size_t i = 0; i < ARRAY_LENGTH(records); i++) {
         buf_free(&records[i]->text);
         csv_free(&records[i]->cells);

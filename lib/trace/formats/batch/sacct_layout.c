@@ -85,7 +85,6 @@ static const struct heading {
 void sacct_layout_free(struct sacct_layout *layout)
 {
     free(layout->columns);
-    *layout = (struct sacct_layout){0};
 }
 
 bool sacct_layout_names(const struct csv *header, enum sacct_field field)
@@ -97,16 +96,11 @@ bool sacct_layout_names(const struct csv *header, enum sacct_field field)
     return false;
 }
 
-void sacct_layout_add_empty(struct sacct_layout *layout)
-{
-    *mem_append(layout->columns, layout->width) = (struct sacct_column){ANY, 0};
-}
-
 void sacct_layout_bind(struct sacct_layout *layout, const struct csv *header, char separator)
 {
-    sacct_layout_free(layout);
-    while (layout->width < header->count)
-        sacct_layout_add_empty(layout);
+    free(layout->columns);
+    *layout = (struct sacct_layout){.columns = mem_array(struct sacct_column, header->count),
+                                    .width = header->count};
     for (enum sacct_field field = 0; field < SACCT_FIELD_COUNT; field++)
         layout->positions[field] = CSV_ABSENT;
     for (const struct heading *known = headings; known < headings + ARRAY_LENGTH(headings); known++)
@@ -154,8 +148,8 @@ static bool is_id(struct span cell)
 {
     uint32_t number = 0;
     return scan_number(&cell, UINT32_MAX, &number) &&
-           (!cell.size ||
-            (memchr("_+.", cell.data[0], 3) && !field_has(cell, ' ') && !field_has(cell, '\n')));
+           (!cell.size || (field_has(span_of("_+."), cell.data[0]) && !field_has(cell, ' ') &&
+                           !field_has(cell, '\n')));
 }
 
 static bool has_form(struct span cell, enum form form)

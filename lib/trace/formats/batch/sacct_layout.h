@@ -53,9 +53,6 @@ bool sacct_layout_names(const struct csv *header, enum sacct_field field);
 /* Takes the columns from a header, in a log that has `separator` between its cells. */
 void sacct_layout_bind(struct sacct_layout *layout, const struct csv *header, char separator);
 
-/* Adds a column that is not read, for the bar with which `sacct -p` ends each line. */
-void sacct_layout_add_empty(struct sacct_layout *layout);
-
 /* Takes fixed widths from the line of hyphens below the header. Returns false if `ruler` is no such
  * line, or has another number of columns. */
 bool sacct_layout_take_ruler(struct sacct_layout *layout, struct span ruler);
