@@ -90,7 +90,7 @@ static void update_prices(struct network *network)
             heap_push(&heap, 0, &vertices[i]);
     }
     int64_t reached = 0;
-    while (excesses && reached <= MAGNITUDE_MAX / network->epsilon) {
+    while (excesses && heap.count && reached <= MAGNITUDE_MAX / network->epsilon) {
         reached = heap.entries[0].key;
         const struct vertex *vertex = heap_pop(&heap);
         uint32_t at = (uint32_t)(vertex - vertices);
