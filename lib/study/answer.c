@@ -178,7 +178,8 @@ static void write_size_of_log(struct buf *out, const struct advice *advice,
     }
 }
 
-static void write_caveats(struct buf *out, const struct advice_case *one)
+static void write_caveats(struct buf *out, const struct advice *advice,
+                          const struct advice_case *one)
 {
     const struct advice_pick *best = &one->picks[0];
     const struct result_figures *log = advice_baseline(one);
@@ -189,7 +190,8 @@ static void write_caveats(struct buf *out, const struct advice_case *one)
         buf_add_text(out, " This advice is doubtful, since the simulation does not give the waits "
                           "that the log records.");
     else if (log && best->met && baseline_ratio(log) > BASELINE_AGREES)
-        buf_add_text(out, " The log records longer waits, so a real machine may need more.");
+        buf_printf(out, " The log records longer waits, so a real machine may %s.",
+                   advice_is_about_size(advice) ? "need more" : "miss the goal");
 }
 
 static void write_met(struct buf *out, const struct advice *advice, const struct advice_case *one,
@@ -237,6 +239,6 @@ char *answer_write(const struct advice *advice, const struct advice_case *one)
     if (advice_more_load(advice, one) > 0)
         buf_printf(&out, " All this is with %s more work.",
                    unit_format(advice_more_load(advice, one), UNIT_SHARE).text);
-    write_caveats(&out, one);
+    write_caveats(&out, advice, one);
     return buf_text(&out);
 }

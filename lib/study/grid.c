@@ -56,9 +56,22 @@ static bool add_item(struct grid_dimension *dimension, struct span item, struct 
     return valid;
 }
 
+/* The repeats of an option such as --map are parts of one value, which commas join. */
+static bool add_part(struct grid_dimension *dimension, const char *text, struct error *error)
+{
+    if (!dimension->count)
+        return add_value(dimension, text, error);
+    char *joined = mem_printf("%s,%s", dimension->values[0], text);
+    free(dimension->values[0]);
+    dimension->values[0] = joined;
+    return dimension->entry.set(dimension->entry.target, text, error);
+}
+
 static bool collect(void *target, const char *value, struct error *error)
 {
     struct grid_dimension *dimension = target;
+    if (span_starts_with(span_of(dimension->entry.argument ?: ""), "KEY="))
+        return add_part(dimension, value, error);
     if (!*value || !takes_lists(&dimension->entry))
         return add_value(dimension, value, error);
     for (struct span rest = span_of(value), item; span_split(&rest, ',', &item);)

@@ -81,6 +81,15 @@ start_slow_sweep() {
     fails 1 'nothing is left to run' trace-replay sweep wide.csv --nodes 1,2
 }
 
+@test "the parts of --map are one value, and each partition of a list has its own runs" {
+    lines made,took,cores,queue 0,10,2,a 5,10,2,a 9,1,1,b >table.csv
+    grid=(table.csv --map 'submit_s=made:s,duration_s=took:min' --map cpus=cores --map partition=queue
+        --partition 'a,b' --scheduler falcon --nodes 1 --slots 2)
+    trace-replay sweep "${grid[@]}" | jq -c 'del(.id)' >direct
+    same "$(each '"\(.trace_options.partition):\(.makespan_s)"' <direct)" 'a:1200 b:60'
+    trace-replay sweep "${grid[@]}" --commands | sh | jq -c . | cmp - direct
+}
+
 @test "stdin is read once for all runs" {
     make_trace
     same "$(gzip <four.csv | trace-replay sweep - --scheduler falcon --nodes 1,2 --slots 1 --seed 1,2 |
