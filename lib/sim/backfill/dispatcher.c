@@ -13,17 +13,12 @@ struct dispatcher_kind {
     uint32_t count;
 };
 
-static bool is_equal(struct amount a, struct amount b)
-{
-    return amount_fits(a, b) && amount_fits(b, a);
-}
-
 /* Returns the end of the equal nodes that begin at `first`. */
 static uint32_t end_of_equal(const struct sim *sim, uint32_t first)
 {
     struct amount size = amount_of_node(cluster_node(sim->cluster, first));
     uint32_t end = sim->cluster->nodes ? first + 1 : sim->nodes;
-    while (end < sim->nodes && is_equal(size, amount_of_node(cluster_node(sim->cluster, end))))
+    while (end < sim->nodes && amount_equals(size, amount_of_node(cluster_node(sim->cluster, end))))
         end++;
     return end;
 }
@@ -31,7 +26,7 @@ static uint32_t end_of_equal(const struct sim *sim, uint32_t first)
 static void count_kind(struct dispatcher *dispatcher, struct amount size, uint32_t count)
 {
     size_t at = 0;
-    while (at < dispatcher->kind_count && !is_equal(dispatcher->kinds[at].size, size))
+    while (at < dispatcher->kind_count && !amount_equals(dispatcher->kinds[at].size, size))
         at++;
     if (at == dispatcher->kind_count)
         *mem_append(dispatcher->kinds, dispatcher->kind_count) =

@@ -15,12 +15,14 @@ static void make_room(struct profile *profile, size_t count)
 void profile_start(struct profile *profile, const struct calendar *calendar, int64_t now)
 {
     make_room(profile, calendar->count + 1);
-    struct amount free = calendar->room->free[ROOM_NOW];
+    struct room_total free = calendar->room->free[ROOM_NOW];
     struct profile_step *last = profile->steps;
     *last = (struct profile_step){now, free.cpus, free.gpus};
     for (size_t i = 0; i < calendar->count; i++) {
         const struct calendar_change *change = &calendar->changes[i];
-        free = amount_add(free, -change->sign, room_total_of(change->booking));
+        struct room_total taken = room_total_of(change->booking);
+        free.cpus -= change->sign * taken.cpus;
+        free.gpus -= change->sign * taken.gpus;
         last += change->time > last->time;
         *last = (struct profile_step){change->time, free.cpus, free.gpus};
     }
@@ -74,7 +76,7 @@ static size_t split_at(struct profile *profile, int64_t time)
     return at + 1;
 }
 
-void profile_take(struct profile *profile, struct amount taken, int64_t start, int64_t end)
+void profile_take(struct profile *profile, struct room_total taken, int64_t start, int64_t end)
 {
     size_t at = split_at(profile, start);
     for (size_t stop = split_at(profile, end); at < stop; at++) {

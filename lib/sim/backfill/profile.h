@@ -27,4 +27,4 @@ bool profile_fits_now(const struct profile *profile, const struct needs *needs, 
 int64_t profile_find(const struct profile *profile, const struct needs *needs, int64_t length,
                      int64_t earliest);
 
-void profile_take(struct profile *profile, struct amount taken, int64_t start, int64_t end);
+void profile_take(struct profile *profile, struct room_total taken, int64_t start, int64_t end);

@@ -33,8 +33,11 @@ static void set_bit(uint64_t *words, uint32_t number, bool value)
     *word = (*word & ~(UINT64_C(1) << number % WORD)) | (uint64_t)value << number % WORD;
 }
 
+/* Every change to ROOM_NOW, and to where runs begin, comes through here. */
 static void set_open(struct room *room, uint32_t first, bool is_open)
 {
+    room->counted.node = 0;
+    room->counted.pieces = 0;
     set_bit(room->open, first, is_open);
     set_bit(room->open_words, first / WORD, room->open[first / WORD]);
 }
@@ -57,11 +60,10 @@ static uint32_t next_run(const struct room *room, enum room_view view, uint32_t 
     return room->nodes;
 }
 
-/* A sum of memory could overflow, and tells little. */
-static struct amount add_to_total(struct amount total, int64_t times, struct amount each)
+static struct room_total add_to_total(struct room_total total, int64_t times, struct amount each)
 {
-    each.memory = 0;
-    return amount_add(total, times, each);
+    return (struct room_total){total.cpus + times * each.cpus, total.gpus + times * each.gpus,
+                               total.memory + (__int128)times * each.memory};
 }
 
 static int64_t watched_in(const struct room *room, const struct room_run *run, struct amount free)
@@ -77,7 +79,6 @@ void room_add_nodes(struct room *room, uint32_t count, struct amount size)
     *run = (struct room_run){room->nodes, run->previous, run->borders + !first, size, {size, size}};
     room->runs[room->nodes] = (struct room_run){.previous = first, .borders = 1};
     set_open(room, first, true);
-    room->size = add_to_total(room->size, count, size);
     for (enum room_view view = ROOM_NOW; view <= ROOM_LATER; view++)
         room->free[view] = add_to_total(room->free[view], count, size);
     room->watched_pieces += count * watched_in(room, run, size);
@@ -85,8 +86,8 @@ void room_add_nodes(struct room *room, uint32_t count, struct amount size)
 
 static bool is_same(const struct needs *a, const struct needs *b)
 {
-    return amount_fits(a->piece, b->piece) && amount_fits(b->piece, a->piece) &&
-           a->is_spread == b->is_spread && a->is_exclusive == b->is_exclusive;
+    return amount_equals(a->piece, b->piece) && a->is_spread == b->is_spread &&
+           a->is_exclusive == b->is_exclusive;
 }
 
 void room_watch(struct room *room, const struct needs *needs)
@@ -121,29 +122,41 @@ static int64_t pieces_beside(const struct room *room, const struct room_run *run
                                     amount_add(run->free[ROOM_LATER], -kept, room->watched.piece)));
 }
 
-static bool has_total(struct amount free, const struct needs *needs)
+static struct room_total total_less(struct room_total free, const struct needs *needs)
 {
-    return needs->cpus <= free.cpus && needs->gpus <= free.gpus;
+    return (struct room_total){free.cpus - needs->cpus, free.gpus - needs->gpus,
+                               free.memory - (__int128)needs->pieces * needs->piece.memory};
 }
 
-bool room_fits(const struct room *room, enum room_view view, const struct needs *needs)
+static bool has_total(struct room_total free, const struct needs *needs)
+{
+    struct room_total left = total_less(free, needs);
+    return left.cpus >= 0 && left.gpus >= 0 && left.memory >= 0;
+}
+
+bool room_fits(struct room *room, enum room_view view, const struct needs *needs)
 {
     if (view != ROOM_WINDOW && !has_total(room->free[view], needs))
         return false;
-    int64_t left = needs->pieces;
-    for (uint32_t node = 0; left > 0 && (node = next_run(room, view, node)) < room->nodes;) {
-        const struct room_run *run = &room->runs[node];
-        left -= (run->end - node) * needs_pieces_in(needs, run->free[view], run->size);
-        node = run->end;
+    struct room_count count = {.needs = *needs};
+    if (view == ROOM_NOW && is_same(&room->counted.needs, needs))
+        count = room->counted;
+    while (count.pieces < needs->pieces &&
+           (count.node = next_run(room, view, count.node)) < room->nodes) {
+        const struct room_run *run = &room->runs[count.node];
+        count.pieces +=
+            (run->end - count.node) * needs_pieces_in(needs, run->free[view], run->size);
+        count.node = run->end;
     }
-    return left <= 0;
+    if (view == ROOM_NOW)
+        room->counted = count;
+    return count.pieces >= needs->pieces;
 }
 
 bool room_may_fit_beside(const struct room *room, const struct needs *needs)
 {
-    struct amount watched = {.cpus = room->watched.cpus, .gpus = room->watched.gpus};
     if (!has_total(room->free[ROOM_NOW], needs) ||
-        !has_total(amount_add(room->free[ROOM_LATER], -1, watched), needs))
+        !has_total(total_less(room->free[ROOM_LATER], &room->watched), needs))
         return false;
     int64_t spare = room->watched_pieces - room->watched.pieces;
     /* Some pieces cost the watched job nothing. At most `spare` nodes can take more than those. */
@@ -165,8 +178,7 @@ bool room_may_fit_beside(const struct room *room, const struct needs *needs)
 static void add_share(struct room_booking *booking, struct room_share share)
 {
     struct room_share *last = booking->count ? &booking->shares[booking->count - 1] : NULL;
-    if (last && last->end == share.first && amount_fits(last->each, share.each) &&
-        amount_fits(share.each, last->each)) {
+    if (last && last->end == share.first && amount_equals(last->each, share.each)) {
         last->end = share.end;
         return;
     }
@@ -328,9 +340,9 @@ void room_narrow_window(struct room *room, const struct room_booking *booking)
     }
 }
 
-struct amount room_total_of(const struct room_booking *booking)
+struct room_total room_total_of(const struct room_booking *booking)
 {
-    struct amount total = {0};
+    struct room_total total = {0};
     for (uint32_t i = 0; i < booking->count; i++)
         total = add_to_total(total, booking->shares[i].end - booking->shares[i].first,
                              booking->shares[i].each);

@@ -26,16 +26,30 @@ struct room_booking {
     uint32_t capacity;
 };
 
+/* An amount on many nodes. */
+struct room_total {
+    int64_t cpus;
+    int64_t gpus;
+    __int128 memory;
+};
+
 struct room {
     struct room_run *runs; /* by their first node */
     uint32_t nodes;
     uint64_t *open;       /* a bit for each run that has a cpu free now */
     uint64_t *open_words; /* a bit for each word of those that is not 0 */
-    struct amount size;   /* of all nodes, but without their memory; the same for `free` */
-    struct amount free[ROOM_WINDOW];
+    struct room_total free[ROOM_WINDOW];
 
     struct needs watched;
     int64_t watched_pieces; /* how many of its pieces fit in ROOM_LATER */
+
+    /* A search of the queue asks about equal pieces many times, so room_fits() goes on from its
+     * last count in ROOM_NOW. Any change to the runs resets that. */
+    struct room_count {
+        struct needs needs;
+        uint32_t node; /* the count is of the nodes below this */
+        int64_t pieces;
+    } counted;
 };
 
 /* The room starts with no nodes, and may get up to `most`. */
@@ -51,7 +65,7 @@ static inline bool room_fits_watched(const struct room *room)
     return room->watched_pieces >= room->watched.pieces;
 }
 
-bool room_fits(const struct room *room, enum room_view view, const struct needs *needs);
+bool room_fits(struct room *room, enum room_view view, const struct needs *needs);
 
 /* Finds the lowest nodes that have room in `view`, and returns whether there are enough. */
 bool room_choose(const struct room *room, enum room_view view, const struct needs *needs,
@@ -77,5 +91,4 @@ void room_take(struct room *room, enum room_view view, const struct room_booking
 void room_open_window(struct room *room);
 void room_narrow_window(struct room *room, const struct room_booking *booking);
 
-/* Returns the cpus and GPUs that a booking takes. */
-struct amount room_total_of(const struct room_booking *booking);
+struct room_total room_total_of(const struct room_booking *booking);

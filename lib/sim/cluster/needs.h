@@ -17,6 +17,11 @@ static inline bool amount_fits(struct amount need, struct amount room)
     return need.cpus <= room.cpus && need.memory <= room.memory && need.gpus <= room.gpus;
 }
 
+static inline bool amount_equals(struct amount a, struct amount b)
+{
+    return a.cpus == b.cpus && a.memory == b.memory && a.gpus == b.gpus;
+}
+
 /* Returns `sum` plus `times` times `each`. `times` may be negative. */
 static inline struct amount amount_add(struct amount sum, int64_t times, struct amount each)
 {

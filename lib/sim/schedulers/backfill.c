@@ -21,7 +21,7 @@ static bool choose_nodes(const struct backfill *self, const struct job_queue_req
 static bool can_pass(void *context, const struct job_queue_request *request, bool is_bound)
 {
     struct backfill *self = context;
-    const struct room *room = &self->dispatcher.room;
+    struct room *room = &self->dispatcher.room;
     if (request->estimate <= self->until_reserved)
         return room_fits(room, ROOM_NOW, &request->needs);
     /* The head waits, so its booking is free to be written on. */

@@ -104,7 +104,7 @@ static void reserve(struct conservative *self, struct dispatcher_job *job)
     if (start > TRACE_TIME_MAX)
         return;
     job->end = start + request->estimate;
-    struct amount total = {.cpus = request->needs.cpus};
+    struct room_total total = {.cpus = request->needs.cpus};
     if (dispatcher->pooling == DISPATCHER_BY_NODE) {
         room_choose(&dispatcher->room, ROOM_WINDOW, &request->needs, &job->booking);
         room_enter(&dispatcher->room, &job->booking);
