@@ -44,11 +44,18 @@ static void announce_slots(struct sim_engine *engine, uint32_t first)
 static void add_nodes(struct sim_engine *engine, uint32_t first)
 {
     struct sim *sim = &engine->sim;
+    /* A scheduler that counts for itself needs no state of each node, which is then never paged in.
+     */
+    bool keeps_states = engine->announces_slots || !engine->power.is_even;
     for (uint32_t node = first; node < sim->nodes; node++) {
-        sim->node_states[node].free = sim_slots(sim, node);
         sim->slots += sim_slots(sim, node);
         sim->free_slots += sim_slots(sim, node);
-        sim_engine_meter_node(engine, node);
+        if (keeps_states) {
+            sim->node_states[node].free = sim_slots(sim, node);
+            sim_engine_meter_node(engine, node);
+        } else {
+            power_add(&engine->power, cluster_node(sim->cluster, node)->idle_w, sim->now);
+        }
     }
     if (engine->announces_slots)
         announce_slots(engine, first);

@@ -177,7 +177,7 @@ static void fit_node(struct scenario *scenario, struct trace *trace, bool backfi
     else if (!scenario->has_slots && backfills && scenario->cpus == CPUS_GANG)
         scenario->slots = MAX(slots, (uint32_t)least.cpus);
     scenario->is_enlarged = is_sized && scenario->slots > slots;
-    if (backfills && !scenario->gpus) {
+    if (backfills && !scenario->gpus && scenario->cpus != CPUS_SPLIT) {
         scenario->gpus = scenario->cpus == CPUS_GANG ? (uint32_t)least.gpus : trace->shape.gpus_max;
         scenario->is_enlarged |= scenario->gpus && (is_sized || scenario->has_slots);
     }

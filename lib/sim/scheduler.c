@@ -244,7 +244,8 @@ bool sim_meters_nodes(const struct sim *sim)
 
 void sim_add_busy_slots(struct sim *sim, int64_t slots)
 {
-    power_add_slots(&sim_engine_of(sim)->power, slots, sim->now);
+    struct power *power = &sim_engine_of(sim)->power;
+    power_add(power, (double)slots * power->slot_w, sim->now);
 }
 
 bool sim_pool_slots(struct sim *sim)

@@ -119,6 +119,7 @@ warnings() {
     batch cpus,nodes,gpus 32,1, 2,2,8 1,1,4
     same "$(sim "$size + [.settings.gpus]" t)" '[3,32,4]'
     same "$(sim "$size" t --nodes 5)" '[5,32]'
+    same "$(sim .tasks t --cpus split)" 35
     batch cpus,nodes 32,1 20,1 20,1 20,1
     same "$(sim "$size + [.wait_s.max]" t)" '[4,32,0]'
 }

@@ -72,10 +72,9 @@ void power_close_periods(struct power *power, int64_t now)
         close_period(power, now - (now - power->period_start) % PERIOD);
 }
 
-void power_add_slots(struct power *power, int64_t slots, int64_t now)
+void power_add(struct power *power, double change, int64_t now)
 {
     power_advance(power, now);
-    double change = (double)slots * power->slot_w;
     power->total += change;
     power->deficit += change * (double)(now - power->period_start);
 }

@@ -52,8 +52,8 @@ static inline void power_set(struct power *power, uint32_t node, double watts, i
         change * (double)(now - power->period_start);
 }
 
-/* Adds the power of so many busy slots to no node in particular. Only if `is_even`. */
-void power_add_slots(struct power *power, int64_t slots, int64_t now);
+/* Adds watts to no node in particular. Only if `is_even`. */
+void power_add(struct power *power, double change, int64_t now);
 
 /* Ends the current period early. Call it before the cluster grows. */
 void power_cut_period(struct power *power, int64_t now);
