@@ -152,6 +152,13 @@ static bool is_id(struct span cell)
                            !field_has(cell, '\n')));
 }
 
+/* The marks tell a date from other cells, at less cost than its value. */
+static bool is_standard_date(struct span cell)
+{
+    return cell.size == strlen("2024-03-01T09:30:00") && cell.data[4] == '-' &&
+           cell.data[10] == 'T' && cell.data[16] == ':';
+}
+
 static bool has_form(struct span cell, enum form form)
 {
     int64_t time = 0;
@@ -165,7 +172,8 @@ static bool has_form(struct span cell, enum form form)
         return is_id(cell);
     case NEEDED_DATE:
     case DATE:
-        return sacct_layout_is_unset(cell) || sacct_layout_parse_date(cell, &time);
+        return is_standard_date(cell) || sacct_layout_is_unset(cell) ||
+               sacct_layout_parse_date(cell, &time);
     case TIME:
         return sacct_layout_is_unset(cell) || field_parse_clock(cell, &time) ||
                field_is_digits(cell);
