@@ -382,13 +382,17 @@ start_second() {
     net_file 2,2,4 >net
     simulate net 0
     start_opensm -p 5
+    first=$opensm
     settles 8 8
     before=$(stat -c '%i %y' plan)
     start_second "$PWD/plan" 1 'Entering STANDBY'
     stop_opensm
     same "$(stat -c '%i %y' plan)" "$before"
 
-    start_second "$PWD/second/plan" 9 'the plan is in'
+    # OpenSM can miss a handover, or the sweep after it, also without the engine. SIGHUP retries.
+    start_second "$PWD/second/plan" 9 'Entering STANDBY'
+    has_taken_over() { [ -e second/plan ] || { kill -HUP "$first" "$opensm" && sleep 1 && false; }; }
+    for _ in {1..30}; do ! has_taken_over || break; done
     eventually [ ! -e plan ]
     plan_holds second/plan
     follows_plan second/plan
