@@ -389,11 +389,14 @@ start_second() {
     stop_opensm
     same "$(stat -c '%i %y' plan)" "$before"
 
-    # OpenSM can miss a handover, or the sweep after it, also without the engine. SIGHUP retries.
-    start_second "$PWD/second/plan" 9 'Entering STANDBY'
-    has_taken_over() { [ -e second/plan ] || { kill -HUP "$first" "$opensm" && sleep 1 && false; }; }
-    for _ in {1..30}; do ! has_taken_over || break; done
+    # On ibsim the new master can miss the handover, also without the engine. So it is started again
+    # once the old one has withdrawn its plan and gone.
+    start_second "$PWD/second/plan" 9 'Entering DISCOVERING'
     eventually [ ! -e plan ]
+    stop_opensm
+    opensm=$first
+    stop_opensm
+    start_second "$PWD/second/plan" 9 'the plan is in'
     plan_holds second/plan
     follows_plan second/plan
 }
