@@ -202,20 +202,36 @@ static bool count_tres_gpus(struct span list, double *gpus)
     return true;
 }
 
-/* Before Slurm 20.11, GPUs are listed as gpu, gpu:2, gpu:k80 or gpu:k80:2. */
-static double count_gres_gpus(struct span list)
+/* Before Slurm 20.11, GPUs are listed as gpu, gpu:2, gpu:k80 or gpu:k80:2. Some versions write the
+ * number by which Slurm knows the name. */
+static double count_gres_item(struct span item)
+{
+    struct span name = {item.data, span_find(item, ':')};
+    double count = 1;
+    if (!span_is(name, "gpu") && !span_is(name, "7696487"))
+        return 0;
+    bool has_count = name.size < item.size &&
+                     decimal_parse_real(span_skip(item, span_find_last(item, ':') + 1), &count);
+    return has_count ? fabs(count) : 1;
+}
+
+/* A count is for each of `nodes`, unless a prefix such as PER_JOB: has come before it. */
+static double count_gres_gpus(struct reader *reader, struct span list, double nodes)
 {
     double gpus = 0;
-    for (struct span item; span_split(&list, ',', &item);) {
-        double count = 1;
-        scan_text(&item, "PER_NODE:");
-        if (span_is(item, "gpu"))
-            gpus++;
-        else if (span_starts_with(item, "gpu:"))
-            gpus += decimal_parse_real(span_skip(item, span_find_last(item, ':') + 1), &count)
-                        ? fabs(count)
-                        : 1;
+    bool is_for_job = false, is_vague = false, has_vague = false;
+    for (struct span item, scope; span_split(&list, ',', &item);) {
+        if (span_starts_with(item, "PER_") && span_split(&item, ':', &scope)) {
+            is_for_job = span_is(scope, "PER_JOB");
+            is_vague = !is_for_job && !span_is(scope, "PER_NODE");
+        }
+        double count = count_gres_item(item);
+        has_vague |= is_vague && count > 0;
+        gpus += count * (is_for_job ? 1 : nodes);
     }
+    if (has_vague)
+        reader_doubt(reader, "its GPUs are for each task or socket, of which one on each node is "
+                             "assumed; add AllocTRES to the log");
     return gpus;
 }
 
@@ -225,9 +241,9 @@ static bool read_gpus(struct reader *reader, const struct span *fields, double n
         if (!count_tres_gpus(whole_items(fields[list]), gpus))
             return reader_skip_value(reader, "the GPUs are not a number", fields[list]);
     if (*gpus == 0)
-        *gpus = count_gres_gpus(whole_items(fields[SACCT_GRES]));
+        *gpus = count_gres_gpus(reader, whole_items(fields[SACCT_GRES]), 1);
     if (*gpus == 0)
-        *gpus = count_gres_gpus(whole_items(fields[SACCT_GRES_ASKED])) * fmax(1, nodes);
+        *gpus = count_gres_gpus(reader, whole_items(fields[SACCT_GRES_ASKED]), fmax(1, nodes));
     return true;
 }
 
