@@ -86,3 +86,13 @@ gives() {
     fails 2 'leave out --from' trace-replay convert table --map submit=at --from swf
     fails 2 '--map reads any table' trace-replay convert table
 }
+
+@test "among dates, an instant of 0 is one that never came" {
+    lines s,b,e 0,1714982410,1714982500 1714982400,1714982410,1714982500 1714982400,0,0 1714982400,1714982410,0 >log
+    fails 0 'log:4: left out 1 row: the job never started' trace-replay convert log --map submit=s,start=b,end=e
+    same "$(printed | jq -c '[.submit_s, .duration_s, .recorded_wait_s]')" '[0,90,10]'
+    fails 0 'log:5: left out 1 row: the job has not finished' trace-replay convert log --map submit=s,start=b,end=e
+    lines s,run '2024-05-06 08:00:00,5' '1970-01-01 01:00:00,6' >log
+    fails 0 'log:3: left out 1 row' trace-replay convert log --map submit=s,duration=run
+    same "$(printed | jq -c '[.submit_s, .duration_s]')" '[0,5]'
+}

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "base/clock.h"
 #include "base/decimal.h"
 #include "base/mem.h"
 #include "base/scan.h"
@@ -20,6 +21,7 @@ struct parser {
     int64_t times[COLUMN_MAP_KEY_COUNT]; /* of the keys that are times */
     struct buf texts[ROW_KEY_COUNT];
     bool has_dates, has_numbers; /* among the instants so far */
+    bool counts_from_1970;       /* as one of them has shown */
 };
 
 static bool recognise(struct reader *reader)
@@ -164,9 +166,24 @@ static bool read_cells(struct parser *parser)
     return true;
 }
 
+/* A database writes 0 for an instant that never came, which in local time is some hour of the first
+ * day of 1970. No log that counts from its own start reaches 30 years. */
+static void drop_unset_instants(struct parser *parser)
+{
+    static const size_t keys[] = {ROW_SUBMIT, COLUMN_MAP_ELIGIBLE, COLUMN_MAP_START,
+                                  COLUMN_MAP_END};
+    const int64_t day = SECOND * 24 * 60 * 60;
+    for (size_t i = 0; i < ARRAY_LENGTH(keys); i++)
+        parser->counts_from_1970 |= parser->times[keys[i]] > day * 30 * 365;
+    for (size_t i = 0; parser->counts_from_1970 && i < ARRAY_LENGTH(keys); i++)
+        if (parser->times[keys[i]] < day)
+            parser->times[keys[i]] = NO_TIME;
+}
+
 /* Derives the submission, the recorded wait and the duration from whichever times there are. */
 static bool derive_times(struct parser *parser)
 {
+    drop_unset_instants(parser);
     int64_t *times = parser->times;
     int64_t start = times[COLUMN_MAP_START], end = times[COLUMN_MAP_END];
     if (start == NO_TIME && has_column(parser, COLUMN_MAP_START))
