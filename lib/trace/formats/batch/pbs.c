@@ -2,6 +2,7 @@
  * job's end says all that is needed. */
 #include <math.h>
 
+#include "base/clock.h"
 #include "base/decimal.h"
 #include "base/mem.h"
 #include "base/scan.h"
@@ -29,6 +30,11 @@ enum key {
     PLACE,
     ACCESS,
     LIMIT,
+    TIME_USED,
+    CRAY_WIDTH,
+    CRAY_DEPTH,
+    CRAY_NODES,
+    TASK_REQUEST,
     KEY_COUNT,
 };
 
@@ -60,6 +66,11 @@ static const struct {
     {ASKED "place", PLACE},
     {ASKED "naccesspolicy", ACCESS},
     {ASKED "walltime", LIMIT},
+    {"resources_used.walltime", TIME_USED},
+    {ASKED "mppwidth", CRAY_WIDTH},
+    {ASKED "mppdepth", CRAY_DEPTH},
+    {ASKED "mppnodect", CRAY_NODES},
+    {"Resource_Request_2.0", TASK_REQUEST},
 };
 
 struct record {
@@ -167,10 +178,12 @@ static bool add_count(struct span text, double absent, double *sum)
     return is_count;
 }
 
-/* PBS writes 0*8 for eight cpus, and TORQUE 0-3,8 for five. */
+/* PBS writes 0*8 for eight cpus, and TORQUE 0-3,8 for five, or nothing for one. */
 static bool add_slots(struct span slots, double *cpus)
 {
     struct span first;
+    if (!slots.size)
+        return add_count(slots, 1, cpus);
     if (field_has(slots, '*'))
         return span_split(&slots, '*', &first) && add_count(slots, 1, cpus);
     for (struct span range; span_split(&slots, ',', &range);) {
@@ -229,6 +242,18 @@ static bool read_node_spec(struct span spec, struct holding *held)
     return true;
 }
 
+/* On a Cray, exec_host is the login node that ran the script, and not what the job held. */
+static bool read_cray(const struct span *values, struct holding *held)
+{
+    double width = 0, depth = 0;
+    *held = (struct holding){0};
+    bool is_read = add_count(values[CRAY_WIDTH], 0, &width) &&
+                   add_count(values[CRAY_DEPTH], 1, &depth) &&
+                   add_count(values[CRAY_NODES], 0, &held->nodes);
+    held->cpus = width * fmax(1, depth);
+    return is_read;
+}
+
 /* A size is in bytes or in words of eight, with a binary prefix: 4gb, 512mw. */
 static bool parse_size(struct span text, double *bytes)
 {
@@ -268,6 +293,8 @@ static bool read_resources(struct reader *reader, const struct span *values, str
         !add_count(values[CPUS], 0, &asked.cpus) || !add_count(values[PROCESSES], 0, &spec.cpus) ||
         !add_count(values[GPUS], 0, &asked.gpus))
         return reader_skip(reader, "the job's hosts, cpus or GPUs are not as PBS writes them");
+    if (values[CRAY_WIDTH].size && !read_cray(values, &hosts))
+        return reader_skip(reader, "mppwidth, mppdepth or mppnodect is not a number");
     row->cpus = fmax(fmax(hosts.cpus, vnodes.cpus), fmax(spec.cpus, asked.cpus));
     if (row->cpus == 0)
         reader_doubt(reader, "its cpus are unknown, so it is given one");
@@ -278,7 +305,8 @@ static bool read_resources(struct reader *reader, const struct span *values, str
     row->batch.is_exclusive = has_item(values[PLACE], "excl") ||
                               has_item(values[PLACE], "exclhost") ||
                               csv_is_called(values[ACCESS], span_of("singlejob"));
-    double nodes = hosts.nodes > 0 ? hosts.nodes : fmax(spec.nodes, asked.nodes);
+    double nodes =
+        hosts.nodes > 0 || values[CRAY_WIDTH].size ? hosts.nodes : fmax(spec.nodes, asked.nodes);
     double gpus = fmax(fmax(gpu_list.cpus, vnodes.gpus), fmax(spec.gpus, asked.gpus));
     return job_set_counts(reader, row, gpus, nodes) && read_memory(reader, values, row);
 }
@@ -293,6 +321,21 @@ static bool read_id(struct reader *reader, struct span id, struct row *row)
            reader_skip(reader, "the record sums up an array, whose jobs have their own");
 }
 
+/* Starting and cleaning up take some minutes that are not counted as used. */
+static void note_doubts(struct reader *reader, const struct record *record,
+                        const struct span *values, const struct row *row)
+{
+    int64_t used = 0;
+    if ((field_parse_clock(values[TIME_USED], &used) ||
+         decimal_parse(values[TIME_USED], 9, &used)) &&
+        used > 0 && used < row->duration && row->duration - used > 600 * SECOND)
+        reader_doubt(reader, "it used much less walltime than from its start to its end, so it may "
+                             "have been suspended");
+    if (values[TASK_REQUEST].size && row->memory == 0 &&
+        span_search(record->attributes, ":memory=") < record->attributes.size)
+        reader_doubt(reader, "the memory that it asked for with -L is not simulated");
+}
+
 static void read_end(struct reader *reader, const struct record *record)
 {
     struct span values[KEY_COUNT];
@@ -304,6 +347,7 @@ static void read_end(struct reader *reader, const struct record *record)
         return;
     row.user = values[USER];
     row.batch.partition = values[QUEUE];
+    note_doubts(reader, record, values, &row);
     job_set_times(reader, &row, times);
     reader_add(reader, &row);
 }
