@@ -142,6 +142,7 @@ swf() {
 }
 
 @test "pbs: hosts without slots, and a Cray's compute nodes" {
+    local id=0
     for held in exec_host=a+b 'exec_host=login/0 Resource_List.nodect=1 Resource_List.mppwidth=48' \
         'exec_host=login/0 Resource_List.mppwidth=48 Resource_List.mppdepth=2 Resource_List.mppnodect=4'; do
         echo "05/06/2024 09:00:00;E;$((++id)).srv;ctime=100 start=200 $held end=300"
@@ -150,9 +151,15 @@ swf() {
 }
 
 @test "pbs: a job that may have been suspended, or asked for memory with -L, is counted" {
+    local id=0
     for rest in resources_used.walltime={00:58:00,00:00:00,00:10:00,600} 'Resource_Request_2.0=-L tasks=1:lprocs=1'{,:memory=4GB}; do
         echo "05/06/2024 09:00:00;E;$((++id)).srv;ctime=100 start=200 exec_host=a/0 end=3800 $rest"
     done >log
     fails 0 'log:3: kept 2 tasks, from here on: it used much less walltime' trace-replay convert log
     fails 0 'log:6: kept 1 task: the memory that it asked for with -L' trace-replay convert log
+}
+
+@test "pbs: of several names for GPUs, the one with the most counts" {
+    echo '05/06/2024 09:00:00;E;1.srv;ctime=100 start=200 exec_host=a/0 Resource_List.ngpus=0 Resource_List.gpus=2 Resource_List.gpu=1 end=300' >log
+    same "$(trace-replay convert log --strict | jq .gpus)" 2
 }

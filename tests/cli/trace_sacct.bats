@@ -194,8 +194,9 @@ fixed_header() {
 
 @test "GRES columns may name GPUs by Slurm's number, and count them for the job or for each task" {
     lines 'JobID|Submit|Elapsed|NCPUS|NNodes|AllocGRES|ReqGRES' >log
+    local number=0
     for gres in '7696487:4|' '7696487:0|' '|PER_JOB:gpu:3' '|PER_NODE:gpu:3' '|PER_JOB:mic:1,gpu:k80:5' '|PER_TASK:gpu:1'; do
-        echo "$((++id))|$AT|01:00|8|2|$gres"
+        echo "$((++number))|$AT|01:00|8|2|$gres"
     done >>log
     gives .gpus 4 null 3 6 5 2
     has "$(cat notes)" 'log:7: kept 1 task: its GPUs are for each task or socket'

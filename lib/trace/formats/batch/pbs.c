@@ -22,7 +22,9 @@ enum key {
     GPU_LIST,
     CPUS,
     PROCESSES,
+    NGPUS,
     GPUS,
+    GPU,
     MEMORY,
     PROCESS_MEMORY,
     NODE_SPEC,
@@ -56,9 +58,9 @@ static const struct {
     {"exec_gpus", GPU_LIST},
     {ASKED "ncpus", CPUS},
     {ASKED "procs", PROCESSES},
-    {ASKED "ngpus", GPUS},
+    {ASKED "ngpus", NGPUS},
     {ASKED "gpus", GPUS},
-    {ASKED "gpu", GPUS},
+    {ASKED "gpu", GPU},
     {ASKED "mem", MEMORY},
     {ASKED "pmem", PROCESS_MEMORY},
     {ASKED "nodes", NODE_SPEC},
@@ -242,6 +244,18 @@ static bool read_node_spec(struct span spec, struct holding *held)
     return true;
 }
 
+/* Each site names this resource itself, and may have several names for it. */
+static bool read_gpus_asked(const struct span *values, double *gpus)
+{
+    for (enum key key = NGPUS; key <= GPU; key++) {
+        double count = 0;
+        if (!add_count(values[key], 0, &count))
+            return false;
+        *gpus = fmax(*gpus, count);
+    }
+    return true;
+}
+
 /* On a Cray, exec_host is the login node that ran the script, and not what the job held. */
 static bool read_cray(const struct span *values, struct holding *held)
 {
@@ -291,7 +305,7 @@ static bool read_resources(struct reader *reader, const struct span *values, str
     if (!read_hosts(values[HOSTS], &hosts) || !read_vnodes(values[VNODES], &vnodes) ||
         !read_hosts(values[GPU_LIST], &gpu_list) || !read_node_spec(values[NODE_SPEC], &spec) ||
         !add_count(values[CPUS], 0, &asked.cpus) || !add_count(values[PROCESSES], 0, &spec.cpus) ||
-        !add_count(values[GPUS], 0, &asked.gpus))
+        !read_gpus_asked(values, &asked.gpus))
         return reader_skip(reader, "the job's hosts, cpus or GPUs are not as PBS writes them");
     if (values[CRAY_WIDTH].size && !read_cray(values, &hosts))
         return reader_skip(reader, "mppwidth, mppdepth or mppnodect is not a number");
