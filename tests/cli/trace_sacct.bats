@@ -201,3 +201,12 @@ fixed_header() {
     gives .gpus 4 null 3 6 5 2
     has "$(cat notes)" 'log:7: kept 1 task: its GPUs are for each task or socket'
 }
+
+@test "a job of no time is counted if the log does not show whether it ran" {
+    lines 'JobID|Submit|Start|End|NCPUS' "1|$AT|2024-05-07T09:00:00|2024-05-07T09:00:00|4096" >log
+    gives .duration_s 0
+    has "$(cat notes)" 'log:2: kept 1 task: it took no time'
+    sed -i '1s/$/|State/; 2s/$/|COMPLETED/' log
+    gives .duration_s 0
+    same "$(cat notes)" ''
+}

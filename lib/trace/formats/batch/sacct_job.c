@@ -318,6 +318,12 @@ void sacct_job_add(struct reader *reader, const struct sacct_layout *layout,
         !read_resources(reader, layout, fields, &row))
         return;
     job_set_times(reader, &row, times);
+    /* Older versions give a job that is cancelled in the queue a start, and the cpus it asked for.
+     */
+    if (!row.duration && !fields[SACCT_STATE].size && !fields[SACCT_TRES].size)
+        reader_doubt(reader,
+                     "it took no time, so it may have been cancelled in the queue; add State "
+                     "or AllocTRES to the log");
     if (field_has(id, '+') && !is_cut(id))
         reader_doubt(reader, "it is one part of a heterogeneous job, and starts by itself");
     /* 123_4 is task 4 of the array 123. */
