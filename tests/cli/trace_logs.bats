@@ -163,3 +163,9 @@ swf() {
     echo '05/06/2024 09:00:00;E;1.srv;ctime=100 start=200 exec_host=a/0 Resource_List.ngpus=0 Resource_List.gpus=2 Resource_List.gpu=1 end=300' >log
     same "$(trace-replay convert log --strict | jq .gpus)" 2
 }
+
+@test "batsim: early versions count a sequence's repeats in nb" {
+    echo '{"jobs":[{"id":1,"subtime":0,"res":1,"profile":"s"}],
+        "profiles":{"p":{"type":"delay","delay":5},"s":{"type":"composed","nb":3,"seq":["p","p"]}}}' >log
+    same "$(trace-replay convert log --strict | jq .duration_s)" 30
+}

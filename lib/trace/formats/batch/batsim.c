@@ -48,6 +48,8 @@ static bool take_value(struct json_scan *json, struct span name, void *context)
     char first = json_scan_peek(json);
     if (span_is(name, "seq") && first == '[')
         return json_scan_words(json, &parser->sequence);
+    if (span_is(name, "nb")) /* as early versions called it */
+        name = span_of(keys[REPEAT]);
     enum key key = 0;
     while (key < KEY_COUNT && !span_is(name, keys[key]))
         key++;
