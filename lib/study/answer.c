@@ -22,6 +22,13 @@ static void write_count(struct buf *out, const char *lead, double count, const c
         buf_printf(out, " %s %.0f %s%s", lead, count, noun, count == 1 ? "" : "s");
 }
 
+/* A batch log's node of one slot is a processor. */
+static const char *node_noun(const struct advice_pick *pick)
+{
+    const struct result_figures *figures = &pick->run->result->figures;
+    return !isnan(figures->baseline.nodes) && figures->slots == 1 ? "processor" : "node";
+}
+
 static void write_pick(struct buf *out, const struct advice *advice, const struct advice_pick *pick)
 {
     AUTO_FREE char *name = name_pick(advice, pick);
@@ -29,11 +36,14 @@ static void write_pick(struct buf *out, const struct advice *advice, const struc
     double nodes = pick->run->result->figures.nodes;
     double slots = pick->run->result->figures.slots;
     if (advice_is_about_size(advice)) {
-        write_count(out, "on", nodes, "node");
-        write_count(out, isnan(nodes) ? "on nodes of" : "of", slots, "slot");
+        bool has_slots = strcmp(node_noun(pick), "node") == 0;
+        write_count(out, "on", nodes, node_noun(pick));
+        if (has_slots)
+            write_count(out, isnan(nodes) ? "on nodes of" : "of", slots, "slot");
         study_set gpus = study_find(advice->study, span_of("gpus"));
         if (gpus && study_value(pick->run, gpus)->number > 0)
-            write_count(out, "and", study_value(pick->run, gpus)->number, "GPU");
+            write_count(out, has_slots ? "and" : "with", study_value(pick->run, gpus)->number,
+                        "GPU");
     } else if (advice->axis) {
         AUTO_FREE char *load = study_label(advice->study, pick->run, advice->axis);
         buf_printf(out, " at %s", load);
@@ -82,13 +92,13 @@ static void write_next_step(struct buf *out, const struct advice *advice,
                             const struct advice_case *one)
 {
     bool by_size = advice_is_about_size(advice);
-    /* The axis of a size is "nodes" or "slots". */
-    const char *noun = by_size ? study_setting(advice->study, advice->axis)->name : "";
     const struct study_value *next = one->below ? study_value(one->below->run, advice->axis) : NULL;
-    if (next)
-        buf_printf(out, " %s %s%s%.*s it is %s.", by_size ? "On" : "At", next->text,
-                   by_size ? " " : "", (int)strlen(noun) - (by_size && next->number == 1), noun,
-                   outcome_of(advice, one->below).text);
+    if (next && by_size)
+        buf_printf(out, " On %s %s%s it is %s.", next->text,
+                   advice_is_about_nodes(advice) ? node_noun(one->below) : "slot",
+                   next->number == 1 ? "" : "s", outcome_of(advice, one->below).text);
+    else if (next)
+        buf_printf(out, " At %s it is %s.", next->text, outcome_of(advice, one->below).text);
     else if (one->picks[0].is_least)
         buf_add_text(out, " No smaller cluster has room for every task.");
     else
@@ -130,7 +140,7 @@ static void write_neighbours(struct buf *out, const struct advice_case *one)
         buf_printf(out, " It is also met on %.0f, but not on every size from there on.",
                    nodes_of(smaller));
     if (larger)
-        buf_printf(out, " It is missed again on %.0f nodes.", nodes_of(larger));
+        buf_printf(out, " It is missed again on %.0f %ss.", nodes_of(larger), node_noun(larger));
 }
 
 char *answer_name_resources(struct demand_binding binding)
@@ -173,7 +183,7 @@ static void write_size_of_log(struct buf *out, const struct advice *advice,
     if (one->today && one->today->cost == best->cost) {
         buf_add_text(out, " That is the log's own machine.");
     } else if (one->today) {
-        write_count(out, "On the log's own", nodes_of(one->today), "node");
+        write_count(out, "On the log's own", nodes_of(one->today), node_noun(one->today));
         buf_printf(out, ", %s is %s.", advice->goal_name, outcome_of(advice, one->today).text);
     }
 }

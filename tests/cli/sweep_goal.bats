@@ -38,7 +38,8 @@ six_jobs() {
         trace-replay sweep log.swf --goal $goal -o found >said
         same "$(advised found)" "$(advised all --goal $goal)"
         [ "$(wc -l <found)" -le 22 ]
-        has "$(tail -n 1 said)" "Use backfill on $(advised found) nodes of 1 slot, the smallest cluster that"
+        has "$(tail -n 1 said)" "Use backfill on $(advised found) processors, the smallest cluster that"
+        [[ $(tail -n 1 said) != *node* ]]
         jq -se 'map(.nodes) | . == unique and index(24)' found
     done
     has "$(trace-replay sweep log.swf --head 50 --goal wait=10d)" 'No smaller cluster has room for every task'
