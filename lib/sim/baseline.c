@@ -7,6 +7,7 @@
 #include "sim/machine.h"
 #include "sim/metrics.h"
 #include "sim/run.h"
+#include "sim/scheduler.h"
 #include "trace/more_load.h"
 
 /* The user's nodes are taken for the log's, unless they are smaller, or no number of them makes
@@ -14,6 +15,9 @@
 static bool has_own_nodes(const struct scenario *asked, struct trace *log)
 {
     if (asked->cluster || asked->slots < asked->own_slots)
+        return false;
+    if ((asked->scheduler->abilities & CAN_BACKFILL) && asked->cpus == CPUS_GANG &&
+        (asked->gpus || asked->memory > 0) && !machine_holds_each_job(asked, log))
         return false;
     if (!asked->is_own_stated)
         return true;

@@ -165,6 +165,25 @@ struct machine machine_of_log(struct trace *trace)
                             (uint32_t)node.cpus, (uint32_t)node.gpus, stated_cpus(&trace->shape)};
 }
 
+static struct amount node_of(const struct scenario *scenario)
+{
+    return amount_of_node(&(struct cluster_node){
+        .slots = scenario->slots, .gpus = scenario->gpus, .size.memory = scenario->memory});
+}
+
+bool machine_holds_each_job(const struct scenario *scenario, struct trace *trace)
+{
+    struct amount node = node_of(scenario);
+    bool holds = true;
+    trace_rewind(trace);
+    for (const struct trace_task *task; holds && (task = trace_next(trace));) {
+        struct needs needs = needs_on(node, trace, task);
+        holds = needs_nodes(&needs, node) > 0;
+    }
+    trace_rewind(trace);
+    return holds;
+}
+
 /* Whoever gives --nodes alone counts on the default slots, so those are only ever raised. */
 static void fit_node(struct scenario *scenario, struct trace *trace, bool backfills)
 {
@@ -193,8 +212,7 @@ void machine_fit(struct scenario *scenario, struct trace *trace)
         fit_node(scenario, trace, backfills);
     else
         scenario_enlarge_nodes(scenario, shape);
-    struct amount node = amount_of_node(&(struct cluster_node){
-        .slots = scenario->slots, .gpus = scenario->gpus, .size.memory = scenario->memory});
+    struct amount node = node_of(scenario);
     if (backfills && scenario->cpus == CPUS_GANG)
         scenario->least_nodes = nodes_for_widest(trace, node);
     if (!shape->is_batch_log)

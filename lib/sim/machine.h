@@ -11,8 +11,12 @@ struct machine {
     bool is_stated; /* by the log's header; otherwise it holds the most that was ever in use */
 };
 
-/* Returns the machine of a batch log. This and the next may iterate the trace, and rewind it. */
+/* Returns the machine of a batch log. This and the next two may iterate the trace, and rewind it.
+ */
 struct machine machine_of_log(struct trace *trace);
+
+/* Returns whether each job fits some number of the scenario's nodes, as backfilling places it. */
+bool machine_holds_each_job(const struct scenario *scenario, struct trace *trace);
 
 /* Gives the scenario's nodes the slots and GPUs that the trace calls for, unless options have. For
  * a batch log it sets `own_nodes` and `least_nodes`, unless the cluster is described. */

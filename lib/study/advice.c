@@ -264,8 +264,9 @@ static void find_steps(const struct advice *advice, struct advice_case *one)
          step < one->steps.each + one->steps.count; step++) {
         if (step->cost < one->picks[0].cost)
             one->below = step;
-        if (log && advice_is_about_nodes(advice) &&
-            step->cost == log->baseline.nodes * log->baseline.slots)
+        const struct result_figures *figures = &step->run->result->figures;
+        if (log && advice_is_about_nodes(advice) && figures->nodes == log->baseline.nodes &&
+            figures->slots == log->baseline.slots && step->unfit == 0)
             one->today = step;
     }
 }

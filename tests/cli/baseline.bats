@@ -142,3 +142,20 @@ each() {
     lines '{"job": "a", "submit_s": 0, "duration_s": 1}' '{"job": "b", "submit_s": 0, "duration_s": 1, "after": ["a"]}' >chain
     fails 2 'cannot copy tasks that wait for others' trace-replay sim chain --more-load 1
 }
+
+@test "nodes that are smaller than the log's are never called its own machine" {
+    jq -nc '[8, 1], [1, 100] | {submit_s: 0, duration_s: 3600, requested_s: 3600, cpus: 8, nodes: 1,
+        gpus: .[0], memory: (.[1] * 1073741824), recorded_wait_s: (if .[0] == 8 then 0 else 3600 end)}' >log
+    for smaller in --gpus=4 --memory=64GiB; do
+        said=$(trace-replay sweep log $smaller --goal wait=0)
+        has "$said" 'own machine has 1 node of 8 slots and 8 GPUs,'
+        has "$said" 'The simulated waits agree'
+        has "$said" 'This leaves out 1 job'
+        [[ $said != *"That is the log's own"* ]]
+    done
+    lines '; MaxProcs: 8' '; MaxNodes: 2' '1 0 0 60 8 -1 -1 8 60 -1 1 1 1 -1 -1 -1 -1 -1' >log.swf
+    said=$(trace-replay sweep log.swf --slots 2 --goal wait=0)
+    has "$said" 'own machine has 2 nodes of 4 slots,'
+    has "$said" 'Use backfill on 4 nodes of 2 slots,'
+    [[ $said != *"That is the log's own"* ]]
+}
