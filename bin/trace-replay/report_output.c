@@ -5,7 +5,7 @@
 void report_output_add_options(struct report_output *report, struct options_list *list)
 {
     const struct options_entry entries[] = {
-        {"goal", 0, "WHAT=LIMIT", "a p99 to keep, as in wait=10m (default slowdown=2)",
+        {"goal", 0, "WHAT=LIMIT", "a p99 to keep (default slowdown=2; batch log: wait=10m)",
          advice_set_goal, &report->goal},
         {"html", 0, "FILE", "write a page with the answer, charts and tables", options_set_text,
          &report->html_path},

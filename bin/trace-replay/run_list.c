@@ -317,8 +317,10 @@ static bool add_scenario(struct run_list *runs, struct run_list_run run, struct 
     machine_fit(&run.scenario, more_load_original(run.workload->trace));
     run.order = runs->next_order++;
     run.baseline = run.workload->trace->shape.is_batch_log ? find_baseline(runs, &run) : 0;
-    return runs->searches_sizes && is_size_open(&run.scenario) ? add_search(runs, run, error)
-                                                               : add_sizes(runs, run, error);
+    bool searches = runs->searching == RUN_LIST_SEARCH_ALL ||
+                    (runs->searching == RUN_LIST_SEARCH_LOGS && run.baseline);
+    return searches && is_size_open(&run.scenario) ? add_search(runs, run, error)
+                                                   : add_sizes(runs, run, error);
 }
 
 /* Notes what was assumed of the file and left out of it, for a reader of the page. stderr already
@@ -367,9 +369,10 @@ static bool add_source(struct run_list *runs, const char *path, size_t cell, str
     return true;
 }
 
-bool run_list_plan(struct run_list *runs, char **paths, bool searches_sizes, struct error *error)
+bool run_list_plan(struct run_list *runs, char **paths, enum run_list_searching searching,
+                   struct error *error)
 {
-    runs->searches_sizes = searches_sizes;
+    runs->searching = searching;
     size_t cells = 0;
     for (size_t i = 0; i < runs->scheduler_count; i++)
         cells += grid_size(&runs->views[i]);

@@ -46,6 +46,9 @@ struct run_list_baseline {
 };
 
 /* Start from {0}. */
+/* The traces for which a sweep searches for a size, where no option gives one. */
+enum run_list_searching { RUN_LIST_SEARCH_NONE, RUN_LIST_SEARCH_LOGS, RUN_LIST_SEARCH_ALL };
+
 struct run_list {
     struct run_list_run *runs;
     size_t run_count;
@@ -60,7 +63,7 @@ struct run_list {
     struct grid *views; /* for each scheduler in turn, the options of `scenarios` that it uses */
     size_t scheduler_count;
     bool is_scheduler_open; /* --scheduler is not given */
-    bool searches_sizes;    /* where no option gives them */
+    enum run_list_searching searching;
     size_t next_order;
     struct scenario_args args; /* the grids check their values on this, and on the next */
     struct trace_source trial_source;
@@ -76,9 +79,10 @@ char **run_list_parse(struct run_list *runs, struct options_list *list, const ch
                       char **argv);
 void run_list_free(struct run_list *runs);
 
-/* Loads the traces, or else the generator, and lists the runs. With `searches_sizes`, it lists a
- * search in place of the runs whose size no option gives. Fails if none can run. */
-bool run_list_plan(struct run_list *runs, char **paths, bool searches_sizes, struct error *error);
+/* Loads the traces, or else the generator, and lists the runs. A search stands in for the runs
+ * that it will make. Fails if none can run. */
+bool run_list_plan(struct run_list *runs, char **paths, enum run_list_searching searching,
+                   struct error *error);
 
 /* Gives a run its id, and appends it unless the list has it. */
 bool run_list_add(struct run_list *runs, struct run_list_run run, struct error *error);

@@ -24,6 +24,7 @@ enum { FAILURES_SHOWN_MAX = 10 };
 struct sweep {
     struct run_list runs;
     struct report_output report;
+    struct advice_goal goal; /* of the searches */
     const char *output_path;
     bool json;
     bool resume;
@@ -64,7 +65,7 @@ static char **parse(struct sweep *sweep, int argc, char **argv)
         "From --scheduler on, an option takes a list such as 4,8 or a range such as 10:100:10 or\n"
         "1:64:x2. One that takes a DIST is repeated instead. Unless told, a sweep tries backfill\n"
         "for a batch log and else every scheduler, on sizes of cluster that suit the trace. With\n"
-        "--goal it searches for the smallest size that meets the goal.\n",
+        "--goal, or for a batch log, it searches for the smallest size that meets the goal.\n",
         argc, argv);
     free(list.entries);
     return paths;
@@ -162,7 +163,7 @@ static bool take(void *context, size_t job, struct span line, const struct error
         run->refusal = escape_to_name(span_of(failure->text));
     else if (failure)
         warn_of_failure(sweep, sweep->pending[job], failure);
-    else if (!run_search_mark(run, &sweep->report.goal, error) ||
+    else if (!run_search_mark(run, &sweep->goal, error) ||
              (sweep->checkpoint && !checkpoint_add(sweep->checkpoint, span_of(run->line), error)))
         return false;
     return print_ready(sweep, error);
@@ -194,7 +195,7 @@ static bool claim_stored(struct sweep *sweep, size_t first, struct error *error)
             continue;
         run->line = mem_strdup(line);
         sweep->ended++;
-        if (!run_search_mark(run, &sweep->report.goal, error))
+        if (!run_search_mark(run, &sweep->goal, error))
             return false;
     }
     return true;
@@ -233,8 +234,7 @@ static bool simulate(struct sweep *sweep, struct error *error)
     while (count < runs->run_count) {
         size_t first = count;
         count = runs->run_count;
-        if (!simulate_round(sweep, first, error) ||
-            !run_search_advance(runs, &sweep->report.goal, error))
+        if (!simulate_round(sweep, first, error) || !run_search_advance(runs, &sweep->goal, error))
             return false;
     }
     run_search_sort(runs);
@@ -321,9 +321,14 @@ bool command_sweep(int argc, char **argv, struct error *error)
     struct sweep sweep = {0};
     char **paths = parse(&sweep, argc, argv);
     check_usage(&sweep, paths);
+    bool has_goal = *sweep.report.goal.path;
+    sweep.goal = has_goal ? sweep.report.goal : advice_goal_of_logs();
+    enum run_list_searching searching = has_goal         ? RUN_LIST_SEARCH_ALL
+                                        : sweep.commands ? RUN_LIST_SEARCH_NONE
+                                                         : RUN_LIST_SEARCH_LOGS;
     bool done = can_write(sweep.output_path, error) && can_write(sweep.report.html_path, error) &&
-                run_list_plan(&sweep.runs, paths, *sweep.report.goal.path, error) &&
-                run_search_advance(&sweep.runs, &sweep.report.goal, error) &&
+                run_list_plan(&sweep.runs, paths, searching, error) &&
+                run_search_advance(&sweep.runs, &sweep.goal, error) &&
                 check_outputs(&sweep, error) &&
                 (sweep.commands ? write_commands(&sweep, error) : run_sweep(&sweep, error));
     run_list_free(&sweep.runs);

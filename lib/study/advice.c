@@ -64,6 +64,12 @@ bool advice_set_goal(void *target, const char *value, struct error *error)
     return valid;
 }
 
+struct advice_goal advice_goal_of_logs(void)
+{
+    return (struct advice_goal){"wait_s.p99", RESULT_FIGURE(wait_s.p99), 600, UNIT_SECONDS,
+                                "wait=10m"};
+}
+
 double advice_goal_among(const struct advice_goal *goal, const struct result_distribution *waits)
 {
     struct result_figures figures;
@@ -339,6 +345,14 @@ static double near_best_response(const struct advice *advice)
     return multiple * to_three_digits(1.1 * limit / multiple);
 }
 
+static bool is_of_logs(const struct study *study)
+{
+    for (size_t i = 0; i < study->all.count; i++)
+        if (isnan(study->runs[i].result->figures.baseline.nodes))
+            return false;
+    return true;
+}
+
 struct advice *advice_create(const struct study *study, const struct advice_goal *goal)
 {
     if (*goal->path)
@@ -347,6 +361,8 @@ struct advice *advice_create(const struct study *study, const struct advice_goal
     const char *text = json_string_value(search_member(&study->runs[study->all.count - 1], "goal"));
     if (text && advice_set_goal(&stored, text, &(struct error){0}))
         return advise(study, stored);
+    if (is_of_logs(study))
+        return advise(study, advice_goal_of_logs());
     struct advice *advice =
         advise(study, (struct advice_goal){"slowdown.p99", RESULT_FIGURE(slowdown.p99), 2,
                                            UNIT_PLAIN, NULL});

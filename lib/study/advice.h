@@ -10,8 +10,12 @@ struct advice_goal {
     size_t figure; /* the same, as a RESULT_FIGURE() */
     double limit;
     enum unit unit;
-    const char *text; /* as it was typed, or NULL for a default */
+    const char *text; /* as it is typed, or NULL if no search can have it */
 };
+
+/* The default for batch logs. Their slowdowns follow the jobs of a few seconds, for which nobody
+ * buys nodes. */
+struct advice_goal advice_goal_of_logs(void);
 
 /* Reads "wait=10m" or "slowdown.p90=1.5" into a struct advice_goal. */
 options_setter advice_set_goal;
@@ -72,9 +76,9 @@ struct advice {
 };
 
 /* Without a goal, it takes that of the last result, if that is of a search. Otherwise the default
- * is a p99 slowdown of 2. If that is missed for a batch with dependencies,
- * it is a longest response within a tenth of the best. Else, if it is missed and tasks read
- * from storage, it is a p99 wait as long as the mean task. */
+ * is advice_goal_of_logs() if all are of batch logs, and else a p99 slowdown of 2. If that is
+ * missed for a batch with dependencies, it is a longest response within a tenth of the best. Else,
+ * if it is missed and tasks read from storage, it is a p99 wait as long as the mean task. */
 struct advice *advice_create(const struct study *study, const struct advice_goal *goal);
 void advice_destroy(struct advice *advice);
 

@@ -153,14 +153,28 @@ six_jobs() {
     has "$(waits 70 59 61 | trace-replay report --goal wait=1m)" 'Use falcon on 11 nodes of 1 slot,'
 }
 
-@test "without a goal a batch log gets backfill on its own machine too, and the commands give the same" {
+@test "without a goal a batch log is searched for a wait of ten minutes" {
+    make_log
+    same "$(trace-replay sweep log.swf -o default)" "$(trace-replay sweep log.swf --goal wait=10m -o asked)"
+    cmp default asked
+    # Jobs of an hour must not wait for one another, and jobs of seconds may.
+    six_jobs 4 200 4 | head -n 3 >long
+    has "$(trace-replay sweep long --gpus 4 --memory 256GiB -o out)" 'Use backfill on 3 nodes'
+    jq -c '.duration_s = 5' long >short
+    has "$(trace-replay sweep short --gpus 4 --memory 256GiB -o out)" 'Use backfill on 1 node'
+    has "$(trace-replay sweep long --slots 4 --nodes 1,2 -o out)" 'Nothing tried keeps wait p99 within 10 min'
+}
+
+@test "the commands for a batch log have backfill on its own machine too, and give what a sweep does" {
     make_log
     six_jobs 4 8 2 >gpus
     for log in log.swf gpus; do
-        trace-replay sweep $log | jq -c 'del(.id)' >direct
-        same "$(jq -r .scheduler direct | uniq)" backfill
-        jq -se 'any(.nodes == .baseline.nodes and .slots == .baseline.slots)' direct
-        trace-replay sweep $log --commands | sh | jq -c . | cmp - direct
+        trace-replay sweep $log --commands | sh | jq -c . >spread
+        same "$(jq -r .scheduler spread | uniq)" backfill
+        jq -se 'any(.nodes == .baseline.nodes and .slots == .baseline.slots)' spread
+        trace-replay sweep $log --slots "$(jq -s '.[0].slots' spread)" --nodes "$(jq .nodes spread | paste -sd ,)" |
+            jq -c 'del(.id)' | cmp - spread
+        has "$(trace-replay report spread)" 'keeps wait p99 within 10 min'
     done
 }
 
