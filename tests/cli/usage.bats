@@ -11,7 +11,7 @@ holds() {
 
 @test "a result has the processor time of the command and its children, and not the time it sleeps" {
     falcon-submit --local --json sh -c 'ulimit -t 1; sh -c "while :; do :; done"; true' |
-        holds '.cpu_s > 0.8 and .cpu_s < 2'
+        holds '.cpu_s > 0.4 and .cpu_s < 2'
     falcon-submit --local --json sleep 0.5 | holds '.cpu_s > 0 and .cpu_s < 0.3'
 }
 

@@ -206,8 +206,8 @@ struct tables *routing_make(const struct fabric *fabric, const struct routing_re
     }
     struct tables *tables = first_tables(fabric, request->start, request->lmc);
     struct tables *before = request->start ? tables_resize(request->start, request->lmc) : NULL;
-    bool done = route_up_down(request, tables) &&
-                complete_tables(tables, before, request->detours, error);
+    bool done =
+        route_up_down(request, tables) && complete_tables(tables, before, request->detours, error);
     tables_destroy(before);
     if (done)
         return tables;
