@@ -125,6 +125,7 @@ real() {
     reads hawk.txt job,submit_s,duration_s 1,0,1 1,0,2 2,1.5,0.25
     { echo "0 15 8 $(seq -s ' ' 15)" && echo "1 20000 1 $(seq -s ' ' 20000)" && echo '2 3 1 1 1'; } >long
     same "$(trace-replay stats long --json | jq -c '[.from, .tasks, .duration_s.total, .rows_left_out]')" '["hawk",20015,200010120,1]'
+    same "$(lines '1 15 5 60 8 50 100 8 100 100 1 1 1 1 1 1 0 0' | trace-replay stats - --json | jq -c '[.from, .tasks]')" '["swf",1]'
 }
 
 @test "joblog: tabs and quotes in a command, and our own log" {

@@ -96,3 +96,8 @@ gives() {
     fails 0 'log:3: left out 1 row' trace-replay convert log --map submit=s,duration=run
     same "$(printed | jq -c '[.submit_s, .duration_s]')" '[0,5]'
 }
+
+@test "a job without a time limit is kept" {
+    lines t,run,limit 1,5,-1 2,5,UNLIMITED 3,5,Partition_Limit 4,5,9 >log
+    same "$(trace-replay convert log --strict --map submit=t,duration=run,requested=limit | jq -sc 'map(.requested_s)')" '[null,null,null,9]'
+}

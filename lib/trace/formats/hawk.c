@@ -1,9 +1,12 @@
 /* The input of the Hawk and Eagle simulators: a line for each job, with its tasks' durations. */
+#include <math.h>
+
 #include "base/decimal.h"
 #include "base/scan.h"
 #include "trace/formats/reader.h"
 
 enum { SUBMIT, COUNT, MEAN, HEAD_SIZE };
+enum { SWF_FIELDS = 18 };
 
 /* Takes the first three words off `rest`. Returns whether as many durations follow as they say. */
 static bool take_head(struct span *rest, struct span head[HEAD_SIZE])
@@ -16,8 +19,19 @@ static bool take_head(struct span *rest, struct span head[HEAD_SIZE])
            (uint64_t)count == reader_words(*rest, NULL, 0);
 }
 
-/* No number is negative, whereas most lines of SWF have a -1. A row below half a header belongs to
- * some other table, even if its numbers happen to fit. */
+/* Whether the stated mean is that of the durations, but for rounding. */
+static bool has_mean(struct span durations, struct span stated)
+{
+    double sum = 0, count = 0, number = 0;
+    for (struct span word; scan_word(&durations, &word) && decimal_parse_real(word, &number);
+         count++)
+        sum += number;
+    return decimal_parse_real(stated, &number) && fabs(sum - number * count) <= count + sum / 100;
+}
+
+/* No number is negative, whereas most lines of SWF have a -1. A line that could be either must also
+ * have the right mean. A row below half a header belongs to some other table, even if its numbers
+ * happen to fit. */
 static bool recognise(struct reader *reader)
 {
     struct span head[HEAD_SIZE], line = reader->source.text;
@@ -27,7 +41,8 @@ static bool recognise(struct reader *reader)
     for (struct span rest = line, word; scan_word(&rest, &word);)
         if (!decimal_parse_real(word, &number) || number < 0)
             return false;
-    return take_head(&line, head);
+    bool may_be_swf = reader_words(line, NULL, 0) == SWF_FIELDS;
+    return take_head(&line, head) && (!may_be_swf || has_mean(line, head[MEAN]));
 }
 
 static bool check_durations(struct reader *reader, struct span rest)

@@ -74,6 +74,16 @@ static bool is_missing(struct span cell)
     return !cell.size;
 }
 
+/* These are how batch systems write that a job has no time limit of its own. */
+static bool is_no_limit(struct span cell)
+{
+    static const char *const words[] = {"unlimited", "infinite", "partition_limit"};
+    for (size_t i = 0; i < ARRAY_LENGTH(words); i++)
+        if (csv_is_called(cell, span_of(words[i])))
+            return true;
+    return span_is(cell, "-1");
+}
+
 /* Parses a number in the column's unit, or in one of its own, as in 500m or 4GiB. */
 static bool read_number(struct parser *parser, size_t key, struct span cell, long double *value)
 {
@@ -154,6 +164,8 @@ static bool read_cells(struct parser *parser)
     for (size_t key = 0; key < COLUMN_MAP_KEY_COUNT; key++) {
         enum column_map_kind kind = column_map_kind_of(key);
         struct span cell = cell_of(parser, key);
+        if (key == ROW_REQUESTED && is_no_limit(cell))
+            cell.size = 0;
         parser->times[key] = NO_TIME;
         if (key < ROW_KEY_COUNT) {
             parser->native.values[key] = cell;
