@@ -369,6 +369,20 @@ static bool add_source(struct run_list *runs, const char *path, size_t cell, str
     return true;
 }
 
+/* The traces of a sweep share its goal, so that of batch logs holds only if there is no other. */
+static bool choose_searching(struct run_list *runs, char **paths, struct error *error)
+{
+    for (; runs->searching == RUN_LIST_SEARCH_LOGS && *paths; paths++) {
+        const struct workload *workload = workload_load(
+            &runs->workloads, workload_describe(*paths, &runs->sources, 0), false, error);
+        if (!workload)
+            return false;
+        if (!workload->trace->shape.is_batch_log)
+            runs->searching = RUN_LIST_SEARCH_NONE;
+    }
+    return true;
+}
+
 bool run_list_plan(struct run_list *runs, char **paths, enum run_list_searching searching,
                    struct error *error)
 {
@@ -379,6 +393,8 @@ bool run_list_plan(struct run_list *runs, char **paths, enum run_list_searching 
     if (grid_size(&runs->sources) * cells > GRID_CELLS_MAX)
         return error_input(error, "there are over %d runs", GRID_CELLS_MAX);
     runs->reasons = json_object();
+    if (!choose_searching(runs, paths, error))
+        return false;
     do {
         for (size_t cell = 0; cell < grid_size(&runs->sources); cell++)
             if (!add_source(runs, *paths, cell, error))

@@ -165,6 +165,16 @@ six_jobs() {
     has "$(trace-replay sweep long --slots 4 --nodes 1,2 -o out)" 'Nothing tried keeps wait p99 within 10 min'
 }
 
+@test "beside another kind of trace a batch log has the usual default, in either order" {
+    make_log
+    jq -nc 'range(20) | {submit_s: ., duration_s: 3}' >tasks
+    for traces in 'log.swf tasks' 'tasks log.swf'; do
+        # shellcheck disable=SC2086
+        same "$(trace-replay sweep $traces --scheduler falcon -o out | grep -c 'in the grid that keeps slowdown p99')" 2
+        jq -se 'all(.search == null)' out
+    done
+}
+
 @test "the commands for a batch log have backfill on its own machine too, and give what a sweep does" {
     make_log
     six_jobs 4 8 2 >gpus
