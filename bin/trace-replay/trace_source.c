@@ -1,6 +1,7 @@
 #include "trace_source.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -228,6 +229,28 @@ static struct trace *read_file(const struct trace_source *source, const char *pa
     return trace;
 }
 
+/* Copies are whole tasks, so they miss the share if a few tasks hold most of the work. An answer
+ * would then be for another load than it states. */
+static struct trace *add_load(const struct trace_source *source, struct trace *trace,
+                              struct error *error)
+{
+    double share = source->more_load;
+    if (share == 0)
+        return trace;
+    double work = trace_extent(trace)->work_s;
+    if (!(trace = more_load_add(trace, share, source->seed, error)))
+        return NULL;
+    double added = work > 0 ? trace_extent(trace)->work_s / work - 1 : share;
+    if (fabs(added - share) <= share / 4)
+        return trace;
+    error_input(error,
+                "%s: a few tasks hold most of its work, so copies would add %.1f%% and not %g%%; "
+                "give a longer trace or one --partition, or use --load",
+                trace->origin.name, 100 * added, 100 * share);
+    trace_close(trace);
+    return NULL;
+}
+
 struct trace *trace_source_open(const struct trace_source *source, const char *path, bool paced,
                                 struct error *error)
 {
@@ -242,5 +265,5 @@ struct trace *trace_source_open(const struct trace_source *source, const char *p
     trace = downsample_trace(trace, &downsample, error);
     if (trace && had_tasks && !trace->shape.tasks)
         program_warn("%s: --sample kept no task; raise it", trace->origin.name);
-    return trace ? more_load_add(trace, source->more_load, source->seed, error) : NULL;
+    return trace ? add_load(source, trace, error) : NULL;
 }

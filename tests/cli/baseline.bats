@@ -137,6 +137,10 @@ each() {
 @test "--more-load refuses what it cannot do" {
     make_log 0
     fails 2 'too few tasks to add 1% to their work' trace-replay sim log.swf --more-load 1%
+    jq -nc 'range(101) | {submit_s: ., duration_s: (if . == 0 then 9900 else 1 end)}' >skewed
+    fails 2 'would add 0.2% and not 20%' trace-replay sweep skewed --more-load 20%
+    fails 2 'would add 99.6% and not 60%' trace-replay sim skewed --more-load 60%
+    same "$(trace-replay convert skewed --more-load 100% | wc -l)" 202
     fails 2 "'20' is over 1000%" trace-replay sim log.swf --more-load 20
     fails 2 '--more-load' trace-replay sim log.swf --more-load -5%
     lines '{"job": "a", "submit_s": 0, "duration_s": 1}' '{"job": "b", "submit_s": 0, "duration_s": 1, "after": ["a"]}' >chain
