@@ -7,6 +7,7 @@ struct room_run {
     uint32_t end;
     uint32_t previous;
     uint32_t borders; /* the shares that begin or end at its first node, and 1 if sizes differ */
+    uint32_t watched; /* the watched job's pieces that fit on each node in ROOM_LATER */
     struct amount size;
     struct amount free[ROOM_VIEWS];
 };
@@ -43,7 +44,7 @@ static void set_open(struct room *room, uint32_t first, bool is_open)
 }
 
 /* Returns the first run from `node` on that may have a cpu free in `view`, or `room->nodes`. */
-static uint32_t next_run(const struct room *room, enum room_view view, uint32_t node)
+static inline uint32_t next_run(const struct room *room, enum room_view view, uint32_t node)
 {
     if (view != ROOM_NOW)
         return node;
@@ -60,6 +61,13 @@ static uint32_t next_run(const struct room *room, enum room_view view, uint32_t 
     return room->nodes;
 }
 
+/* Returns where next_run() goes on after a run. In ROOM_NOW only a run's first node has a bit, so
+ * the search need not wait for the run to come from memory. */
+static uint32_t past_run(const struct room *room, enum room_view view, uint32_t first)
+{
+    return view == ROOM_NOW ? first + 1 : room->runs[first].end;
+}
+
 static struct room_total add_to_total(struct room_total total, int64_t times, struct amount each)
 {
     return (struct room_total){total.cpus + times * each.cpus, total.gpus + times * each.gpus,
@@ -71,17 +79,27 @@ static int64_t watched_in(const struct room *room, const struct room_run *run, s
     return room->watched.pieces ? needs_pieces_in(&room->watched, free, run->size) : 0;
 }
 
+/* Brings the count of the watched job's pieces up to date for one run. */
+static inline void recount(struct room *room, uint32_t first)
+{
+    struct room_run *run = &room->runs[first];
+    int64_t pieces = watched_in(room, run, run->free[ROOM_LATER]);
+    room->watched_pieces += (run->end - first) * (pieces - run->watched);
+    run->watched = (uint32_t)pieces;
+}
+
 void room_add_nodes(struct room *room, uint32_t count, struct amount size)
 {
     uint32_t first = room->nodes;
     struct room_run *run = &room->runs[first];
     room->nodes += count;
-    *run = (struct room_run){room->nodes, run->previous, run->borders + !first, size, {size, size}};
+    *run =
+        (struct room_run){room->nodes, run->previous, run->borders + !first, 0, size, {size, size}};
     room->runs[room->nodes] = (struct room_run){.previous = first, .borders = 1};
     set_open(room, first, true);
     for (enum room_view view = ROOM_NOW; view <= ROOM_LATER; view++)
         room->free[view] = add_to_total(room->free[view], count, size);
-    room->watched_pieces += count * watched_in(room, run, size);
+    recount(room, first);
 }
 
 static bool is_same(const struct needs *a, const struct needs *b)
@@ -96,11 +114,8 @@ void room_watch(struct room *room, const struct needs *needs)
     room->watched = *needs;
     if (is_counted)
         return;
-    room->watched_pieces = 0;
-    for (uint32_t node = 0; node < room->nodes; node = room->runs[node].end) {
-        const struct room_run *run = &room->runs[node];
-        room->watched_pieces += (run->end - node) * watched_in(room, run, run->free[ROOM_LATER]);
-    }
+    for (uint32_t node = 0; node < room->nodes; node = room->runs[node].end)
+        recount(room, node);
 }
 
 static struct amount taken_by(const struct needs *needs, int64_t pieces, const struct room_run *run)
@@ -109,11 +124,11 @@ static struct amount taken_by(const struct needs *needs, int64_t pieces, const s
 }
 
 /* Returns how many pieces a node can take now, if that may cost the watched job `spare`. */
-static int64_t pieces_beside(const struct room *room, const struct room_run *run,
-                             const struct needs *needs, int64_t spare)
+static inline int64_t pieces_beside(const struct room *room, const struct room_run *run,
+                                    const struct needs *needs, int64_t spare)
 {
     int64_t pieces = needs_pieces_in(needs, run->free[ROOM_NOW], run->size);
-    int64_t kept = pieces ? watched_in(room, run, run->free[ROOM_LATER]) - spare : 0;
+    int64_t kept = pieces ? run->watched - spare : 0;
     if (kept <= 0)
         return pieces;
     if (needs->is_exclusive || room->watched.is_exclusive)
@@ -146,7 +161,7 @@ bool room_fits(struct room *room, enum room_view view, const struct needs *needs
         const struct room_run *run = &room->runs[count.node];
         count.pieces +=
             (run->end - count.node) * needs_pieces_in(needs, run->free[view], run->size);
-        count.node = run->end;
+        count.node = past_run(room, view, count.node);
     }
     if (view == ROOM_NOW)
         room->counted = count;
@@ -170,7 +185,7 @@ bool room_may_fit_beside(const struct room *room, const struct needs *needs)
         most_costly = MAX(most_costly, all - free);
         if (costless + MIN(costly, spare * most_costly) >= needs->pieces)
             return true;
-        node = run->end;
+        node = past_run(room, ROOM_NOW, node);
     }
     return false;
 }
@@ -218,13 +233,14 @@ static uint32_t book_alike(const struct room *room, const struct room_run *run, 
     if (!pieces)
         return 0;
     struct amount each = taken_by(needs, pieces, run);
-    int64_t nodes = MIN(run->end - node, choice->left / pieces);
+    int64_t nodes = run->end - node;
+    if (nodes * pieces > choice->left)
+        nodes = choice->left / pieces;
     int64_t cost = 0;
     if (choice->is_beside)
-        cost = watched_in(room, run, run->free[ROOM_LATER]) -
-               watched_in(room, run, amount_add(run->free[ROOM_LATER], -1, each));
-    if (cost)
-        nodes = MIN(nodes, choice->spare / cost);
+        cost = run->watched - watched_in(room, run, amount_add(run->free[ROOM_LATER], -1, each));
+    if (cost && nodes * cost > choice->spare)
+        nodes = choice->spare / cost;
     if (needs->is_spread && !needs->is_exclusive) {
         int64_t placed = needs->pieces - choice->left;
         int64_t by_cpus = divide(needs->cpus, needs->pieces, placed, &each.cpus);
@@ -243,9 +259,9 @@ static bool choose(const struct room *room, struct choice choice, struct room_bo
     for (uint32_t node = 0;
          choice.left && (node = next_run(room, choice.view, node)) < room->nodes;) {
         const struct room_run *run = &room->runs[node];
-        for (uint32_t booked = 1; booked && choice.left && node < run->end; node += booked)
-            booked = book_alike(room, run, node, &choice, booking);
-        node = run->end;
+        for (uint32_t at = node, booked = 1; booked && choice.left && at < run->end; at += booked)
+            booked = book_alike(room, run, at, &choice, booking);
+        node = past_run(room, choice.view, node);
     }
     return !choice.left;
 }
@@ -311,14 +327,11 @@ void room_take(struct room *room, enum room_view view, const struct room_booking
                                         -sign * (int64_t)(share->end - share->first), share->each);
         for (uint32_t node = share->first; node < share->end; node = room->runs[node].end) {
             struct room_run *run = &room->runs[node];
-            struct amount free = amount_add(run->free[view], -sign, share->each);
+            run->free[view] = amount_add(run->free[view], -sign, share->each);
             if (view == ROOM_NOW)
-                set_open(room, node, free.cpus > 0);
+                set_open(room, node, run->free[view].cpus > 0);
             else
-                room->watched_pieces +=
-                    (run->end - node) *
-                    (watched_in(room, run, free) - watched_in(room, run, run->free[view]));
-            run->free[view] = free;
+                recount(room, node);
         }
     }
 }

@@ -47,7 +47,7 @@ struct room {
      * last count in ROOM_NOW. Any change to the runs resets that. */
     struct room_count {
         struct needs needs;
-        uint32_t node; /* the count is of the nodes below this */
+        uint32_t node; /* the count is of the runs that start below this */
         int64_t pieces;
     } counted;
 };
