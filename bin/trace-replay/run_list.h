@@ -45,10 +45,10 @@ struct run_list_baseline {
     bool is_known;
 };
 
-/* Start from {0}. */
 /* The traces for which a sweep searches for a size, where no option gives one. */
 enum run_list_searching { RUN_LIST_SEARCH_NONE, RUN_LIST_SEARCH_LOGS, RUN_LIST_SEARCH_ALL };
 
+/* Start from {0}. */
 struct run_list {
     struct run_list_run *runs;
     size_t run_count;

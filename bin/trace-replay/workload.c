@@ -1,10 +1,12 @@
 #include "workload.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/mem.h"
 #include "cli/program.h"
 #include "io/escape.h"
+#include "io/input.h"
 #include "sim/result_json.h"
 #include "study/digest.h"
 
@@ -47,16 +49,20 @@ void workload_free_all(struct workload *list)
     }
 }
 
-static bool is_stdin(const struct workload *workload)
+/* Whether two workloads would read the same stream, which has its data only once. */
+static bool share_a_stream(const struct workload *a, const struct workload *b)
 {
-    return workload->path && strcmp(workload->path, "-") == 0;
+    struct stat status;
+    return a->path && b->path && strcmp(a->path, b->path) == 0 &&
+           (strcmp(a->path, "-") == 0 || (stat(a->path, &status) == 0 && S_ISFIFO(status.st_mode)));
 }
 
 static bool open_trace(struct workload *self, bool paced, struct error *error)
 {
     for (const struct workload *other = self->next; other; other = other->next)
-        if (is_stdin(self) && is_stdin(other))
-            return error_input(error, "stdin can be read in one way only; give a file");
+        if (share_a_stream(self, other))
+            return error_input(error, "%s can be read in one way only; give a file",
+                               input_name_of(self->path));
     self->trace = trace_source_open(&self->source, self->path, paced, error);
     if (!self->trace)
         return false;

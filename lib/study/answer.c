@@ -135,7 +135,7 @@ static void write_neighbours(struct buf *out, const struct advice_case *one)
         buf_printf(out, " The next %d sizes meet the goal too.", SIZE_SEARCH_NEIGHBOURS);
     else if (advice_baseline(one) && !best->is_searched && one->below &&
              nodes_of(one->below) < nodes_of(best) - 1)
-        buf_add_text(out, " Without --nodes, sweep finds the exact size.");
+        buf_add_text(out, " A sweep without --nodes or --commands finds the exact size.");
     if (smaller)
         buf_printf(out, " It is also met on %.0f, but not on every size from there on.",
                    nodes_of(smaller));

@@ -95,6 +95,7 @@ start_slow_sweep() {
     same "$(gzip <four.csv | trace-replay sweep - --scheduler falcon --nodes 1,2 --slots 1 --seed 1,2 |
         each .wait_s.max)" '28 9 28 9'
     fails 2 'stdin can be read in one way only' trace-replay sweep - --head 1,2 <four.csv
+    fails 2 'can be read in one way only' trace-replay sweep <(cat four.csv) --head 1,2
 }
 
 @test "--resume runs only what is missing, and drops a torn line" {

@@ -143,7 +143,7 @@ swf() {
 
 @test "pbs: hosts without slots, and a Cray's compute nodes" {
     local id=0
-    for held in exec_host=a+b 'exec_host=login/0 Resource_List.nodect=1 Resource_List.mppwidth=48' \
+    for held in 'exec_host=a+b Resource_List.mppwidth=0' 'exec_host=login/0 Resource_List.nodect=1 Resource_List.mppwidth=48' \
         'exec_host=login/0 Resource_List.mppwidth=48 Resource_List.mppdepth=2 Resource_List.mppnodect=4'; do
         echo "05/06/2024 09:00:00;E;$((++id)).srv;ctime=100 start=200 $held end=300"
     done >log

@@ -97,6 +97,11 @@ gives() {
     same "$(printed | jq -c '[.submit_s, .duration_s]')" '[0,5]'
 }
 
+@test "an instant of 0 above the first date is refused" {
+    lines s,run 0,10 1700000000,10 >log
+    fails 2 'log:3: this row has a date, and one above has an instant of 0' trace-replay convert log --map submit=s,duration=run
+}
+
 @test "a job without a time limit is kept" {
     lines t,run,limit 1,5,-1 2,5,UNLIMITED 3,5,Partition_Limit 4,5,9 >log
     same "$(trace-replay convert log --strict --map submit=t,duration=run,requested=limit | jq -sc 'map(.requested_s)')" '[null,null,null,9]'

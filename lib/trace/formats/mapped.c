@@ -22,6 +22,7 @@ struct parser {
     struct buf texts[ROW_KEY_COUNT];
     bool has_dates, has_numbers; /* among the instants so far */
     bool counts_from_1970;       /* as one of them has shown */
+    bool has_first_day;          /* an instant of the first day was taken before that was known */
 };
 
 static bool recognise(struct reader *reader)
@@ -180,22 +181,32 @@ static bool read_cells(struct parser *parser)
 
 /* A database writes 0 for an instant that never came, which in local time is some hour of the first
  * day of 1970. No log that counts from its own start reaches 30 years. */
-static void drop_unset_instants(struct parser *parser)
+static bool drop_unset_instants(struct parser *parser)
 {
     static const size_t keys[] = {ROW_SUBMIT, COLUMN_MAP_ELIGIBLE, COLUMN_MAP_START,
                                   COLUMN_MAP_END};
     const int64_t day = SECOND * 24 * 60 * 60;
     for (size_t i = 0; i < ARRAY_LENGTH(keys); i++)
         parser->counts_from_1970 |= parser->times[keys[i]] > day * 30 * 365;
-    for (size_t i = 0; parser->counts_from_1970 && i < ARRAY_LENGTH(keys); i++)
-        if (parser->times[keys[i]] < day)
-            parser->times[keys[i]] = NO_TIME;
+    if (parser->counts_from_1970 && parser->has_first_day)
+        return source_fail(&parser->reader->source,
+                           "this row has a date, and one above has an instant of 0 or of the first "
+                           "day of 1970, which may mean that it never came; remove such rows, or "
+                           "move them to the end");
+    for (size_t i = 0; i < ARRAY_LENGTH(keys); i++) {
+        int64_t *time = &parser->times[keys[i]];
+        if (*time != NO_TIME && *time < day && parser->counts_from_1970)
+            *time = NO_TIME;
+        parser->has_first_day |= *time != NO_TIME && *time < day;
+    }
+    return true;
 }
 
 /* Derives the submission, the recorded wait and the duration from whichever times there are. */
 static bool derive_times(struct parser *parser)
 {
-    drop_unset_instants(parser);
+    if (!drop_unset_instants(parser))
+        return false;
     int64_t *times = parser->times;
     int64_t start = times[COLUMN_MAP_START], end = times[COLUMN_MAP_END];
     if (start == NO_TIME && has_column(parser, COLUMN_MAP_START))

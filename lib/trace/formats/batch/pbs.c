@@ -307,7 +307,8 @@ static bool read_resources(struct reader *reader, const struct span *values, str
         !add_count(values[CPUS], 0, &asked.cpus) || !add_count(values[PROCESSES], 0, &spec.cpus) ||
         !read_gpus_asked(values, &asked.gpus))
         return reader_skip(reader, "the job's hosts, cpus or GPUs are not as PBS writes them");
-    if (values[CRAY_WIDTH].size && !read_cray(values, &hosts))
+    bool is_cray = values[CRAY_WIDTH].size && !span_is(values[CRAY_WIDTH], "0");
+    if (is_cray && !read_cray(values, &hosts))
         return reader_skip(reader, "mppwidth, mppdepth or mppnodect is not a number");
     row->cpus = fmax(fmax(hosts.cpus, vnodes.cpus), fmax(spec.cpus, asked.cpus));
     if (row->cpus == 0)
@@ -319,8 +320,7 @@ static bool read_resources(struct reader *reader, const struct span *values, str
     row->batch.is_exclusive = has_item(values[PLACE], "excl") ||
                               has_item(values[PLACE], "exclhost") ||
                               csv_is_called(values[ACCESS], span_of("singlejob"));
-    double nodes =
-        hosts.nodes > 0 || values[CRAY_WIDTH].size ? hosts.nodes : fmax(spec.nodes, asked.nodes);
+    double nodes = hosts.nodes > 0 || is_cray ? hosts.nodes : fmax(spec.nodes, asked.nodes);
     double gpus = fmax(fmax(gpu_list.cpus, vnodes.gpus), fmax(spec.gpus, asked.gpus));
     return job_set_counts(reader, row, gpus, nodes) && read_memory(reader, values, row);
 }
