@@ -164,6 +164,15 @@ swf() {
     same "$(trace-replay convert log --strict | jq .gpus)" 2
 }
 
+@test "pbs: a request whose unit depends on the site is counted" {
+    echo '05/06/2024 09:00:00;E;1.srv;ctime=100 start=200 exec_host=a/0 Resource_List.size=24 end=300' >log
+    fails 0 'it asks for a size' trace-replay convert log
+    sed -i 's/size=24/gres=gpus:2/' log
+    fails 0 'it asks for GPUs by gres' trace-replay convert log
+    sed -i 's/gres=gpus:2/gres=matlab:1/' log
+    same "$(trace-replay convert log 2>&1 >/dev/null | grep -c 'asks for')" 0
+}
+
 @test "batsim: early versions count a sequence's repeats in nb" {
     echo '{"jobs":[{"id":1,"subtime":0,"res":1,"profile":"s"}],
         "profiles":{"p":{"type":"delay","delay":5},"s":{"type":"composed","nb":3,"seq":["p","p"]}}}' >log

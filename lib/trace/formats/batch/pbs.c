@@ -28,6 +28,8 @@ enum key {
     MEMORY,
     PROCESS_MEMORY,
     NODE_SPEC,
+    SIZE,
+    GRES,
     CHUNKS,
     PLACE,
     ACCESS,
@@ -64,6 +66,8 @@ static const struct {
     {ASKED "mem", MEMORY},
     {ASKED "pmem", PROCESS_MEMORY},
     {ASKED "nodes", NODE_SPEC},
+    {ASKED "size", SIZE},
+    {ASKED "gres", GRES},
     {ASKED "nodect", CHUNKS},
     {ASKED "place", PLACE},
     {ASKED "naccesspolicy", ACCESS},
@@ -322,6 +326,11 @@ static bool read_resources(struct reader *reader, const struct span *values, str
                               csv_is_called(values[ACCESS], span_of("singlejob"));
     double nodes = hosts.nodes > 0 || is_cray ? hosts.nodes : fmax(spec.nodes, asked.nodes);
     double gpus = fmax(fmax(gpu_list.cpus, vnodes.gpus), fmax(spec.gpus, asked.gpus));
+    if (values[SIZE].size && !is_cray)
+        reader_doubt(reader, "it asks for a size, which may count cpus or nodes and is not read");
+    if (gpus == 0 && span_search(values[GRES], "gpu") < values[GRES].size)
+        reader_doubt(reader,
+                     "it asks for GPUs by gres, which may count for each task and is not read");
     return job_set_counts(reader, row, gpus, nodes) && read_memory(reader, values, row);
 }
 
