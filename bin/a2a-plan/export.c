@@ -6,9 +6,9 @@
 #include "a2a/export/svg_export.h"
 #include "a2a/forecast.h"
 #include "a2a/plan_file.h"
+#include "a2a/tables/channel_graph.h"
 #include "a2a/tables/lft_read.h"
 #include "a2a/tables/lft_write.h"
-#include "a2a/tables/score.h"
 #include "base/mem.h"
 #include "base/number.h"
 #include "cli/command_line.h"
@@ -42,10 +42,10 @@ static bool check_harmless(const struct plan *plan, const struct lids *lids, str
 {
     if (!lids_check_reach(lids, error))
         return false;
-    struct score score = score_tables(lids->tables);
-    if (score.credit_loop && !plan->detours)
+    AUTO(channel_graph_free) struct channel_graph graph = channel_graph_create(lids->tables);
+    if (graph.has_cycle && !plan->detours)
         return error_no(error, "the plan's tables have a credit loop; plan without --keep-tables");
-    if (score.credit_loop)
+    if (graph.has_cycle)
         program_warn("the plan's detours form a credit loop, which can deadlock the fabric");
     return true;
 }

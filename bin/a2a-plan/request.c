@@ -268,7 +268,7 @@ static bool set_routes(struct request *request, struct error *error)
     }
     if (request->has_lmc)
         return planning->lmc == FABRIC_NO_LMC || lids_check_room(fabric, planning->lmc, error);
-    planning->lmc = lids_stated_lmc(fabric);
+    planning->lmc = fabric_stated_lmc(fabric);
     if (planning->lmc == FABRIC_NO_LMC && request->tables)
         planning->lmc = request->tables->lmc;
     return true;

@@ -53,13 +53,9 @@ static uint64_t kind_of(const struct whatif_case *failure, const struct fabric *
     return (MAX(a, b) + 1) << 32 | MIN(a, b);
 }
 
-static void ignore_progress(const char *stage, uint64_t done, uint64_t total)
-{
-}
-
 static uint32_t bound_of(const struct network *network, struct planner_context context)
 {
-    context.progress = ignore_progress;
+    context.progress = planner_context_ignore_progress;
     struct bound bound = bound_find(network, &context);
     bound_free(&bound);
     return bound.proof.phases;

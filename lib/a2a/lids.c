@@ -144,7 +144,7 @@ bool lids_assign(struct lids *lids, const struct plan *plan, const struct fabric
 static bool is_live(const struct fabric *fabric, uint32_t index)
 {
     const struct fabric_host *host = &fabric->hosts[index];
-    return host->up && !host->service && fabric->switches[host->switch_index].up;
+    return fabric_can_take_part(host) && fabric->switches[host->switch_index].up;
 }
 
 bool lids_check_reach(const struct lids *lids, struct error *error)
@@ -220,17 +220,9 @@ static const char *find_conflict(const struct lids *lids)
     return conflict;
 }
 
-uint32_t lids_stated_lmc(const struct fabric *fabric)
-{
-    uint32_t lmc = FABRIC_NO_LMC;
-    for (uint32_t rank = 0; rank < fabric->rank_count; rank++)
-        lmc = MIN(lmc, fabric->hosts[rank].lmc);
-    return lmc;
-}
-
 uint32_t lids_fabric_lmc(const struct fabric *fabric)
 {
-    struct lids lids = {fabric, .lmc = lids_stated_lmc(fabric)};
+    struct lids lids = {fabric, .lmc = fabric_stated_lmc(fabric)};
     if (lids.lmc != FABRIC_NO_LMC)
         return lids.lmc;
     lids.lmc = FABRIC_LMC_MAX;

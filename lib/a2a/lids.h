@@ -45,8 +45,5 @@ bool lids_fit(struct lids *lids, uint32_t stated, struct error *error);
 /* Fails with STATUS_NO if there are too few LIDs to give all hosts this LMC. */
 bool lids_check_room(const struct fabric *fabric, uint32_t lmc, struct error *error);
 
-/* Returns the least LMC that the hosts which take part state, or FABRIC_NO_LMC. */
-uint32_t lids_stated_lmc(const struct fabric *fabric);
-
-/* Returns the same, or if none is stated the highest LMC that the LIDs allow. */
+/* Returns the LMC that the fabric states, or else the highest LMC that the LIDs allow. */
 uint32_t lids_fabric_lmc(const struct fabric *fabric);

@@ -11,3 +11,7 @@ struct planner_context {
     error_warner *warn;
     progress_reporter *progress;
 };
+
+static inline void planner_context_ignore_progress(const char *stage, uint64_t done, uint64_t total)
+{
+}

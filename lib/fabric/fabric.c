@@ -1,5 +1,7 @@
 #include "fabric/fabric.h"
 
+#include <sys/param.h>
+
 #include "base/mem.h"
 
 struct fabric *fabric_copy(const struct fabric *fabric)
@@ -97,7 +99,7 @@ void fabric_drop_ranks(struct fabric *fabric, const bool *dropped)
     AUTO_FREE uint32_t *kept = mem_array(uint32_t, fabric->rank_count);
     uint32_t count = 0;
     for (uint32_t i = 0; i < fabric->rank_count; i++)
-        if (fabric->hosts[i].up && !fabric->hosts[i].service && !(dropped && dropped[i]))
+        if (fabric_can_take_part(&fabric->hosts[i]) && !(dropped && dropped[i]))
             kept[count++] = i;
     fabric_set_ranks(fabric, kept, count);
 }
@@ -129,4 +131,12 @@ void fabric_describe_link(struct buf *out, const struct fabric *fabric,
         if (link->ports[end])
             buf_printf(out, "[%u]", link->ports[end]);
     }
+}
+
+uint32_t fabric_stated_lmc(const struct fabric *fabric)
+{
+    uint32_t lmc = FABRIC_NO_LMC;
+    for (uint32_t rank = 0; rank < fabric->rank_count; rank++)
+        lmc = MIN(lmc, fabric->hosts[rank].lmc);
+    return lmc;
 }

@@ -69,6 +69,15 @@ static inline uint32_t fabric_lanes(const struct fabric_link *link)
     return link->lanes ?: 1;
 }
 
+/* Whether a host is up and no service, so that it could take part in an exchange. */
+static inline bool fabric_can_take_part(const struct fabric_host *host)
+{
+    return host->up && !host->service;
+}
+
+/* Returns the least LMC that the hosts which take part state, or FABRIC_NO_LMC. */
+uint32_t fabric_stated_lmc(const struct fabric *fabric);
+
 struct fabric *fabric_copy(const struct fabric *fabric);
 void fabric_destroy(struct fabric *fabric);
 

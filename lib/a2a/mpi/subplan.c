@@ -10,10 +10,6 @@ struct selection {
     uint32_t count;
 };
 
-static void ignore_progress(const char *stage, uint64_t done, uint64_t total)
-{
-}
-
 static struct traffic select_traffic(const struct traffic *all, uint32_t ranks,
                                      struct selection used)
 {
@@ -40,7 +36,8 @@ static struct plan *plan_on_tables(const struct tables *tables, struct traffic t
     network_set_traffic(network, traffic);
     struct plan *plan = planner_run(
         network, &(struct planner_options){METHOD_OPTIMAL, .tables = tables, .keep_tables = true},
-        (struct planner_context){.random = {1}, .progress = ignore_progress}, &error);
+        (struct planner_context){.random = {1}, .progress = planner_context_ignore_progress},
+        &error);
     network_destroy(network);
     return plan;
 }

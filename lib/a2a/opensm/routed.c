@@ -54,10 +54,3 @@ void routed_free(struct routed *routed)
     tables_destroy(routed->tables);
     fabric_destroy(routed->fabric);
 }
-
-bool routed_has_grown(const struct fabric *old, const struct fabric *new)
-{
-    AUTO(match_free) struct match match = match_fabrics(old, new);
-    struct match_changes changes = match_count_changes(&match, old, new);
-    return changes.links_gained || changes.hosts_gained || new->rank_count > old->rank_count;
-}

@@ -18,7 +18,3 @@ struct span routed_rest(struct span bytes);
 /* Fills `routed`, which starts as {0}. Free it in any case. */
 bool routed_read(struct routed *routed, struct span bytes, struct error *error);
 void routed_free(struct routed *routed);
-
-/* Whether a fabric has gained cables, hosts or ranks. What was made for the old one is then a poor
- * start. */
-bool routed_has_grown(const struct fabric *old, const struct fabric *new);

@@ -11,6 +11,7 @@
 #include "a2a/opensm/routed.h"
 #include "a2a/plan_file.h"
 #include "a2a/planners/planner.h"
+#include "a2a/tables/routing.h"
 #include "base/clock.h"
 #include "base/mem.h"
 
@@ -85,8 +86,11 @@ static bool write_draft(const struct stored *stored, const char *path, struct er
     return fsync(STDOUT_FILENO) == 0 || error_errno(error, "cannot write %s", path);
 }
 
-static void ignore_progress(const char *stage, uint64_t done, uint64_t total)
+static bool has_grown(const struct fabric *old, const struct fabric *new)
 {
+    AUTO(match_free) struct match match = match_fabrics(old, new);
+    return new->rank_count > old->rank_count ||
+           routing_change_of(&match, old, new) == ROUTING_GROWN;
 }
 
 /* Takes over both. `fresh` may be NULL. */
@@ -113,10 +117,10 @@ static struct plan *plan_phases(const struct routed *routed, const struct stored
     struct planner_context context = {.random = {1},
                                       .time_limit_ns = 20 * SECOND,
                                       .warn = child_warn,
-                                      .progress = ignore_progress};
+                                      .progress = planner_context_ignore_progress};
     struct plan *plan = planner_run(network, &options, context, error);
     /* Otherwise the phases that each failure or reboot adds would stay for good. */
-    if (plan && !plan->optimal && old->plan && routed_has_grown(old->fabric, routed->fabric)) {
+    if (plan && !plan->optimal && old->plan && has_grown(old->fabric, routed->fabric)) {
         options.old = NULL;
         plan = keep_shorter(plan, planner_run(network, &options, context, error));
     }

@@ -20,7 +20,7 @@ struct coverage {
 
 static bool is_sender(const struct fabric_host *host)
 {
-    return host->up && !host->service && host->lid;
+    return fabric_can_take_part(host) && host->lid;
 }
 
 static bool lacks(const struct coverage *coverage, uint32_t node, uint32_t destination)

@@ -27,9 +27,7 @@ static char *make_line(uint32_t lid, const char *kind, const char *name, uint64_
 static void list_addresses(struct address *addresses, const struct tables *tables, uint32_t lmc)
 {
     const struct fabric *fabric = tables->fabric;
-    uint32_t usual_lmc = FABRIC_NO_LMC;
-    for (uint32_t rank = 0; rank < fabric->rank_count; rank++)
-        usual_lmc = MIN(usual_lmc, fabric->hosts[rank].lmc);
+    uint32_t usual_lmc = fabric_stated_lmc(fabric);
     for (uint32_t i = 0; i < fabric->switch_count; i++) {
         const struct fabric_switch *node = &fabric->switches[i];
         if (!addresses[node->lid].line)

@@ -16,11 +16,6 @@ struct routing {
     uint32_t sender_count;
 };
 
-static bool is_sender(const struct fabric *fabric, uint32_t host)
-{
-    return fabric->hosts[host].up && !fabric->hosts[host].service;
-}
-
 /* Returns one of a switch's shortest allowed arcs. Different numbers take them in turn. */
 static uint32_t pick_arc(const struct updown *updown, const struct updown_reach *reaches,
                          uint32_t node, uint32_t number)
@@ -67,7 +62,7 @@ static uint32_t *starts_of_all_hosts(const struct routing *routing)
     const struct fabric *fabric = routing->updown.fabric;
     uint32_t *starts = mem_array(uint32_t, (size_t)fabric->host_count * fabric->switch_count);
     for (uint32_t host = 0; host < fabric->host_count; host++)
-        if (is_sender(fabric, host))
+        if (fabric_can_take_part(&fabric->hosts[host]))
             memcpy(&starts[(size_t)host * fabric->switch_count], routing->senders,
                    fabric->switch_count * sizeof *starts);
     return starts;
@@ -169,8 +164,8 @@ static bool route_up_down(const struct routing_request *request, struct tables *
     AUTO_FREE bool *is_new = mem_array(bool, fabric->switch_count);
     struct routing routing = {request, updown_create(fabric, request->detours), senders, 0};
     for (uint32_t host = 0; host < fabric->host_count; host++) {
-        senders[fabric->hosts[host].switch_index] += is_sender(fabric, host);
-        routing.sender_count += is_sender(fabric, host);
+        senders[fabric->hosts[host].switch_index] += fabric_can_take_part(&fabric->hosts[host]);
+        routing.sender_count += fabric_can_take_part(&fabric->hosts[host]);
     }
     for (uint32_t node = 0; node < fabric->switch_count; node++)
         repair_tree(&routing.updown, tables, node, is_new);

@@ -14,7 +14,7 @@ uint64_t shift_cost(const struct tables *tables)
     AUTO_FREE uint32_t *hosts = dmodk_order(fabric);
     uint32_t count = 0;
     for (uint32_t i = 0; i < fabric->host_count; i++)
-        if (fabric->hosts[hosts[i]].up && !fabric->hosts[hosts[i]].service)
+        if (fabric_can_take_part(&fabric->hosts[hosts[i]]))
             hosts[count++] = hosts[i];
     AUTO_FREE uint32_t *arcs = mem_array(uint32_t, fabric->switch_count);
     AUTO_FREE uint32_t *loads = mem_array(uint32_t, 2 * fabric->link_count);
