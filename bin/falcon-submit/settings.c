@@ -142,6 +142,10 @@ static const struct command_line options = {
         (const struct options_entry[]){
             {"arg-file", 'a', "FILE", "take values from the lines of FILE", add_file, NULL},
             {"array", 0, "1-100[:STEP]", "take values from a range", add_range, NULL},
+            {"max-args", 'n', "N", "give each task up to N values", options_set_u64_positive,
+             &settings.tasks.batch.max_args},
+            {"max-replace-args", 'N', "N", "the same, and repeat a word that holds {} for each",
+             options_set_u64_positive, &settings.tasks.batch.max_replace_args},
             {"tasks", 0, "FILE", "take whole tasks from JSON Lines", set_tasks,
              &settings.tasks.tasks_path},
             {"function", 0, "NAME[:ARG]", "call a function, such as noop, spin:500us or sleep:1ms",

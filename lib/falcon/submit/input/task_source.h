@@ -2,6 +2,7 @@
  * a command's template with each combination of values. */
 #pragma once
 
+#include "falcon/submit/input/batch.h"
 #include "falcon/submit/input/graph.h"
 #include "falcon/submit/input/template.h"
 #include "io/input.h"
@@ -27,6 +28,7 @@ struct task_source_options {
     const char *directory;
     bool is_function; /* the command's words are a function's name and argument */
     uint64_t repeats; /* of a command with no sources; 0 is 1 */
+    struct batch_options batch;
 
     /* With the words of a worker's command, each task is its values, and `command` is not used. */
     struct span worker;
