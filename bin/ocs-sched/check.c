@@ -35,13 +35,14 @@ static void write_json(struct buf *out, const struct schedule *schedule,
     json_auto_t *document = json_pack("{ss sb so}", "format", "ocs-check/1", "valid", valid,
                                       "faults", faults_to_json(result));
     if (valid)
-        json_object_update_new(
-            document,
-            json_pack("{si sI sI sI sf sf sf sI sI}", "ports", schedule->ports, "day_count",
-                      (json_int_t)schedule->day_count, "total_ns", (json_int_t)schedule->total,
-                      "lower_bound_ns", (json_int_t)result->bound, "ratio", result->ratio,
-                      "duty_cycle", result->duty_cycle, "utilization", result->utilization, "bytes",
-                      (json_int_t)result->bytes, "packet_bytes", (json_int_t)result->packet_bytes));
+        json_object_update_new(document,
+                               json_pack("{si sI sI sI sf sf sf sI sI}", "ports", schedule->ports,
+                                         "day_count", (json_int_t)schedule_day_count(schedule),
+                                         "total_ns", (json_int_t)schedule->total, "lower_bound_ns",
+                                         (json_int_t)result->bound, "ratio", result->ratio,
+                                         "duty_cycle", result->duty_cycle, "utilization",
+                                         result->utilization, "bytes", (json_int_t)result->bytes,
+                                         "packet_bytes", (json_int_t)result->packet_bytes));
     json_document_write(out, document);
 }
 
@@ -51,7 +52,7 @@ static void write_figures(struct buf *out, const struct schedule *schedule,
     struct text_table table = {.layout = "ll"};
     text_table_add(&table, "schedule\tvalid");
     text_table_add(&table, "ports\t%u", schedule->ports);
-    text_table_add(&table, "days\t%zu", schedule->day_count);
+    text_table_add(&table, "days\t%zu", schedule_day_count(schedule));
     text_table_add(&table, "total\t%s",
                    unit_format_to(clock_seconds(schedule->total), UNIT_SECONDS, 4).text);
     text_table_add(&table, "lower bound\t%s",

@@ -183,7 +183,7 @@ static bool plan_row(struct compare_result *row, const struct demand *demand)
     if (valid) {
         row->total = schedule->total;
         row->lower_bound = schedule->lower_bound;
-        row->day_count = (int64_t)schedule->day_count;
+        row->day_count = (int64_t)schedule_day_count(schedule);
         row->ratio = (double)MAX(row->total, 1) / (double)MAX(row->lower_bound, 1);
         row->duty_cycle = result.duty_cycle;
         row->utilization = result.utilization;

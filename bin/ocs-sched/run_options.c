@@ -17,6 +17,10 @@ void run_options_add_switch(struct optics *optics, struct options_list *list)
          &optics->day},
         {"packet-rate", 0, "R", "of each port on a packet switch alongside", values_set_packet_rate,
          &optics->packet_rate},
+        {"switches", 0, "K", "circuit switches in parallel (default 1)", values_set_switches,
+         &optics->switches},
+        {"reconfigure", 0, "WHICH", "circuits go dark: all (plan's default) or changed (sim's)",
+         values_set_reconfigure, &optics->reconfigure},
         {0},
     };
     *optics = (struct optics){.rate = 10e9, .night = 10 * MICROSECOND};

@@ -35,6 +35,23 @@ bool values_set_day(void *target, const char *value, struct error *error)
            (*(int64_t *)target > 0 || error_input(error, "it must be above 0"));
 }
 
+bool values_set_switches(void *target, const char *value, struct error *error)
+{
+    uint64_t switches = 0;
+    bool valid = number_parse(value, 1, OPTICS_SWITCHES_MAX, &switches, error);
+    *(uint32_t *)target = (uint32_t)switches;
+    return valid;
+}
+
+bool values_set_reconfigure(void *target, const char *value, struct error *error)
+{
+    unsigned choice = 0;
+    bool valid = options_choose((const char *[]){"all", "changed", NULL}, value, &choice, error);
+    *(enum optics_reconfigure *)target =
+        choice ? OPTICS_RECONFIGURE_CHANGED : OPTICS_RECONFIGURE_ALL;
+    return valid;
+}
+
 bool values_set_unit(void *target, const char *value, struct error *error)
 {
     char *name = NULL;

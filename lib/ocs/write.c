@@ -207,23 +207,39 @@ static void write_day(struct buf *out, const struct schedule_day *day, uint32_t 
     buf_add_text(out, "]}");
 }
 
+static void write_days(struct output *output, const struct schedule_switch *one, uint32_t ports)
+{
+    buf_add_text(output_buffer(output), "\"days\":[");
+    for (size_t day = 0; day < one->day_count; day++) {
+        buf_add_text(output_buffer(output), day ? ",\n" : "\n");
+        write_day(output_buffer(output), &one->days[day], ports);
+    }
+    buf_add_text(output_buffer(output), "]}");
+}
+
 /* This builds no JSON tree, which would take ten times the size of the file. */
 void schedule_write(struct output *output, const struct schedule *schedule)
 {
     const struct optics *optics = &schedule->optics;
+    bool is_first_format = optics_switches(optics) == 1 && !optics_keeps_lit(optics);
     struct buf *out = output_buffer(output);
     buf_printf(out,
-               "{\"format\":\"" SCHEDULE_FORMAT "\",\"algo\":\"%s\",\"ports\":%u,\"rate_bps\":%.0f,"
+               "{\"format\":\"%s\",\"algo\":\"%s\",\"ports\":%u,\"rate_bps\":%.0f,"
                "\"night_ns\":%jd,\"packet_rate_bps\":%.0f,\"multicast\":%s,\"total_ns\":%jd,"
                "\"lower_bound_ns\":%jd",
-               schedule->algo, schedule->ports, optics->rate, (intmax_t)optics->night,
-               optics->packet_rate, optics->multicast ? "true" : "false", (intmax_t)schedule->total,
+               is_first_format ? SCHEDULE_FORMAT_1 : SCHEDULE_FORMAT_2, schedule->algo,
+               schedule->ports, optics->rate, (intmax_t)optics->night, optics->packet_rate,
+               optics->multicast ? "true" : "false", (intmax_t)schedule->total,
                (intmax_t)schedule->lower_bound);
     write_labels(out, schedule->labels, schedule->ports);
-    buf_add_text(out, ",\"days\":[");
-    for (size_t day = 0; day < schedule->day_count; day++) {
-        buf_add_text(output_buffer(output), day ? ",\n" : "\n");
-        write_day(output_buffer(output), &schedule->days[day], schedule->ports);
+    if (is_first_format)
+        buf_add_byte(out, ',');
+    else
+        buf_printf(out, ",\"reconfigure\":\"%s\",\"switches\":[\n{",
+                   optics_reconfigure_name(optics));
+    for (uint32_t k = 0; k < optics_switches(optics); k++) {
+        buf_add_text(output_buffer(output), k ? ",\n{" : "");
+        write_days(output, &schedule->switches[k], schedule->ports);
     }
-    buf_add_text(output_buffer(output), "]}\n");
+    buf_add_text(output_buffer(output), is_first_format ? "\n" : "]}\n");
 }

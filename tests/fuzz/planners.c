@@ -21,8 +21,8 @@ static void check_file(const struct schedule *schedule, const struct demand *dem
     struct verify_result result;
     REQUIRE(reread && verify_schedule(reread, demand, &result, &error));
     REQUIRE(result.bound <= schedule->lower_bound);
-    for (size_t day = 0; schedule->optics.day && day < schedule->day_count; day++)
-        REQUIRE(schedule->days[day].duration <= schedule->optics.day);
+    for (size_t day = 0; schedule->optics.day && day < schedule->switches[0].day_count; day++)
+        REQUIRE(schedule->switches[0].days[day].duration <= schedule->optics.day);
     schedule_destroy(reread);
 }
 

@@ -19,10 +19,11 @@ static void use(const struct schedule *schedule, uint64_t bytes)
     if (verify_schedule(schedule, demand, &result, &error))
         REQUIRE(schedule->optics.multicast || result.bound <= schedule->total);
     struct buf out = {0};
-    picture_draw_schedule(
-        &out,
-        &(struct timeline){
-            schedule, demand, schedule->labels, {0, schedule->day_count}, {0, schedule->ports}});
+    picture_draw_schedule(&out, &(struct timeline){schedule,
+                                                   demand,
+                                                   schedule->labels,
+                                                   {0, schedule->switches[0].day_count},
+                                                   {0, schedule->ports}});
     buf_free(&out);
     demand_destroy(demand);
 }

@@ -58,7 +58,7 @@ static bool take_whole(struct json_scan *scan, int64_t max, int64_t *whole)
 static bool take_sender(struct json_scan *scan, void *context)
 {
     struct reader *reader = context;
-    size_t day = reader->schedule->day_count - 1;
+    size_t day = reader->schedule->switches[0].day_count - 1;
     int32_t *count = &reader->notes[day].sender_count;
     if (*count == OPTICS_PORTS_MAX)
         return source_fail(scan->source, "day %zu has more senders than the limit of %d ports", day,
@@ -72,7 +72,7 @@ static bool take_sender(struct json_scan *scan, void *context)
 static bool take_day_member(struct json_scan *scan, struct span key, void *context)
 {
     struct reader *reader = context;
-    size_t day = reader->schedule->day_count - 1;
+    size_t day = reader->schedule->switches[0].day_count - 1;
     struct day_notes *notes = &reader->notes[day];
     bool is_from = span_is(key, "from");
     if (!is_from && !span_is(key, "duration_ns"))
@@ -82,7 +82,7 @@ static bool take_day_member(struct json_scan *scan, struct span key, void *conte
         return source_fail(scan->source, "day %zu: \"%s\" is given twice", day, key.data);
     *is_seen = true;
     if (!is_from)
-        return take_whole(scan, OPTICS_TIME_MAX, &reader->schedule->days[day].duration);
+        return take_whole(scan, OPTICS_TIME_MAX, &reader->schedule->switches[0].days[day].duration);
     if (json_scan_peek(scan) != '[')
         return json_scan_skip(scan);
     notes->sender_count = 0;
@@ -93,16 +93,17 @@ static bool take_day(struct json_scan *scan, void *context)
 {
     struct reader *reader = context;
     struct schedule *schedule = reader->schedule;
-    if (schedule->day_count == DAYS_MAX || reader->all_senders > SCHEDULE_CELLS_MAX)
+    if (schedule->switches[0].day_count == DAYS_MAX || reader->all_senders > SCHEDULE_CELLS_MAX)
         return source_fail(scan->source, "more than the limit of %d days, or %d days times ports",
                            DAYS_MAX, SCHEDULE_CELLS_MAX);
     if (json_scan_peek(scan) == ']')
         return json_scan_expected(scan, "another day");
     bool is_object = json_scan_peek(scan) == '{';
-    reader->notes = mem_grow(reader->notes, schedule->day_count, sizeof *reader->notes);
-    struct day_notes *notes = &reader->notes[schedule->day_count];
+    reader->notes = mem_grow(reader->notes, schedule->switches[0].day_count, sizeof *reader->notes);
+    struct day_notes *notes = &reader->notes[schedule->switches[0].day_count];
     *notes = (struct day_notes){.line = scan->source->line, .sender_count = -1};
-    struct schedule_day *day = mem_append(schedule->days, schedule->day_count);
+    struct schedule_day *day =
+        mem_append(schedule->switches[0].days, schedule->switches[0].day_count);
     *day = (struct schedule_day){.duration = BAD_NUMBER};
     if (!(is_object ? json_scan_object(scan, take_day_member, reader) : json_scan_skip(scan)))
         return false;
@@ -131,7 +132,7 @@ static bool take_member(struct json_scan *scan, struct span key, void *context)
                            HEAD_SIZE_MAX >> 20);
     if (is_days)
         return json_scan_list(scan, take_day, reader);
-    return json_document_check_format(reader->head, SCHEDULE_FORMAT, scan->source->error) ||
+    return json_document_check_format(reader->head, SCHEDULE_FORMAT_1, scan->source->error) ||
            source_error_at(scan->source);
 }
 
@@ -213,7 +214,7 @@ static bool read_other_members(struct source *source, const json_t *head, struct
 
 static bool check_day(struct reader *reader, size_t index)
 {
-    const struct schedule_day *day = &reader->schedule->days[index];
+    const struct schedule_day *day = &reader->schedule->switches[0].days[index];
     struct source *source = &reader->source;
     int32_t ports = (int32_t)reader->schedule->ports;
     source->line = reader->notes[index].line;
@@ -242,7 +243,7 @@ struct schedule *schedule_read(struct input *input, struct error *error)
     reader.source.line = 0; /* a fault in the head is reported for the file as a whole */
     valid =
         valid && read_numbers(&reader) && read_other_members(&reader.source, reader.head, schedule);
-    for (size_t day = 0; valid && day < schedule->day_count; day++)
+    for (size_t day = 0; valid && day < schedule->switches[0].day_count; day++)
         valid = check_day(&reader, day);
     source_close(&reader.source);
     json_decref(reader.head);

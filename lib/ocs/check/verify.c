@@ -66,8 +66,8 @@ static bool check_ports(struct verifier *verifier)
 static bool check_ranges(struct verifier *verifier)
 {
     const struct schedule *schedule = verifier->schedule;
-    for (size_t i = 0; i < schedule->day_count; i++) {
-        const struct schedule_day *day = &schedule->days[i];
+    for (size_t i = 0; i < schedule->switches[0].day_count; i++) {
+        const struct schedule_day *day = &schedule->switches[0].days[i];
         if (day->duration < 0)
             FAULT(verifier, VERIFY_RANGE, "day %zu lasts %jd ns", i, (intmax_t)day->duration);
         for (uint32_t receiver = 0; receiver < schedule->ports; receiver++)
@@ -83,7 +83,7 @@ static bool check_ranges(struct verifier *verifier)
 static void check_wiring(struct verifier *verifier, size_t day, int *heard_by)
 {
     const struct schedule *schedule = verifier->schedule;
-    const int16_t *from = schedule->days[day].from;
+    const int16_t *from = schedule->switches[0].days[day].from;
     memset(heard_by, -1, schedule->ports * sizeof *heard_by);
     for (uint32_t receiver = 0; receiver < schedule->ports; receiver++) {
         if (from[receiver] < 0)
@@ -107,13 +107,14 @@ static void run_days(struct verifier *verifier)
 {
     const struct schedule *schedule = verifier->schedule;
     AUTO_FREE int *heard_by = mem_array(int, schedule->ports);
-    for (size_t day = 0; day < schedule->day_count; day++) {
+    for (size_t day = 0; day < schedule->switches[0].day_count; day++) {
         check_wiring(verifier, day, heard_by);
-        const int64_t *busy = served_bytes_run_day(&verifier->served, &schedule->days[day]);
+        const int64_t *busy =
+            served_bytes_run_day(&verifier->served, &schedule->switches[0].days[day]);
         int64_t longest = 0;
         for (uint32_t receiver = 0; receiver < schedule->ports; receiver++)
             longest = MAX(longest, busy[receiver]);
-        verifier->days += (uint64_t)schedule->days[day].duration;
+        verifier->days += (uint64_t)schedule->switches[0].days[day].duration;
         verifier->trimmed += longest ? (nanobits)schedule->optics.night + (nanobits)longest : 0;
     }
 }
@@ -161,7 +162,8 @@ static void check_rest(struct verifier *verifier)
 static void check_total(struct verifier *verifier)
 {
     const struct schedule *schedule = verifier->schedule;
-    nanobits sum = verifier->days + (nanobits)schedule->optics.night * schedule->day_count;
+    nanobits sum =
+        verifier->days + (nanobits)schedule->optics.night * schedule->switches[0].day_count;
     nanobits total = (nanobits)schedule->total;
     if (sum > total || (sum < total && !schedule->optics.packet_rate))
         FAULT(verifier, VERIFY_TOTAL, "total_ns is %jd, and the nights and days add up to %.0Lf",

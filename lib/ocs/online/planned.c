@@ -74,7 +74,7 @@ static bool plan(struct planned *self, int64_t now)
 
 static void begin_day(struct planned *self, int64_t now)
 {
-    const struct schedule_day *day = &self->schedule->days[self->day];
+    const struct schedule_day *day = &self->schedule->switches[0].days[self->day];
     for (uint32_t dst = 0; dst < self->schedule->ports; dst++)
         if (day->from[dst] >= 0)
             fluid_open(self->arbiter.circuits, self->port_of[day->from[dst]], self->port_of[dst],
@@ -88,7 +88,7 @@ static void end_day(struct planned *self, int64_t now)
     fluid_close_all(self->arbiter.circuits, now);
     self->is_day = false;
     self->until = now + self->schedule->optics.night;
-    if (++self->day == self->schedule->day_count || !self->arbiter.backlogs.total) {
+    if (++self->day == self->schedule->switches[0].day_count || !self->arbiter.backlogs.total) {
         schedule_destroy(self->schedule);
         self->schedule = NULL;
     }
@@ -112,7 +112,7 @@ static bool is_connected(const struct arbiter *arbiter, uint32_t src, uint32_t d
 {
     const struct planned *self = (const struct planned *)arbiter;
     return self->is_day && self->number_of[src] != ABSENT && self->number_of[dst] != ABSENT &&
-           self->schedule->days[self->day].from[self->number_of[dst]] ==
+           self->schedule->switches[0].days[self->day].from[self->number_of[dst]] ==
                (int16_t)self->number_of[src];
 }
 

@@ -73,14 +73,21 @@ static struct schedule *to_schedule(enum algo algo, const struct partial_schedul
                                   .ports = ports,
                                   .optics = problem->optics,
                                   .total = partial->total,
-                                  .lower_bound = bound,
-                                  .day_count = partial->day_count,
-                                  .days = mem_array(struct schedule_day, partial->day_count)};
-    for (size_t day = 0; day < partial->day_count; day++)
-        schedule->days[day] = (struct schedule_day){
-            partial->days[day].duration,
-            algo == ALGO_SCST ? wire_shift(ports, optics_shift_of((int64_t)day, ports))
-                              : wire_entries(problem, &partial->days[day])};
+                                  .lower_bound = bound / optics_switches(&problem->optics)};
+    int64_t ends[OPTICS_SWITCHES_MAX] = {0}, night = problem->optics.night;
+    for (size_t day = 0; day < partial->day_count; day++) {
+        uint32_t k = 0; /* the switch that is free first */
+        for (uint32_t other = 1; other < optics_switches(&problem->optics); other++)
+            k = ends[other] < ends[k] ? other : k;
+        ends[k] += night + partial->days[day].duration;
+        if (optics_switches(&problem->optics) > 1 && !problem->packet_rate)
+            schedule->total = day && schedule->total > ends[k] ? schedule->total : ends[k];
+        *mem_append(schedule->switches[k].days, schedule->switches[k].day_count) =
+            (struct schedule_day){
+                partial->days[day].duration + (optics_keeps_lit(&problem->optics) ? night : 0),
+                algo == ALGO_SCST ? wire_shift(ports, optics_shift_of((int64_t)day, ports))
+                                  : wire_entries(problem, &partial->days[day])};
+    }
     for (uint32_t port = 0; labels && port < schedule->ports; port++)
         schedule->labels[port] = mem_strdup(labels[port]);
     return schedule;

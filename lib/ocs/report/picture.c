@@ -137,7 +137,7 @@ static double time_of(const struct schedule *schedule, size_t first, size_t end)
 {
     double time = 0;
     for (size_t day = first; day < end; day++)
-        time += (double)schedule->optics.night + (double)schedule->days[day].duration;
+        time += (double)schedule->optics.night + (double)schedule->switches[0].days[day].duration;
     return time;
 }
 
@@ -152,7 +152,7 @@ static struct canvas lay_out(const struct timeline *timeline)
         .start = time_of(schedule, 0, timeline->days.first),
         .scheduled = time_of(schedule, timeline->days.first, timeline->days.end),
     };
-    bool shows_end = timeline->days.end == schedule->day_count;
+    bool shows_end = timeline->days.end == schedule->switches[0].day_count;
     canvas.length =
         fmax(fmax(canvas.scheduled, shows_end ? (double)schedule->total - canvas.start : 0), 1);
     double left = MARGIN + port_axis_margin(canvas.rows);
@@ -251,11 +251,12 @@ static void add_days(struct canvas *canvas)
         served = served_bytes_create(timeline->demand, &schedule->optics);
     double time = 0;
     for (size_t day = 0; day < timeline->days.end; day++) {
-        const int64_t *busy =
-            timeline->demand ? served_bytes_run_day(&served, &schedule->days[day]) : NULL;
+        const int64_t *busy = timeline->demand
+                                  ? served_bytes_run_day(&served, &schedule->switches[0].days[day])
+                                  : NULL;
         if (day < timeline->days.first)
             continue;
-        add_day(canvas, &schedule->days[day], time, busy);
+        add_day(canvas, &schedule->switches[0].days[day], time, busy);
         time += time_of(schedule, day, day + 1);
     }
 }
@@ -442,7 +443,7 @@ static void draw_subtitle(struct buf *out, const struct timeline *timeline)
         buf_add_text(&text, "; multicast");
     if (schedule->lower_bound)
         buf_printf(&text, "; lower bound %s", time_text(schedule->lower_bound).text);
-    if (timeline->days.end - timeline->days.first < schedule->day_count)
+    if (timeline->days.end - timeline->days.first < schedule->switches[0].day_count)
         buf_printf(&text, "; showing days %zu to %zu", timeline->days.first,
                    timeline->days.end - 1);
     svg_fitted_text(out, MARGIN, SUBTITLE_Y, TIMELINE_WIDTH - 2 * MARGIN, "fill=\"#555\"",
@@ -462,8 +463,9 @@ void picture_draw_schedule(struct buf *out, const struct timeline *timeline)
         struct tiles_box box = draw_matrix(&body, timeline->demand, timeline->labels, bottom + 64);
         bottom = box.top + box.height;
     }
-    AUTO_FREE char *title = mem_printf(
-        "Schedule: %zu day%s on %u port%s in %s", schedule->day_count, plural(schedule->day_count),
-        schedule->ports, plural(schedule->ports), time_text(schedule->total).text);
+    AUTO_FREE char *title =
+        mem_printf("Schedule: %zu day%s on %u port%s in %s", schedule->switches[0].day_count,
+                   plural(schedule->switches[0].day_count), schedule->ports,
+                   plural(schedule->ports), time_text(schedule->total).text);
     write_page(out, title, &body, TIMELINE_WIDTH, bottom);
 }

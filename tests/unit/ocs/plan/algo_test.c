@@ -69,11 +69,12 @@ static struct schedule *planned(enum algo algo, const struct demand *demand,
     schedule = mem_check(schedule); /* the analyser takes fail_msg() to return */
     if (!optics->multicast && !optics->packet_rate)
         assert_int_equal(schedule->lower_bound, result.bound);
-    for (size_t day = 0; day < schedule->day_count; day++) {
+    for (size_t day = 0; day < schedule->switches[0].day_count; day++) {
         if (algo == ALGO_SCST)
-            assert_int_equal(schedule->days[day].duration, optics_day(optics));
+            assert_int_equal(schedule->switches[0].days[day].duration, optics_day(optics));
         else
-            assert_in_range(schedule->days[day].duration, 1, optics->day ?: OPTICS_TIME_MAX);
+            assert_in_range(schedule->switches[0].days[day].duration, 1,
+                            optics->day ?: OPTICS_TIME_MAX);
     }
     return schedule;
 }
@@ -87,7 +88,8 @@ static struct outcome outcome_of(enum algo algo, const struct demand *demand,
                                  const struct optics *optics)
 {
     struct schedule *schedule = planned(algo, demand, optics);
-    struct outcome outcome = {schedule->total, schedule->lower_bound, schedule->day_count};
+    struct outcome outcome = {schedule->total, schedule->lower_bound,
+                              schedule->switches[0].day_count};
     schedule_destroy(schedule);
     return outcome;
 }
@@ -167,10 +169,11 @@ TEST(the_same_demand_gives_the_same_schedule)
     struct demand *demand = benchmark_skewed(24, optics.rate, 1);
     struct schedule *a = planned(ALGO_BEST, demand, &optics);
     struct schedule *b = planned(ALGO_BEST, demand, &optics);
-    assert_int_equal(a->day_count, b->day_count);
-    for (size_t day = 0; day < a->day_count; day++) {
-        assert_int_equal(a->days[day].duration, b->days[day].duration);
-        assert_memory_equal(a->days[day].from, b->days[day].from, 24 * sizeof(int16_t));
+    assert_int_equal(a->switches[0].day_count, b->switches[0].day_count);
+    for (size_t day = 0; day < a->switches[0].day_count; day++) {
+        assert_int_equal(a->switches[0].days[day].duration, b->switches[0].days[day].duration);
+        assert_memory_equal(a->switches[0].days[day].from, b->switches[0].days[day].from,
+                            24 * sizeof(int16_t));
     }
     schedule_destroy(a);
     schedule_destroy(b);
