@@ -140,8 +140,9 @@ static void refuse_unused_options(const struct compare_table *table)
     if (table->simulates && given->optics.multicast)
         command_line_fail("--multicast is for plans; with --sim, scft multicasts by itself");
     if (!table->simulates && (given->small != RUN_OPTIONS_NO_SIZE || given->control_delay ||
-                              table->run.beta || table->run.oversubscription))
-        command_line_fail("--small, --control-delay, --beta and --oversubscription need --sim");
+                              given->window || table->run.beta || table->run.oversubscription))
+        command_line_fail(
+            "--small, --control-delay, --window, --beta and --oversubscription need --sim");
 }
 
 static void parse(struct compare_table *table, struct request *request, int argc, char **argv)
@@ -156,7 +157,7 @@ static void parse(struct compare_table *table, struct request *request, int argc
         {0},
     };
     options_list_add(&request->options, own);
-    run_options_add(&table->run, request);
+    run_options_add_simulation(&table->run, request);
     *options_list_find(&request->options, "day") = (struct options_entry){
         "day", 0, "LIST", "days to try, as in 60us,90us or 20us:320us:x2", add_days, table};
     *options_list_find(&request->options, "algo") = (struct options_entry){

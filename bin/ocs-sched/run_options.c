@@ -6,6 +6,8 @@
 #include "io/status_line.h"
 #include "values.h"
 
+#define WINDOW_MAX UINT64_C(1000000000000)
+
 void run_options_add_switch(struct optics *optics, struct options_list *list)
 {
     const struct options_entry entries[] = {
@@ -56,6 +58,25 @@ void run_options_add(struct run_options *run, struct request *request)
     options_list_add(&request->options, first);
     run_options_add_switch(&settings->optics, &request->options);
     options_list_add(&request->options, rest);
+}
+
+static bool set_window(void *target, const char *value, struct error *error)
+{
+    uint64_t *window = target;
+    return options_set_size(window, value, error) &&
+           ((*window && *window <= WINDOW_MAX) ||
+            error_input(error, "it must be from 1 byte to 1TB"));
+}
+
+void run_options_add_simulation(struct run_options *run, struct request *request)
+{
+    const struct options_entry entries[] = {
+        {"window", 0, "SIZE", "the most that a port sends to another unacknowledged", set_window,
+         &run->settings.window},
+        {0},
+    };
+    run_options_add(run, request);
+    options_list_add(&request->options, entries);
 }
 
 static bool find_algo(struct online_settings *settings, const char *name, bool has_planners)

@@ -17,8 +17,10 @@ struct run_options {
  * too. */
 void run_options_add_switch(struct optics *optics, struct options_list *list);
 
-/* Gives `run` its defaults, and adds all of its options. */
+/* These give `run` its defaults, and add its options. The second also adds those that stand in for
+ * what real hosts do, which emulate has no use for. */
 void run_options_add(struct run_options *run, struct request *request);
+void run_options_add_simulation(struct run_options *run, struct request *request);
 
 /* Completes the settings once the options are parsed. Exits if the usage is bad. */
 void run_options_resolve(struct run_options *run, bool has_planners);

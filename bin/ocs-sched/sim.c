@@ -22,7 +22,7 @@ bool command_sim(int argc, char **argv, struct request *request, struct error *e
          &log_path},
         {0},
     };
-    run_options_add(&run, request);
+    run_options_add_simulation(&run, request);
     options_list_add(&request->options, own);
     request_parse(request, &usage, argc, argv);
     if (file_outputs_clash(log_path, request->output_path))

@@ -143,3 +143,25 @@ result() {
     echo 1,2,2e15 >>t
     fails 2 'more days than the limit of 10^10' ocs-sched sim t --algo fcft
 }
+
+@test "a window waits for acknowledgements over the reverse circuit" {
+    # Three windows of 20 us each. With three ports, 0 reaches 1 on every second day.
+    rows id,src,dst,bytes a,0,1,72000
+    same "$(ends --algo scst --ports 3)" '[67.6]'
+    same "$(ends --algo scst --ports 3 --window 24KB)" '[429.2]'
+    same "$(ends --algo scst --ports 3 --window 72KB)" '[67.6]'
+    # The first acknowledgement asks for a circuit after 1.2 us, which is up before the window is spent.
+    same "$(ends --algo fcft --window 24KB)" '[67.6]'
+    same "$(ends --algo packet --window 24KB)" '[57.6]'
+    # Acknowledgements take a packet switch alongside, and are not counted as its flows.
+    same "$(ends --algo scst --ports 3 --window 24KB --packet-rate 1G)" '[67.6]'
+    same "$(ends --algo scst --ports 3 --window 24KB --packet-rate 1G --small 0)" '[429.2]'
+    same "$(result '[.window_bytes, .bytes, .packet_flows]' t --window 24KB --packet-rate 1G)" '[24000,72000,0]'
+}
+
+@test "a window that is empty, or makes too many segments, is refused" {
+    rows src,dst,bytes 0,1,1e14
+    fails 2 'from 1 byte to 1TB' ocs-sched sim t --window 0
+    fails 2 'more segments than the limit' ocs-sched sim t --window 64KB
+    fails 2 'need --sim' ocs-sched compare t --window 64KB
+}

@@ -14,6 +14,7 @@ struct online_settings {
     double beta;                 /* SCFT falls back to SCST above this share of all queues */
     double oversubscription;     /* ONLINE_PACKET divides the rate by this */
     uint64_t small;              /* in a hybrid, a flow of up to this many bytes goes by packet */
+    uint64_t window;             /* the most unacknowledged bytes of a pair of ports, or 0 */
     progress_reporter *progress; /* or NULL */
 };
 

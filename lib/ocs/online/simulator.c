@@ -5,10 +5,14 @@
 
 #include "base/heap.h"
 #include "base/mem.h"
+#include "ocs/online/window.h"
 #include "ocs/write.h"
 
 /* The limit on the days that one flow needs. That is a petabyte with the default day and rate. */
 #define DAYS_MAX 1e10
+
+/* The limit on the segments that a window makes of all flows. Each is two events. */
+#define SEGMENTS_MAX 1e10
 
 struct flow_state {
     struct fluid_transfer transfer; /* must be first */
@@ -21,6 +25,7 @@ struct simulator {
     const struct flows *flows;
     const struct online_settings *settings;
     struct output *log;
+    struct window *window; /* or NULL */
     struct flow_state *states;
     uint32_t *waiters;
     struct heap due;
@@ -102,7 +107,10 @@ static void release(struct simulator *sim, struct switch_model *model, struct he
     while (batch->count) {
         struct flow_state *state = heap_pop(batch);
         const struct flow *flow = &sim->flows->each[state - sim->states];
-        switch_model_add(model, flow->src, flow->dst, &state->transfer, now);
+        if (sim->window)
+            window_add(sim->window, flow->src, flow->dst, &state->transfer, now);
+        else
+            switch_model_add(model, flow->src, flow->dst, &state->transfer, now);
     }
 }
 
@@ -115,6 +123,8 @@ static bool run(struct simulator *sim, struct switch_model *model, struct error 
         if (now > 2 * OPTICS_TIME_MAX)
             return error_input(error, "the flows would take over 60 years");
         switch_model_deliver(model, now);
+        if (sim->window)
+            window_react(sim->window, now);
         release(sim, model, &batch, now);
         if (!switch_model_update(model, now, &next, error))
             return false;
@@ -223,10 +233,30 @@ static bool check_days(const struct flows *flows, const struct online_settings *
     return true;
 }
 
+static bool has_window(const struct online_settings *settings)
+{
+    return settings->window && settings->algo != ONLINE_PACKET;
+}
+
+static bool check_segments(const struct flows *flows, const struct online_settings *settings,
+                           struct error *error)
+{
+    if (!has_window(settings))
+        return true;
+    uint64_t bytes = 0;
+    for (const struct flow *flow = flows->each; flow < flows->each + flows->count; flow++)
+        if (flow->src != flow->dst &&
+            (!settings->optics.packet_rate || flow->bytes > settings->small))
+            bytes += flow->bytes;
+    return (double)bytes <= SEGMENTS_MAX * (double)window_segment_bytes(settings->window) ||
+           error_input(error, "the flows make more segments than the limit of 10^10; give a larger "
+                              "--window, or none");
+}
+
 bool simulator_run(const struct flows *flows, const struct online_settings *settings,
                    struct output *flow_log, struct simulator_result *result, struct error *error)
 {
-    if (!check_days(flows, settings, error))
+    if (!check_days(flows, settings, error) || !check_segments(flows, settings, error))
         return false;
     AUTO_FREE struct simulator *sim = mem_new(struct simulator);
     sim->flows = flows;
@@ -235,11 +265,18 @@ bool simulator_run(const struct flows *flows, const struct online_settings *sett
     sim->states = mem_array(struct flow_state, (size_t)flows->count + 1);
     sim->order = mem_array(uint32_t, flows->count);
     list_waiters(sim);
-    struct switch_model *model = switch_model_create(settings, flows->ports, on_delivered, sim);
+    if (has_window(settings))
+        sim->window = window_create(settings, flows->ports, on_delivered, sim);
+    struct switch_model *model =
+        sim->window ? window_model(sim->window)
+                    : switch_model_create(settings, flows->ports, on_delivered, sim);
     bool done = run(sim, model, error);
     if (done)
         *result = summarize(sim, model->totals);
-    switch_model_destroy(model);
+    if (sim->window)
+        window_destroy(sim->window);
+    else
+        switch_model_destroy(model);
     heap_free(&sim->due);
     free(sim->states);
     free(sim->waiters);

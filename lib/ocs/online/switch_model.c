@@ -71,16 +71,29 @@ void switch_model_deliver(struct switch_model *model, int64_t now)
         fluid_deliver(model->arbiter->circuits, now);
 }
 
+bool switch_model_takes_packets(const struct switch_model *model, uint64_t bytes)
+{
+    return !model->arbiter || (model->packets && bytes <= model->settings->small);
+}
+
+void switch_model_add_to_circuits(struct switch_model *model, uint32_t src, uint32_t dst,
+                                  struct fluid_transfer *transfer, int64_t now)
+{
+    if (fluid_add(model->arbiter->circuits, src, dst, transfer, now)) {
+        notify(model->arbiter, src, dst, true, now);
+        fifo_push(&model->fresh, struct ends, ((struct ends){src, dst}));
+    }
+}
+
 void switch_model_add(struct switch_model *model, uint32_t src, uint32_t dst,
                       struct fluid_transfer *transfer, int64_t now)
 {
-    if (!model->arbiter || (model->packets && transfer->bytes <= model->settings->small)) {
+    if (switch_model_takes_packets(model, transfer->bytes)) {
         model->totals.packet_transfers++;
         model->totals.packet_bytes += transfer->bytes;
         fluid_add(model->packets, src, dst, transfer, now);
-    } else if (fluid_add(model->arbiter->circuits, src, dst, transfer, now)) {
-        notify(model->arbiter, src, dst, true, now);
-        fifo_push(&model->fresh, struct ends, ((struct ends){src, dst}));
+    } else {
+        switch_model_add_to_circuits(model, src, dst, transfer, now);
     }
 }
 

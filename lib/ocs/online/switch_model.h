@@ -30,9 +30,14 @@ void switch_model_destroy(struct switch_model *model);
 
 void switch_model_deliver(struct switch_model *model, int64_t now);
 
-/* Queues a transfer between two different ports. */
+/* Returns whether a transfer of this size belongs on the packet switch. */
+bool switch_model_takes_packets(const struct switch_model *model, uint64_t bytes);
+
+/* These queue a transfer between two different ports. The first chooses the switch by its size. */
 void switch_model_add(struct switch_model *model, uint32_t src, uint32_t dst,
                       struct fluid_transfer *transfer, int64_t now);
+void switch_model_add_to_circuits(struct switch_model *model, uint32_t src, uint32_t dst,
+                                  struct fluid_transfer *transfer, int64_t now);
 
 /* Runs the arbiter, and sets `*next` to the time of the model's next event, or NEVER. */
 bool switch_model_update(struct switch_model *model, int64_t now, int64_t *next,

@@ -30,6 +30,9 @@ void run_report_add_simulation(json_t *object, const struct online_settings *set
                                const struct simulator_result *result)
 {
     add_settings(object, settings, result->ports);
+    json_object_set_new(object, "window_bytes",
+                        settings->window ? json_integer((json_int_t)settings->window)
+                                         : json_null());
     json_t *members = json_pack(
         "{sI sI sI sI sI sf sf sf so sf sf}", "flows", (json_int_t)result->flows, "local_flows",
         (json_int_t)result->local_flows, "packet_flows", (json_int_t)result->packet_flows, "bytes",
