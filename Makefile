@@ -37,7 +37,7 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes \
             -Wmissing-prototypes -Wvla -Wno-unused-parameter
 # The same objects go into programs and shared libraries.
 CODE     := -fPIC -fvisibility=hidden
-LIBS     := -Wl,--as-needed -ljansson -lsodium -lz -lglpk -lpcap -lm -ldl -pthread
+LIBS     := -Wl,--as-needed -ljansson -lsodium -lz -lglpk -lpcap -lexpat -lm -ldl -pthread
 
 # Lazy, because DPDK may be installed by this very run. Only the module uses these.
 DPDK_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libdpdk)) -DALLOW_EXPERIMENTAL_API

@@ -81,7 +81,7 @@ compile() {
 
 @test "DPDK=no asks for no DPDK, compiles nothing that includes it, and installs all but the module" {
     mkdir pc
-    for name in jansson libsodium zlib libpcap; do lines "Name: $name" 'Description: x' 'Version: 1' >"pc/$name.pc"; done
+    for name in jansson libsodium zlib libpcap expat; do lines "Name: $name" 'Description: x' 'Version: 1' >"pc/$name.pc"; done
     PKG_CONFIG_LIBDIR=$PWD/pc fails 2 'The build needs: libdpdk-dev' run_make libraries
     PKG_CONFIG_LIBDIR=$PWD/pc run_make libraries DPDK=no
     env -u MAKEFLAGS make -n -C "$ROOT" BUILD="$PWD/build" DPDK=no >commands
@@ -149,7 +149,7 @@ linked_for() {
     command -v dpkg-shlibdeps || skip 'this is not Debian'
     env -C "$ROOT" .ci/deb "$PWD" "$BUILD" "$(version)" yes
     depends=$(dpkg-deb --field falcon-tools_"$(version)"_*.deb Depends)
-    for name in libglpk libjansson libsodium libpcap librte-eal librte-mempool-ring librte-net-memif; do
+    for name in libglpk libjansson libsodium libpcap libexpat1 librte-eal librte-mempool-ring librte-net-memif; do
         has "$depends" "$name"
     done
     tr , "\n" <<<"$depends" | awk '{ print $1 }' | xargs dpkg-query -W
