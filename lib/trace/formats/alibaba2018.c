@@ -6,7 +6,7 @@
 #include "base/decimal.h"
 #include "base/mem.h"
 #include "base/words.h"
-#include "trace/formats/field.h"
+#include "io/field.h"
 #include "trace/formats/reader.h"
 
 enum { NAME, INSTANCES, JOB, STATUS = 4, START, END, CPU, MEMORY, COLUMN_COUNT };

@@ -6,7 +6,7 @@
 #include "base/decimal.h"
 #include "base/mem.h"
 #include "base/scan.h"
-#include "trace/formats/field.h"
+#include "io/field.h"
 
 _Static_assert((int)COLUMN_MAP_KEY_COUNT <= (int)TABLE_COLUMNS_MAX, "each key needs a column");
 

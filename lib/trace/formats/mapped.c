@@ -8,8 +8,8 @@
 #include "base/decimal.h"
 #include "base/mem.h"
 #include "base/scan.h"
+#include "io/field.h"
 #include "trace/formats/column_map.h"
-#include "trace/formats/field.h"
 #include "trace/formats/native.h"
 
 #define NO_TIME INT64_MIN

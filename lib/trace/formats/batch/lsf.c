@@ -5,8 +5,8 @@
 #include "base/decimal.h"
 #include "base/mem.h"
 #include "base/scan.h"
+#include "io/field.h"
 #include "trace/formats/batch/job.h"
-#include "trace/formats/field.h"
 
 /* The fields of JOB_FINISH, up to the first of its two lists of hosts. */
 enum {

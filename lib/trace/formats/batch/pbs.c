@@ -6,8 +6,8 @@
 #include "base/decimal.h"
 #include "base/mem.h"
 #include "base/scan.h"
+#include "io/field.h"
 #include "trace/formats/batch/job.h"
-#include "trace/formats/field.h"
 
 enum key {
     USER,

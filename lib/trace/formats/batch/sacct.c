@@ -4,9 +4,9 @@
 
 #include "base/mem.h"
 #include "base/scan.h"
+#include "io/field.h"
 #include "trace/formats/batch/job.h"
 #include "trace/formats/batch/sacct_job.h"
-#include "trace/formats/field.h"
 
 #define NEEDS                                                                                      \
     "a sacct log needs Submit, and Elapsed or Start and End; run sacct with -P -aX -o "            \

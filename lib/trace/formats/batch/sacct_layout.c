@@ -7,7 +7,7 @@
 #include "base/decimal.h"
 #include "base/mem.h"
 #include "base/scan.h"
-#include "trace/formats/field.h"
+#include "io/field.h"
 #include "trace/trace.h"
 
 /* A NEEDED form cannot be empty. A LIST has commas, and TEXT anything. */

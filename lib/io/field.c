@@ -1,4 +1,4 @@
-#include "trace/formats/field.h"
+#include "io/field.h"
 
 #include <ctype.h>
 #include <math.h>
