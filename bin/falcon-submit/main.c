@@ -9,6 +9,7 @@
 #include "io/escape.h"
 #include "io/file.h"
 #include "manage.h"
+#include "pitfalls.h"
 #include "run.h"
 
 static void print_command(const struct task_record *task, bool as_json)
@@ -18,9 +19,11 @@ static void print_command(const struct task_record *task, bool as_json)
         render_json_command(&line, task);
     else
         task_write_command(task, &line);
-    if (as_json && task->guard) {
+    AUTO(buf_free) struct buf guards = {0};
+    task_write_guards(task, &guards);
+    if (as_json && guards.size) {
         buf_add_text(&line, ",\"guard\":\"");
-        escape_json(&line, span_of(task->guard));
+        escape_json(&line, buf_span(&guards));
         buf_add_byte(&line, '"');
     }
     printf("%s%s\n", buf_text(&line), as_json ? "}" : "");
@@ -64,6 +67,8 @@ int main(int argc, char **argv)
 {
     program_start("falcon-submit");
     struct settings *settings = settings_parse(argc, argv);
+    if (settings->action <= ACTION_DETACH)
+        pitfalls_check(settings);
     if (settings->action == ACTION_RUN)
         return program_finish(run_here(settings));
     if (settings->action == ACTION_DETACH || settings->action == ACTION_CONTINUE)

@@ -11,9 +11,11 @@
 #include "falcon/proto/environment.h"
 #include "falcon/submit/detached/inputs.h"
 #include "falcon/submit/input/input_copy.h"
+#include "falcon/submit/input/shell.h"
 #include "falcon/submit/input/task_count.h"
 #include "falcon/submit/unique.h"
 #include "io/file.h"
+#include "pitfalls.h"
 #include "summary.h"
 
 /* Jobs that have succeeded are removed from `after` now, as they may be pruned after --detach. */
@@ -33,9 +35,9 @@ static bool find_jobs(const char *state_dir, struct buf *after, struct error *er
     return true;
 }
 
-static bool options_suit_switch(const struct settings *settings, struct error *error)
+static bool options_suit_switch(struct settings *settings, struct error *error)
 {
-    const struct dispatch_options *dispatch = &settings->job.dispatch;
+    struct dispatch_options *dispatch = &settings->job.dispatch;
     bool is_local = !dispatch->target.origin;
     if (!is_local && dispatch->plugins.size)
         return error_input(
@@ -48,7 +50,8 @@ static bool options_suit_switch(const struct settings *settings, struct error *e
     if (is_local && settings->tasks.required.size)
         return error_input(
             error, "--require needs a running switch, as a local job's executor has no tags");
-    return true;
+    return is_local ? pitfalls_check_own_shell(settings, error)
+                    : jobs_option_on_cluster(settings->jobs, &dispatch->limit, error);
 }
 
 /* A job that is continued looks for its switch again. Without one it would run a cluster's tasks on
@@ -224,10 +227,15 @@ static bool await_jobs(struct run *run, struct error *error)
     return fine;
 }
 
-/* Returns the JOB message, with what every task inherits. It points into `environment`. */
-static struct message describe_job(const struct run *run, struct buf *environment)
+/* Returns the JOB message, with what every task inherits. It points into the two buffers. */
+static struct message describe_job(const struct run *run, struct buf *environment,
+                                   struct buf *worker)
 {
     const struct settings *settings = run->settings;
+    if (settings->has_worker && settings->tasks.command.shell)
+        shell_add_command(&settings->tasks.command, true, worker);
+    else
+        buf_add(worker, settings->tasks.worker);
     AUTO(buf_free) struct buf own = {0};
     AUTO(buf_free) struct buf passed = {0};
     AUTO(buf_free) struct buf changes = {0};
@@ -238,7 +246,7 @@ static struct message describe_job(const struct run *run, struct buf *environmen
     words_merge_environment(environment, buf_span(&passed), buf_span(&changes));
     return (struct message){.type = MESSAGE_JOB,
                             .flags = settings->tasks.is_framed ? MESSAGE_FRAMED : 0,
-                            .argv = settings->tasks.worker,
+                            .argv = buf_span(worker),
                             .umask = file_umask(),
                             .cwd = span_of(settings->tasks.directory),
                             .env = buf_span(environment)};
@@ -256,10 +264,11 @@ enum status run_tasks(struct run *run)
     if (settings->summary)
         settings->job.sizing = sizing_create();
     AUTO(buf_free) struct buf environment = {0};
+    AUTO(buf_free) struct buf worker = {0};
     AUTO_FREE char *name =
         run->job ? mem_printf("%" PRIu64, run->job->id) : mem_printf("%016" PRIx64, key_random());
     settings->job.output.job = name;
-    settings->job.dispatch.job = describe_job(run, &environment);
+    settings->job.dispatch.job = describe_job(run, &environment, &worker);
     if (settings->job.records.log_path || settings->job.records.journal_path)
         settings->job.dispatch.job.flags |= MESSAGE_LOGGED;
     done = done && job_run(&settings->job, run->tasks, &run->outcome, &error);

@@ -9,6 +9,8 @@
 #include "base/words.h"
 #include "cli/command_line.h"
 #include "cli/program.h"
+#include "falcon/submit/input/shell.h"
+#include "foreign_options.h"
 #include "io/file.h"
 #include "net/cpu.h"
 #include "net/devargs.h"
@@ -82,6 +84,16 @@ static bool set_worker(void *target, const char *value, struct error *error)
         return false;
     settings.has_worker = true;
     settings.tasks.is_framed = form == 1;
+    return true;
+}
+
+static bool set_shell(void *target, const char *value, struct error *error)
+{
+    unsigned shell = 0;
+    if (value && !options_choose((const char *const[]){"sh", "bash", NULL}, value, &shell, error))
+        return false;
+    settings.tasks.command.shell = true;
+    settings.tasks.command.is_bash = shell == 1;
     return true;
 }
 
@@ -176,14 +188,14 @@ static const struct command_line options = {
              amounts_add_named, &settings.job.dispatch.local_resources},
             {"null", '0', NULL, "values end with NUL, not newline", options_set_flag,
              &null_ends_values},
-            {"shell", 0, NULL, "run COMMAND, or else each value, with /bin/sh", options_set_flag,
-             &settings.tasks.command.shell},
+            {"shell", 0, "[=sh|bash]", "run COMMAND, or else each value, with /bin/sh or bash",
+             set_shell, NULL},
             {"no-replace", 0, NULL, "treat {} and ::: as plain text", options_set_flag,
              &settings.tasks.command.no_replace},
             {"env", 0, "NAME[=VALUE]", "set a variable for every task", add_variable,
              &settings.env_changes},
-            {"jobs", 'j', "N", "run at most N tasks at once", options_set_u16_positive,
-             &settings.job.dispatch.limit},
+            {"jobs", 'j', "N[%]", "run at most N tasks at once, or a share of the cores",
+             jobs_option_set, &settings.jobs},
             {"keep-order", 'k', NULL, "print output in the order of the input", options_set_flag,
              &settings.job.output.keep_order},
             {"tag", 0, NULL, "put the values before each line of output", options_set_flag,
@@ -283,14 +295,10 @@ static void take_worker(void)
     if (template_wants_values(command))
         command_line_fail("--worker starts COMMAND once, and gives it the values on its stdin, so "
                           "{} and the like stand for nothing; use --no-replace for plain text");
-    if (command->shell) {
-        words_add(&settings.worker, span_of("/bin/sh"));
-        words_add(&settings.worker, span_of("-c"));
-    }
-    for (size_t i = 0; i < command->word_count; i++) {
-        bool joins = command->shell && i + 1 < command->word_count;
-        buf_printf(&settings.worker, "%s%c", command->words[i], joins ? ' ' : '\0');
-    }
+    if (command->shell)
+        shell_add_command(command, false, &settings.worker);
+    for (size_t i = 0; !command->shell && i < command->word_count; i++)
+        words_add(&settings.worker, span_of(command->words[i]));
     settings.tasks.worker = buf_span(&settings.worker);
 }
 
@@ -320,9 +328,11 @@ static void take_operands(char *const *words)
 static void check_combination(void)
 {
     const struct task_source_options *tasks = &settings.tasks;
-    if (tasks->tasks_path && (tasks->command.word_count || tasks->source_count ||
-                              tasks->command.shell || null_ends_values))
-        command_line_fail("--tasks gives whole tasks, and takes no COMMAND, values, --shell or -0");
+    if (tasks->tasks_path &&
+        (tasks->command.word_count || tasks->source_count ||
+         (tasks->command.shell && !tasks->command.is_bash) || null_ends_values))
+        command_line_fail("--tasks gives whole tasks, and takes no COMMAND, values or -0, and no "
+                          "--shell but --shell=bash");
     if (!tasks->tasks_path && !tasks->command.word_count && !tasks->command.shell)
         command_line_fail("no COMMAND given; to run each line of stdin as a command, use --shell");
     if (tasks->repeats && (tasks->source_count || tasks->tasks_path || !tasks->command.word_count))
@@ -400,7 +410,7 @@ struct settings *settings_parse(int argc, char **argv)
     start_afresh();
     for (int i = 0; i < argc; i++)
         words_add(&settings.arguments, span_of(argv[i]));
-    take_operands(command_line_parse(&options, argc, argv));
+    take_operands(command_line_parse_advised(&options, foreign_options_advise, argc, argv));
     if (settings.action > ACTION_DETACH)
         check_action_stands_alone(argc, argv);
     else if (settings.per_task)
@@ -412,6 +422,7 @@ struct settings *settings_parse(int argc, char **argv)
     /* --wait may ask for a detached job's tags. Those of a worker's tasks are their inputs. */
     settings.tasks.omits_tags =
         !settings.job.output.tag && (settings.has_worker || settings.action != ACTION_DETACH);
+    settings.job.dispatch.limit = settings.jobs.on_host;
     settings.job.outlasts_tasks = settings.unique_name || settings.action == ACTION_DETACH;
     settings.job.dispatch.may_close = settings.job.halt.when != HALT_NEVER;
     settings.tasks.delimiter = null_ends_values ? '\0' : '\n';

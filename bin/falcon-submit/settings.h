@@ -2,6 +2,7 @@
 #pragma once
 
 #include "falcon/submit/job.h"
+#include "jobs_option.h"
 
 enum action {
     ACTION_RUN,
@@ -23,6 +24,7 @@ struct settings {
     struct buf after;     /* words: the ids of jobs */
     struct task_source_options tasks;
     struct job_options job;
+    struct jobs_option jobs;
     struct buf env_changes; /* words */
     struct buf worker;      /* words: its command */
     bool has_worker;

@@ -16,6 +16,7 @@ enum { FIRST_LONG_CODE = 256 };
 struct parser {
     struct options_list list;
     const char *intro;
+    command_line_adviser *advise; /* or NULL */
 };
 
 void command_line_fail(const char *format, ...)
@@ -70,20 +71,29 @@ static const struct options_entry *find_entry(const struct parser *parser, int c
     return NULL;
 }
 
+static _Noreturn void refuse(const struct parser *parser, const char *word)
+{
+    char name[64];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
+    const char *advice = parser->advise ? parser->advise(name) : NULL;
+    command_line_fail("unknown option %s%s%s", word, advice ? ": " : "", advice ? advice : "");
+}
+
 static void apply(const struct parser *parser, int code, char **argv)
 {
     const char *word = argv[optind - (optarg == argv[optind - 1] ? 2 : 1)];
+    int meant = code == ':' || code == '?' ? optopt : code;
+    bool is_long = meant >= FIRST_LONG_CODE;
+    const struct options_entry *entry = find_entry(parser, meant);
+    if (code == '?' && optopt && !is_long)
+        refuse(parser, (char[]){'-', (char)optopt, '\0'});
+    /* getopt_long() takes any abbreviation for the option. */
+    if (!entry || (is_long && !span_starts_with(span_of(word + 2), entry->name)))
+        refuse(parser, word);
     if (code == ':')
         command_line_fail("%s needs a value", word);
-    if (code == '?' && optopt >= FIRST_LONG_CODE)
-        command_line_fail("--%s takes no value",
-                          parser->list.entries[optopt - FIRST_LONG_CODE].name);
-    if (code == '?' && optopt)
-        command_line_fail("unknown option -%c", optopt);
-
-    const struct options_entry *entry = find_entry(parser, code);
-    if (!entry || (code >= FIRST_LONG_CODE && !span_starts_with(span_of(word + 2), entry->name)))
-        command_line_fail("unknown option %s", word);
+    if (code == '?')
+        command_line_fail("--%s takes no value", entry->name);
     struct error error;
     if (!entry->set(entry->target, optarg, &error))
         command_line_fail("--%s: %s", entry->name, error.text);
@@ -91,7 +101,13 @@ static void apply(const struct parser *parser, int code, char **argv)
 
 char **command_line_parse(const struct command_line *options, int argc, char **argv)
 {
-    struct parser parser = {.intro = options->intro};
+    return command_line_parse_advised(options, NULL, argc, argv);
+}
+
+char **command_line_parse_advised(const struct command_line *options, command_line_adviser *advise,
+                                  int argc, char **argv)
+{
+    struct parser parser = {.intro = options->intro, .advise = advise};
     const struct options_entry standard[] = {
         {"help", 'h', NULL, "print this help", show_help, &parser},
         {"version", 0, NULL, "print the version", show_version, NULL},

@@ -14,6 +14,13 @@ struct command_line {
  * the scripts that did. */
 char **command_line_parse(const struct command_line *options, int argc, char **argv);
 
+/* Says what to use in place of an unknown option, such as "-I", or returns NULL. */
+typedef const char *command_line_adviser(const char *option);
+
+/* Is command_line_parse(), with that advice in the message for an unknown option. */
+char **command_line_parse_advised(const struct command_line *options, command_line_adviser *advise,
+                                  int argc, char **argv);
+
 /* A subcommand. A program's own table may give each one more members, after this one. */
 struct command_line_command {
     const char *name;

@@ -130,9 +130,12 @@ gnu() {
     fails 1 'task 2 failed' falcon-submit --results out/deep --retries 1 --summary --json --shell 'echo out{}; echo err >&2; [ {} = 1 ]' ::: 1 2
     same "$(cd out/deep && cat 1/stdout 2/stdout 2/stderr && ls -A 2)" "$(lines out1 out2 err result.json stderr stdout)"
     same "$(jq -c '[.format, .seq, .exit, .attempts]' out/deep/2/result.json)" '["falcon-result/1",2,1,2]'
-    background falcon-submit --results out/deep --shell 'echo again; sleep 60'
-    eventually grep -q again out/deep/1/stdout
-    [ ! -e out/deep/1/result.json ]
+    script='[ ! -e slow ] || { echo again; sleep 60; }'
+    falcon-submit --results twice --shell "$script"
+    touch slow
+    background falcon-submit --results twice --shell "$script"
+    eventually grep -q again twice/1/stdout
+    [ ! -e twice/1/result.json ]
     touch file
     fails 3 'cannot make the directory file/out' falcon-submit --results file/out touch ran
     mkdir blocked && touch blocked/1

@@ -268,7 +268,7 @@ END
     fails 1 'task 2 failed' unshare --mount bash -c 'mount --bind /bin/bash "$(readlink -f /bin/sh)" && "$@"' - \
         falcon-submit -k --shell "$script" ::: ab '$(touch hit)' abc
     same "$(printed | xargs)" '2 3'
-    has "$(<../stderr)" '/bin/sh is bash'
+    has "$(<../stderr)" 'the shell is bash'
     [ ! -e hit ]
 }
 

@@ -63,10 +63,11 @@ commands() {
 
 @test "--shell never runs a value, even where it cannot follow the script" {
     printf '%s\0' '$(touch hit)' '`touch hit`' $'\ntouch hit\n#' "'; touch hit; '" >values
-    for script in 'echo $(( {} + 1 ))' 'echo "$(( {} ))"' '(true)# {}' $'echo a \\\n# {}' 'echo "$$({})"' 'true # {}' "echo \$'{}'"; do
+    for script in 'echo $(( {} + 1 ))' 'echo "$(( {} ))"' '(true)# {}' $'echo a \\\n# {}' 'echo "$$({})"' 'true # {}'; do
         run falcon-submit -0 --shell -a values "$script"
         [ "$status" -le 1 ]
     done
+    falcon-submit -0 --shell=bash -a values "echo \$'{}'"
     [ ! -e hit ]
     for script in 'echo \{}' $'cat <<E\n{}\nE'; do
         fails 2 '{} cannot be put after' falcon-submit --shell "$script" ::: x
@@ -171,7 +172,7 @@ END
     fails 2 'unknown option -z' falcon-submit -kz true
     fails 2 '-j needs a value' falcon-submit -j
     fails 2 '--tag takes no value' falcon-submit --tag=x true
-    fails 2 "'0' is not a whole number from 1" falcon-submit -j0 true
+    fails 2 '0 would start every task at once' falcon-submit -j0 true
     fails 2 'missing: cannot open' falcon-submit -a missing true
     fails 2 'Is a directory' falcon-submit -a . true
     fails 2 'only one source can be stdin' falcon-submit -a - -a - true

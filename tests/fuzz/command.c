@@ -12,8 +12,10 @@
 #include "falcon/exec/invocation.h"
 #include "falcon/proto/call.h"
 #include "falcon/submit/halt.h"
+#include "falcon/submit/input/bashism.h"
 #include "falcon/submit/input/template.h"
 #include "falcon/submit/input/values.h"
+#include "io/escape.h"
 
 /* What could mean something to a shell: all but plain words and what is quoted to be literal. */
 static void add_syntax(struct buf *out, struct span script)
@@ -126,6 +128,17 @@ static void try_halt(const char *text)
                 (halt.when && !halt.is_percent && halt.failures == 1));
 }
 
+/* Text that is quoted as one argument is never a bashism, whatever it would be as a script. */
+static void try_script(struct span text)
+{
+    const struct bashism *found = bashism_find(text);
+    REQUIRE(!found || span_starts_with(span_of(found->guard), found->test));
+    AUTO(buf_free) struct buf script = {0};
+    buf_add_text(&script, "cat ");
+    escape_shell_quoted(&script, text);
+    REQUIRE(!bashism_find(buf_span(&script)));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     /* A form feed stands for a newline within a word. */
@@ -143,6 +156,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         options.shell = shell;
         try_template(&options, value);
     }
+    try_script((struct span){(const char *)data, size});
     try_range(value.data);
     try_halt(value.data);
     if (value.size <= FALCON_ARGUMENT_MAX)

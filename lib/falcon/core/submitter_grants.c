@@ -87,7 +87,7 @@ static void send_grant(const struct submitter_sessions *sessions, struct submitt
         grant.number = context_number(task);
     }
     struct buf guarded = {0};
-    if (task->guard) {
+    if (task->guard || task->shell_guard) {
         task_add_guard(task, &guarded);
         grant.argv = buf_span(&guarded);
     }

@@ -8,7 +8,8 @@
 #include "base/words.h"
 #include "io/escape.h"
 
-static const char shell_words[] = "/bin/sh\0-c";
+static const char sh_words[] = TASK_SH "\0-c";
+static const char bash_words[] = TASK_BASH "\0-c";
 
 struct task_record *task_create(uint64_t seq)
 {
@@ -121,16 +122,39 @@ void task_set_needs(struct task_record *task, const struct amounts *needs)
 
 void task_set_script(struct task_record *task, struct span script)
 {
-    buf_add(&task->argv, (struct span){shell_words, sizeof shell_words});
+    buf_add(&task->argv, (struct span){sh_words, sizeof sh_words});
     words_add(&task->argv, script);
     task->is_script = true;
 }
 
+/* Returns the size of the words before the script. */
+static size_t shell_size(const struct task_record *task)
+{
+    return span_starts_with(buf_span(&task->argv), TASK_BASH) ? sizeof bash_words : sizeof sh_words;
+}
+
+struct span task_script(const struct task_record *task)
+{
+    return span_of(task->argv.data + shell_size(task));
+}
+
+void task_use_bash(struct task_record *task)
+{
+    buf_drop(&task->argv, shell_size(task) - sizeof bash_words);
+    memcpy(task->argv.data, bash_words, sizeof bash_words);
+}
+
+void task_write_guards(const struct task_record *task, struct buf *out)
+{
+    buf_add_text(out, task->shell_guard ? task->shell_guard : "");
+    buf_add_text(out, task->guard ? task->guard : "");
+}
+
 void task_add_guard(const struct task_record *task, struct buf *words)
 {
-    buf_add(words, (struct span){shell_words, sizeof shell_words});
-    buf_add_text(words, task->guard);
-    buf_add(words, span_skip(buf_span(&task->argv), sizeof shell_words));
+    buf_add(words, (struct span){task->argv.data, shell_size(task)});
+    task_write_guards(task, words);
+    words_add(words, task_script(task));
 }
 
 void task_set_function(struct task_record *task, struct span name, struct span argument)
@@ -206,7 +230,7 @@ static bool are_ids(struct span ids)
 
 bool task_is_well_formed(const struct task_record *task)
 {
-    return task->argv.size > (task->is_script ? sizeof shell_words : 0) &&
+    return task->argv.size > (task->is_script ? shell_size(task) : 0) &&
            words_valid(buf_span(&task->argv)) && words_valid(buf_span(&task->env)) &&
            (!task->is_for_worker || (task->is_function && task->worker.size)) &&
            (!task->links ||
@@ -265,7 +289,7 @@ static void write_command(const struct task_record *task, bool is_guarded, struc
         return;
     }
     if (task->is_script && !task->cwd.size && !task->env.size) {
-        buf_add_text(out, task->argv.data + sizeof shell_words);
+        buf_add(out, task_script(task));
         return;
     }
     if (task->cwd.size) {

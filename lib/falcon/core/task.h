@@ -92,6 +92,7 @@ struct task_record {
     struct buf cwd; /* empty for the job's directory */
     struct buf tag;
     const char *guard;        /* constant text that the shell runs before the script, or NULL */
+    const char *shell_guard;  /* likewise, and before that */
     struct task_links *links; /* NULL if it has neither an id nor predecessors */
 
     /* For logs and messages: the words of its worker's command, which are borrowed. */
@@ -140,11 +141,21 @@ struct span task_id(const struct task_record *task);
 /* Gives the task a copy of `needs`, or none if they are empty. */
 void task_set_needs(struct task_record *task, const struct amounts *needs);
 
-/* Makes the task run `script` in a shell. */
+#define TASK_SH "/bin/sh"
+#define TASK_BASH "bash"
+
+/* Makes the task run `script` in TASK_SH. */
 void task_set_script(struct task_record *task, struct span script);
 
-/* Appends the task's arguments with its guard before the script. Only the executor gets these. Logs
- * use `argv`, so that a stored command still matches if the guard changes. */
+/* These are for a task that has a script. */
+struct span task_script(const struct task_record *task);
+void task_use_bash(struct task_record *task);
+
+/* Appends what the shell runs before the script, which may be nothing. */
+void task_write_guards(const struct task_record *task, struct buf *out);
+
+/* Appends the task's arguments with its guards before the script. Only the executor gets these.
+ * Logs use `argv`, so that a stored command still matches if the guard changes. */
 void task_add_guard(const struct task_record *task, struct buf *words);
 
 /* Makes the task a call of a function. The argument may hold any bytes. */

@@ -130,6 +130,14 @@ static bool may_start(void *context, struct task_record *task)
     return intake_start_or_postpone(&((struct job *)context)->intake, task);
 }
 
+static bool check_results(void *context, const struct task_record *task, struct error *error)
+{
+    const struct job *job = context;
+    const struct records_options *records = &job->options->records;
+    bool is_resumed = records->log_mode >= JOBLOG_RESUME || job->feed.journaled.count;
+    return results_check(records->results_directory, task, is_resumed, error);
+}
+
 static bool on_started(void *context, const struct task_record *task, struct error *error)
 {
     const struct job_options *options = ((struct job *)context)->options;
@@ -486,7 +494,10 @@ bool job_run(const struct job_options *options, struct task_source *tasks,
     struct job job = {
         .options = options,
         .wait_ns = wait_ns,
-        .feed = {.tasks = tasks, .on_omitted = on_omitted, .context = &job},
+        .feed = {.tasks = tasks,
+                 .on_omitted = on_omitted,
+                 .check = options->records.results_directory ? check_results : NULL,
+                 .context = &job},
         .records = {.options = &options->records, .on_recovered = on_recovered, .context = &job},
         .started_at = clock_now(),
         .loop = loop_create(error)};

@@ -22,8 +22,12 @@ static bool is_past_history(const struct feed *feed)
     return history_is_exhausted(&feed->logged) && history_is_exhausted(&feed->journaled);
 }
 
-static enum input_status hold(struct feed *feed, struct task_record *task)
+static enum input_status hold(struct feed *feed, struct task_record *task, struct error *error)
 {
+    if (feed->check && !feed->check(feed->context, task, error)) {
+        task_destroy(task);
+        return INPUT_ERROR;
+    }
     fifo_push(&feed->held, struct task_record *, task);
     if (!is_past_history(feed))
         feed->held_bytes += task_footprint(task);
@@ -35,12 +39,12 @@ static enum input_status hold_or_omit(struct feed *feed, struct task_record *tas
 {
     feed->read++;
     if (is_past_history(feed))
-        return hold(feed, task);
+        return hold(feed, task, error);
     enum history_advice logged = history_advise(&feed->logged, task, error);
     enum history_advice journaled = history_advise(&feed->journaled, task, error);
     enum history_advice advice = MAX(logged, journaled);
     if (advice == HISTORY_RUN)
-        return hold(feed, task);
+        return hold(feed, task, error);
     feed->omitted += journaled == HISTORY_RUN;
     if (journaled == HISTORY_RUN && feed->on_omitted)
         feed->on_omitted(feed->context, task->seq);
@@ -85,12 +89,22 @@ static bool has_unadmitted(const struct feed *feed)
     return feed->graph && graph_count(feed->graph).admitted < graph_count(feed->graph).added;
 }
 
-/* Tasks beyond the history need not be parsed, and are admitted all at once. */
+static bool check_in_graph(struct feed *feed, uint64_t seq, struct error *error)
+{
+    struct task_record *task = task_source_fetch(feed->tasks, seq, error);
+    feed->has_changed = !task || !feed->check(feed->context, task, error);
+    task_destroy(task);
+    return !feed->has_changed;
+}
+
+/* Tasks beyond the history are admitted all at once, and are parsed only for `check`. */
 static enum input_status admit(struct feed *feed, struct error *error)
 {
     do {
         struct graph_record record = {0};
         if (!is_past_history(feed) && !find_record(feed, feed->read + 1, &record, error))
+            return INPUT_ERROR;
+        if (feed->check && !check_in_graph(feed, feed->read + 1, error))
             return INPUT_ERROR;
         graph_admit(feed->graph, record);
         feed->read++;

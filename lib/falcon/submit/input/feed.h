@@ -13,6 +13,9 @@
 struct feed {
     struct task_source *tasks;
     graph_listener *on_omitted; /* is told of each task that feed_omitted() counts; may be NULL */
+
+    /* If it fails for a task, that counts as bad input. It may be NULL. */
+    bool (*check)(void *context, const struct task_record *task, struct error *error);
     void *context;
 
     struct history logged;

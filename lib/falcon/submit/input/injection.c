@@ -473,7 +473,7 @@ const char *injection_guard(struct injection evaluation, const struct injection_
         return "echo 'falcon-submit: not run: the script does arithmetic on a value that is no "
                "number' >&2; exit 2; ";
     if (evaluation.possible && values->has_sigil && values->has_bracket)
-        return "[ -z \"${BASH_VERSION-}\" ] || { echo 'falcon-submit: not run: /bin/sh is bash, "
+        return "[ -z \"${BASH_VERSION-}\" ] || { echo 'falcon-submit: not run: the shell is bash, "
                "and could evaluate a command in a value' >&2; exit 2; }; ";
     return NULL;
 }

@@ -5,7 +5,7 @@
 #include "io/escape.h"
 
 /* Closers that are not the character itself. */
-enum { ARITHMETIC = 'a', COMMENT = '\n' };
+enum { ARITHMETIC = 'a', ANSI_QUOTE = '$', COMMENT = '\n' };
 
 /* Stands for a character that has no meaning to the shell. */
 enum { ORDINARY = 'x' };
@@ -28,6 +28,8 @@ static char closer_for(const struct quoting *quoting, char byte)
 {
     bool quoted = innermost(quoting) == '"';
     char previous = quoting->previous;
+    if (byte == '\'' && !quoted && previous == '$')
+        return ANSI_QUOTE;
     if (byte == '`' || byte == '"' || (byte == '\'' && !quoted))
         return byte;
     if (byte == '(' && (previous == '(' || innermost(quoting) == ARITHMETIC))
@@ -49,19 +51,28 @@ static bool is_intricate(const struct quoting *quoting, char byte)
 static void follow_byte(struct quoting *quoting, char byte)
 {
     char closer = innermost(quoting);
-    bool literal = closer == '\'' || closer == COMMENT;
+    bool literal = closer == '\'' || closer == ANSI_QUOTE || closer == COMMENT;
+    bool is_here_string = quoting->has_here_operator && byte == '<';
+    quoting->has_here_operator = false;
+    if (is_here_string) { /* bash's <<< takes an ordinary word */
+        quoting->lost = NULL;
+        quoting->previous = ' ';
+        return;
+    }
     if (quoting_escapes(quoting)) {
         quoting->intricate = quoting->intricate || byte == '\n';
         quoting->previous = ORDINARY;
         return;
     }
     quoting->intricate = quoting->intricate || (!literal && is_intricate(quoting, byte));
-    if (byte == (closer == ARITHMETIC ? ')' : closer))
+    if (byte == (closer == ARITHMETIC ? ')' : closer == ANSI_QUOTE ? '\'' : closer))
         quoting->depth--;
     else if (!literal && closer_for(quoting, byte))
         open_with(quoting, closer_for(quoting, byte));
     else if (byte == '<' && quoting->previous == '<' && !literal && closer != '"' &&
              closer != ARITHMETIC)
+        quoting->has_here_operator = !quoting->lost;
+    if (quoting->has_here_operator)
         quoting->lost = "after a here-document's <<";
     quoting->previous = byte;
 }
@@ -75,6 +86,8 @@ void quoting_follow(struct quoting *quoting, struct span text)
 char quoting_open_quote(const struct quoting *quoting)
 {
     char closer = innermost(quoting);
+    if (closer == ANSI_QUOTE)
+        return '\'';
     return closer == '\'' || closer == '"' ? closer : '\0';
 }
 
@@ -107,20 +120,24 @@ struct quoting_place quoting_pass_value(struct quoting *quoting, struct span nex
         .quote = quoting_open_quote(quoting),
         .alone = !closer && strchr(" ", quoting->previous) && span_starts_with(next, " "),
         .by_variable = quoting->intricate,
+        .is_ansi = closer == ANSI_QUOTE,
     };
     quoting->previous = ORDINARY;
+    quoting->has_here_operator = false;
     return place;
 }
 
 /* This form of reference gives the value as one word, within double quotes or outside them. */
-static void add_variable(struct quoting_script *script, bool single_quoted, struct span value)
+static void add_variable(struct quoting_script *script, struct quoting_place place,
+                         struct span value)
 {
     unsigned number = ++script->variables;
-    const char *quote = single_quoted ? "'" : "";
+    const char *quote = place.quote == '\'' ? "'" : "";
     buf_printf(&script->assignments, "falcon_%u=", number);
     escape_shell(&script->assignments, value);
     buf_add_text(&script->assignments, "; ");
-    buf_printf(&script->body, "%s${falcon_%u+\"$falcon_%u\"}%s", quote, number, number, quote);
+    buf_printf(&script->body, "%s${falcon_%u+\"$falcon_%u\"}%s", quote, number, number,
+               place.is_ansi ? "$'" : quote);
 }
 
 /* To quote a value in place, an open quote is closed around it. Even a plain value is quoted unless
@@ -129,7 +146,7 @@ void quoting_add_value(struct quoting_script *script, struct quoting_place place
 {
     struct span quote = {&place.quote, place.quote ? 1 : 0};
     if (place.by_variable) {
-        add_variable(script, place.quote == '\'', value);
+        add_variable(script, place, value);
     } else if (place.alone) {
         escape_shell(&script->body, value);
     } else {

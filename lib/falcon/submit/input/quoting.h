@@ -15,8 +15,9 @@ struct quoting {
     char closers[QUOTING_DEPTH_MAX]; /* what would end each open quote or bracket */
     size_t depth;
     char previous;
-    bool intricate;   /* from here on, the place is a guess */
-    const char *lost; /* why not even a guess is possible, or NULL */
+    bool has_here_operator; /* the last bytes are the << that has set `lost` */
+    bool intricate;         /* from here on, the place is a guess */
+    const char *lost;       /* why not even a guess is possible, or NULL */
 };
 
 /* How to write a value at one place. */
@@ -24,6 +25,7 @@ struct quoting_place {
     char quote; /* the quote that is open, or 0 */
     bool alone; /* it is a word of its own */
     bool by_variable;
+    bool is_ansi; /* the open quote is bash's $', within which a backslash escapes */
 };
 
 /* A script that is being built. Start from {0}, and add its own text to `body`. */

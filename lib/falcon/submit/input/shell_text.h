@@ -1,4 +1,4 @@
-/* Prepares a shell script for the search for injection in evaluation.h. Comments, quotes and
+/* Prepares a shell script for the search for injection in injection.h. Comments, quotes and
  * backslashes are removed, and each remaining byte records how it was quoted. A NUL marks each
  * place where a value replaces {}. This is not a full parser, so it sets `doubtful` where it may be
  * wrong. */

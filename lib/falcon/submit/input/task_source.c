@@ -5,6 +5,7 @@
 
 #include "base/mem.h"
 #include "falcon/falcon.h"
+#include "falcon/submit/input/shell.h"
 #include "falcon/submit/input/task_file.h"
 #include "falcon/submit/input/taskline.h"
 #include "falcon/submit/input/values.h"
@@ -17,6 +18,7 @@ struct task_source {
     bool warned;
     size_t file_count;
     struct task_spares spares;
+    struct shell shell;
 
     struct task_file *file;
     struct task_file_survey survey;
@@ -114,6 +116,7 @@ static struct task_record *start_task(struct task_source *tasks, uint64_t seq)
 
 static void complete_task(const struct task_source *tasks, struct task_record *task)
 {
+    shell_choose(&tasks->shell, task);
     task->is_function |= tasks->options.is_function;
     task->placement.tags =
         placement_tags(buf_span(&task->required)) | (task->is_function ? PLACEMENT_FUNCTIONS : 0);
@@ -174,6 +177,7 @@ struct task_source *task_source_create(const struct task_source_options *options
 {
     struct task_source *tasks = mem_new(struct task_source);
     tasks->options = *options;
+    tasks->shell = shell_of(&options->command);
     if (options->tasks_path ? open_tasks(tasks, error) : open_sources(tasks, error))
         return tasks;
     task_source_destroy(tasks);

@@ -7,6 +7,7 @@ struct template_options {
     char *const *words; /* must outlive the template */
     size_t word_count;  /* with none, the values are the script */
     bool shell;
+    bool is_bash; /* the shell is, and not /bin/sh */
     bool no_replace;
 };
 

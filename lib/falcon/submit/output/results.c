@@ -3,12 +3,18 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/mem.h"
 #include "falcon/submit/output/render.h"
 #include "io/file.h"
+#include "io/json_document.h"
+
+/* While a task runs, this holds the start of its result.json, which tells its command. */
+#define DRAFT ".result.json"
 
 static struct file_path path_of(const char *directory, uint64_t seq, const char *name)
 {
@@ -35,15 +41,106 @@ bool results_prepare(const char *directory, struct error *error)
             error_errno(error, "cannot write in %s", directory));
 }
 
-bool results_start(const char *directory, const struct task_record *task, struct error *error)
+/* Appends the start of a result. The hash is of the command as a log has it, so it covers a task's
+ * own variables and directory, and is the same for a script in either shell. */
+static void add_opening(struct buf *out, const struct task_record *task)
+{
+    AUTO(buf_free) struct buf command = {0};
+    task_write_unguarded(task, &command);
+    buf_printf(out, "{\"command_hash\":\"%016" PRIx64 "\"", placement_hash(buf_span(&command)));
+}
+
+static void add_command(struct buf *out, const struct task_record *task)
+{
+    add_opening(out, task);
+    size_t brace = out->size;
+    render_json_command(out, task);
+    out->data[brace] = ',';
+}
+
+/* Compares a result that version 0.1.0 wrote without a hash, or that a user has reformatted. */
+static bool is_result_of(struct span text, const struct task_record *task)
+{
+    AUTO(buf_free) struct buf own = {0};
+    add_command(&own, task);
+    buf_add_byte(&own, '}');
+    struct error ignored;
+    int line = 0;
+    json_auto_t *stored = json_document_parse(text, &line, &ignored);
+    json_auto_t *wanted = json_document_parse(buf_span(&own), &line, &ignored);
+    const char *key = json_object_get(stored, "command_hash") ? "command_hash"
+                      : json_object_get(stored, "argv")       ? "argv"
+                                                              : "argv_base64";
+    return json_equal(json_object_get(stored, key), json_object_get(wanted, key));
+}
+
+enum holder { HOLDER_UNKNOWN, HOLDER_SAME, HOLDER_OTHER };
+
+static enum holder holder_by(const char *directory, const struct task_record *task,
+                             const char *name)
+{
+    AUTO(file_close) int fd = open(path_of(directory, task->seq, name).text, O_RDONLY | O_CLOEXEC);
+    AUTO(buf_free) struct buf text = {0};
+    if (fd < 0 || !file_read_all(fd, &text, NEVER) || !text.size)
+        return HOLDER_UNKNOWN;
+    AUTO(buf_free) struct buf opening = {0};
+    add_opening(&opening, task);
+    return span_starts_with(buf_span(&text), buf_text(&opening)) ||
+                   is_result_of(buf_span(&text), task)
+               ? HOLDER_SAME
+               : HOLDER_OTHER;
+}
+
+static bool has_data(const char *directory, const struct task_record *task, const char *name)
+{
+    struct stat status;
+    return stat(path_of(directory, task->seq, name).text, &status) == 0 && status.st_size > 0;
+}
+
+/* The draft is read first, as another job may rename it to the result meanwhile. */
+bool results_check(const char *directory, const struct task_record *task, bool is_resumed,
+                   struct error *error)
+{
+    if (access(path_of(directory, task->seq, "").text, F_OK) < 0)
+        return true;
+    enum holder holder = holder_by(directory, task, DRAFT);
+    if (holder == HOLDER_UNKNOWN)
+        holder = holder_by(directory, task, "result.json");
+    if (holder == HOLDER_SAME ||
+        (holder == HOLDER_UNKNOWN && (is_resumed || !(has_data(directory, task, "stdout") ||
+                                                      has_data(directory, task, "stderr")))))
+        return true;
+    AUTO(buf_free) struct buf shown = {0};
+    task_show_command(task, &shown);
+    return error_input(error,
+                       "%s holds the results of another command than: %s; give --results another "
+                       "directory, or remove the old results",
+                       path_of(directory, task->seq, "").text, buf_text(&shown));
+}
+
+/* The lock keeps two jobs from taking one folder at once, where the file system has such locks. */
+static bool take_folder(const char *directory, const struct task_record *task, struct error *error)
 {
     struct file_path own = path_of(directory, task->seq, "");
-    bool made =
-        mkdir(own.text, 0777) == 0 ||
-        (errno == EEXIST &&
-         (unlink(path_of(directory, task->seq, "result.json").text) == 0 || errno == ENOENT)) ||
-        error_errno(error, "cannot write in %s", own.text);
-    return made && write_file(directory, task, "stdout", O_CREAT | O_TRUNC, span_of(""), error) &&
+    if (mkdir(own.text, 0777) < 0 && errno != EEXIST)
+        return error_errno(error, "cannot write in %s", own.text);
+    AUTO(file_close) int lock = open(own.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (lock >= 0)
+        flock(lock, LOCK_EX);
+    else if (errno == ENOTDIR)
+        return error_errno(error, "cannot write in %s", own.text);
+    AUTO(buf_free) struct buf opening = {0};
+    add_opening(&opening, task);
+    return results_check(directory, task, true, error) &&
+           write_file(directory, task, DRAFT, O_CREAT | O_TRUNC, buf_span(&opening), error) &&
+           (unlink(path_of(directory, task->seq, "result.json").text) == 0 || errno == ENOENT ||
+            error_errno(error, "cannot write in %s", own.text));
+}
+
+bool results_start(const char *directory, const struct task_record *task, struct error *error)
+{
+    return take_folder(directory, task, error) &&
+           write_file(directory, task, "stdout", O_CREAT | O_TRUNC, span_of(""), error) &&
            write_file(directory, task, "stderr", O_CREAT | O_TRUNC, span_of(""), error);
 }
 
@@ -58,13 +155,13 @@ bool results_finish(const char *directory, const char *job, const struct task_re
                     struct error *error)
 {
     AUTO(buf_free) struct buf text = {0};
-    render_json_command(&text, task);
+    add_command(&text, task);
     render_json_result(&text, task);
     render_json_job(&text, job);
     buf_add_text(&text, ",\"format\":\"falcon-result/1\"}\n");
-    struct file_path draft = path_of(directory, task->seq, ".result.json");
+    struct file_path draft = path_of(directory, task->seq, DRAFT);
     struct file_path path = path_of(directory, task->seq, "result.json");
-    return write_file(directory, task, ".result.json", O_CREAT | O_TRUNC, buf_span(&text), error) &&
+    return write_file(directory, task, DRAFT, O_CREAT, buf_span(&text), error) &&
            (rename(draft.text, path.text) == 0 || error_errno(error, "cannot write %s", path.text));
 }
 

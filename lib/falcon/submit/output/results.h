@@ -6,7 +6,13 @@
 
 bool results_prepare(const char *directory, struct error *error);
 
-/* Makes the task's folder, and empties the files of any earlier attempt. */
+/* Fails if the task's folder holds the results of another command, even an unfinished one. Output
+ * with no record of its command counts as another's, unless the job `is_resumed`. */
+bool results_check(const char *directory, const struct task_record *task, bool is_resumed,
+                   struct error *error);
+
+/* Makes the task's folder, and empties the files of any earlier attempt. Fails if another job has
+ * taken the folder for another command since results_check(). */
 bool results_start(const char *directory, const struct task_record *task, struct error *error);
 
 bool results_add_output(const char *directory, const struct task_record *task, int fd,
