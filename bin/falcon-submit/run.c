@@ -101,8 +101,11 @@ static bool take_input(struct run *run, struct error *error)
         return true;
     if (run->job && !inputs_take(run->job, options, error))
         return false;
-    if (!run->settings->dry_run)
-        options->open = run->job ? inputs_open : open_snapshot;
+    if (run->job)
+        options->open = inputs_open;
+    else if (!run->settings->dry_run &&
+             !options->blocks.is_wanted) /* blocks are copied one by one */
+        options->open = open_snapshot;
     options->open_context = run->job;
     run->tasks = task_source_create(options, error);
     return run->tasks != NULL;

@@ -14,6 +14,7 @@
 #include "io/file.h"
 #include "net/cpu.h"
 #include "net/devargs.h"
+#include "pipe_settings.h"
 
 static struct settings settings;
 static struct task_source_input *sources;
@@ -158,6 +159,10 @@ static const struct command_line options = {
              &settings.tasks.batch.max_args},
             {"max-replace-args", 'N', "N", "the same, and repeat a word that holds {} for each",
              options_set_u64_positive, &settings.tasks.batch.max_replace_args},
+            {"pipe", 0, NULL, "cut stdin into blocks of lines, each a task's stdin",
+             options_set_flag, &settings.tasks.blocks.is_wanted},
+            {"block", 0, "SIZE", "with --pipe, the size of a block (default: 1M)", blocks_set_size,
+             &settings.tasks.blocks.size},
             {"tasks", 0, "FILE", "take whole tasks from JSON Lines", set_tasks,
              &settings.tasks.tasks_path},
             {"function", 0, "NAME[:ARG]", "call a function, such as noop, spin:500us or sleep:1ms",
@@ -411,6 +416,8 @@ struct settings *settings_parse(int argc, char **argv)
     for (int i = 0; i < argc; i++)
         words_add(&settings.arguments, span_of(argv[i]));
     take_operands(command_line_parse_advised(&options, foreign_options_advise, argc, argv));
+    settings.tasks.delimiter = null_ends_values ? '\0' : '\n';
+    pipe_settings_take(&settings);
     if (settings.action > ACTION_DETACH)
         check_action_stands_alone(argc, argv);
     else if (settings.per_task)
@@ -425,7 +432,6 @@ struct settings *settings_parse(int argc, char **argv)
     settings.job.dispatch.limit = settings.jobs.on_host;
     settings.job.outlasts_tasks = settings.unique_name || settings.action == ACTION_DETACH;
     settings.job.dispatch.may_close = settings.job.halt.when != HALT_NEVER;
-    settings.tasks.delimiter = null_ends_values ? '\0' : '\n';
     settings.job.show_progress = !no_progress && file_is_screen(STDERR_FILENO);
     if (resume || resume_failed)
         settings.job.records.log_mode = resume_failed ? JOBLOG_RESUME_FAILED : JOBLOG_RESUME;

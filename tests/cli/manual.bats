@@ -122,6 +122,12 @@ traces() {
     ls a.png one two
 }
 
+@test "falcon-pipe's examples run" {
+    furnish
+    run_all man/falcon-pipe.7.md EXAMPLES
+    sort -n sorted.[1-4] | cmp - <(seq 1000000)
+}
+
 @test "falcon-swctl's examples run" {
     start_sshd head
     furnish

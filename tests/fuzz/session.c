@@ -121,12 +121,31 @@ static void start(void *executor, struct execution *execution, const struct mess
                   const struct message *grant)
 {
     REQUIRE(executor_busy_slots(executor) <= 2);
-    execution_end(executor_sessions, now, execution, &(struct message){0});
+    if (!execution->missing_input)
+        execution_end(executor_sessions, now, execution, &(struct message){0});
+}
+
+static void add_input(void *executor, struct execution *execution, struct span bytes)
+{
+    REQUIRE(execution->is_command && bytes.size);
+}
+
+static bool withdraw(void *executor, struct execution *execution)
+{
+    return true;
+}
+
+static void ignore_execution(void *executor, struct execution *execution)
+{
 }
 
 static void to_executor(struct span input)
 {
     static const struct executor_host host = {.transport = &transport,
+                                              .add_input = add_input,
+                                              .withdraw = withdraw,
+                                              .renew = ignore_execution,
+                                              .resume = ignore_execution,
                                               .locate = locate,
                                               .dial = dial,
                                               .confirm = confirm,

@@ -56,6 +56,7 @@ static void report(struct attempts *attempts, struct task_record *task, const ch
 {
     const struct attempts_observer *observer = &attempts->observer;
     task_forget_failures(task);
+    task_stdin_drop_block(task->input);
     task->result = result;
     if (!attempts->failed)
         attempts->failed = !observer->finished(observer->context, task, node, &attempts->failure);

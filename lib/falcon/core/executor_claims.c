@@ -28,7 +28,7 @@
 /* HOLD messages are delayed by this much, so that several are sent together. */
 #define HOLD_PERIOD (10 * MILLISECOND)
 
-enum { UNACKNOWLEDGED_MAX = 2 << 20 };
+enum { UNACKNOWLEDGED_MAX = 2 << 20, SHORT_INPUT_MAX = 64 << 10 };
 
 static void move(struct execution *execution, struct execution_list *list)
 {
@@ -48,7 +48,8 @@ static struct execution *add(struct executor_sessions *sessions, struct executor
     execution->needs = NULL;
     execution->session = session;
     execution->is_assigned = true;
-    execution->is_command = false;
+    execution->is_command = execution->has_long_input = false;
+    execution->missing_input = 0;
     execution->tags = 0;
     execution->taken_at = sessions->now;
     execution->ended_at = execution->claimed_at = 0;
@@ -284,10 +285,27 @@ static void on_grant(struct executor_sessions *sessions, struct executor_session
     if (grant->type == MESSAGE_CALL && execution->tags)
         replay_note_grant(&session->calls.window, execution->tags);
     execution->is_command = grant->type == MESSAGE_GRANT;
+    execution->missing_input = message_missing_input(grant);
+    execution->has_long_input = execution->missing_input > SHORT_INPUT_MAX;
     session->calls.are_claimed = false;
     move(execution, &session->running);
     note_start(sessions, execution);
     sessions->setup.host->start(sessions->setup.context, execution, &session->job, grant);
+}
+
+/* The pieces for a task that was given back are dropped. They all come before any new grant. */
+static void on_input(const struct executor_sessions *sessions, struct executor_session *session,
+                     const struct message *input)
+{
+    FOR_EACH_EXECUTION (execution, &session->running) {
+        if (execution->task.serial != input->serial)
+            continue;
+        struct span bytes = {input->data.data, MIN(input->data.size, execution->missing_input)};
+        execution->missing_input -= bytes.size;
+        if (bytes.size)
+            sessions->setup.host->add_input(sessions->setup.context, execution, bytes);
+        return;
+    }
 }
 
 static void hold(struct executor_session *session, struct execution *execution)
@@ -352,6 +370,8 @@ void claims_receive(struct executor_sessions *sessions, struct executor_session 
         on_grant(sessions, session, message);
     else if (message->type == MESSAGE_REFUSE)
         on_refusal(sessions, session, message);
+    else if (message->type == MESSAGE_INPUT)
+        on_input(sessions, session, message);
     else if (message->type == MESSAGE_FENCE)
         on_fence(sessions, session, message);
     else if (message->type == MESSAGE_RECEIPT)
@@ -498,7 +518,8 @@ static bool is_wanted(const struct executor_sessions *sessions, const struct exe
 static bool warrants_prefetch(const struct executor *executor, const struct execution *execution)
 {
     uint64_t flags = execution->session->job.flags;
-    if (execution->needs || (flags & MESSAGE_NO_PREFETCH && executor_keeps_order(executor)))
+    if (execution->needs || execution->has_long_input ||
+        (flags & MESSAGE_NO_PREFETCH && executor_keeps_order(executor)))
         return false;
     return !(flags & MESSAGE_LOGGED) || !execution->is_command || executor_is_distant(executor);
 }

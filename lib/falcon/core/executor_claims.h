@@ -30,7 +30,9 @@ struct execution {
     uint64_t tags;
     int64_t deadline;
     int64_t taken_at;
-    int64_t claimed_at; /* 0 unless it was claimed over an open session */
+    int64_t claimed_at;     /* 0 unless it was claimed over an open session */
+    uint64_t missing_input; /* the bytes of its block that have yet to come */
+    bool has_long_input;    /* so long that it would be a waste to give the task back */
     bool is_command;
     bool is_assigned; /* it came from the switch, which is owed a completion */
     TAILQ_ENTRY(execution) link;

@@ -32,6 +32,8 @@ struct executor_host {
                   const struct message *grant);
     void (*start_call)(void *context, struct execution *execution, const struct call *call,
                        int64_t now);
+    /* Gives the next bytes of a granted command's block, which never exceed what is missing. */
+    void (*add_input)(void *context, struct execution *execution, struct span bytes);
     /* Forgets an execution that is still queued. Returns false if it has started. */
     bool (*withdraw)(void *context, struct execution *execution);
     /* The execution's `lease_end` has changed. */

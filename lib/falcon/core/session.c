@@ -69,7 +69,9 @@ bool session_receive(struct session *session, const struct message *message, siz
     }
     session->received++;
     session->unreported_bytes += LENGTH_SIZE + size;
-    if (session->unreported_bytes >= ACK_AFTER_BYTES)
+    /* The sender of a block waits for this, and may have a small window. */
+    if (session->unreported_bytes >= ACK_AFTER_BYTES || message->type == MESSAGE_INPUT ||
+        message_missing_input(message))
         session_send(session, &(struct message){.type = MESSAGE_ACK});
     return true;
 }

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "falcon/core/replay_window.h"
+#include "falcon/core/submitter_stdin.h"
 #include "falcon/proto/fit.h"
 
 /* For how long a refused executor leaves the slot unused, so that the task goes to another. */
@@ -63,7 +64,7 @@ static void take_back(struct task_record *task)
 }
 
 static void send_grant(const struct submitter_sessions *sessions, struct submitter_session *session,
-                       const struct task_record *task, uint64_t claimed)
+                       struct task_record *task, uint64_t claimed)
 {
     const struct context *context = task->context;
     if (context && context_must_send(&session->contexts, context))
@@ -91,7 +92,10 @@ static void send_grant(const struct submitter_sessions *sessions, struct submitt
         task_add_guard(task, &guarded);
         grant.argv = buf_span(&guarded);
     }
-    session_send(&session->session, &grant);
+    if (task->input)
+        submitter_stdin_grant(sessions, session, task, grant);
+    else
+        session_send(&session->session, &grant);
     buf_free(&guarded);
 }
 

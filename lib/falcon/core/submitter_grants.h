@@ -19,6 +19,7 @@ struct submitter_session {
     LIST_HEAD(task_list, task_record) tasks; /* newest first */
     size_t slots;
     struct context_cache contexts;
+    bool owes_blocks;  /* some of its tasks may lack a part of their stdin */
     bool is_finishing; /* it has yet to say that its workers have exited */
     struct buf claims; /* the `struct grants_claim`s that wait for the limit, oldest first */
     struct task_class *reserved; /* what the executor reserves room for, or NULL */

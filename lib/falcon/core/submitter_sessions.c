@@ -5,6 +5,7 @@
 #include "base/mem.h"
 #include "falcon/core/lease.h"
 #include "falcon/core/submitter_grants.h"
+#include "falcon/core/submitter_stdin.h"
 
 #define POLL_PERIOD (10 * MILLISECOND)
 
@@ -179,9 +180,12 @@ static void handle(struct submitter_sessions *sessions, struct submitter_session
     } else if (message->type == MESSAGE_BYE) {
         grants_revoke(sessions, session, NULL);
         forget(sessions, session);
+        return;
     } else {
         grants_receive(sessions, session, message);
     }
+    if (session->owes_blocks)
+        submitter_stdin_advance(sessions, session);
 }
 
 void submitter_sessions_receive(struct submitter_sessions *sessions, int64_t now,

@@ -39,6 +39,7 @@ void task_destroy(struct task_record *task)
     free(task->required.data);
     free(task->needs);
     free_links(task->links);
+    task_stdin_destroy(task->input);
     task_forget_failures(task);
     context_release(task->context);
     if (!task->borrows_node)
@@ -67,7 +68,8 @@ void task_spares_put(struct task_spares *spares, struct task_record *task)
     enum { COUNT_MAX = 2048, KEPT_BYTES_MAX = 256 };
     if (spares->count == COUNT_MAX || task->argv.capacity + task->tag.capacity > KEPT_BYTES_MAX ||
         (task->node && !task->borrows_node) || task->env.data || task->cwd.data ||
-        task->required.data || task->needs || task->links || task->failures || task->context) {
+        task->required.data || task->needs || task->links || task->failures || task->context ||
+        task->input) {
         task_destroy(task);
         return;
     }
@@ -207,6 +209,7 @@ size_t task_footprint(const struct task_record *task)
     return sizeof *task + SMALL_ALLOCATIONS + task->argv.capacity + task->env.capacity +
            task->cwd.capacity + task->tag.capacity + task->required.capacity +
            (task->needs ? sizeof *task->needs : 0) +
+           (task->input ? sizeof *task->input + task->input->path.capacity : 0) +
            (task->links ? footprint_of_links(task->links) : 0);
 }
 
@@ -288,8 +291,11 @@ static void write_command(const struct task_record *task, bool is_guarded, struc
         write_function(task, is_guarded, out);
         return;
     }
-    if (task->is_script && !task->cwd.size && !task->env.size) {
+    bool reads_file = task->input && task->input->path.size;
+    if (task->is_script && !task->cwd.size && !task->env.size && !reads_file) {
         buf_add(out, task_script(task));
+        if (task->input)
+            task_stdin_write_shell(task->input, out);
         return;
     }
     if (task->cwd.size) {
@@ -300,6 +306,8 @@ static void write_command(const struct task_record *task, bool is_guarded, struc
     if (task->env.size)
         write_environment(task, is_guarded, out);
     write_words(buf_span(&task->argv), out);
+    if (task->input) /* a task with a block has no directory of its own */
+        task_stdin_write_shell(task->input, out);
     if (task->cwd.size)
         buf_add_byte(out, ')');
 }

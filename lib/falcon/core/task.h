@@ -4,6 +4,7 @@
 #include <sys/queue.h>
 
 #include "falcon/core/context.h"
+#include "falcon/core/task_stdin.h"
 #include "falcon/proto/amounts.h"
 #include "falcon/proto/message.h"
 #include "falcon/proto/placement.h"
@@ -94,6 +95,7 @@ struct task_record {
     const char *guard;        /* constant text that the shell runs before the script, or NULL */
     const char *shell_guard;  /* likewise, and before that */
     struct task_links *links; /* NULL if it has neither an id nor predecessors */
+    struct task_stdin *input; /* NULL for /dev/null */
 
     /* For logs and messages: the words of its worker's command, which are borrowed. */
     struct span worker;

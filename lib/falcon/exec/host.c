@@ -112,6 +112,11 @@ static void start_call(void *context, struct execution *execution, const struct 
         calls_start(runner, execution, call, now);
 }
 
+static void add_input(void *context, struct execution *execution, struct span bytes)
+{
+    run_add_input(execution->handle, bytes);
+}
+
 static bool withdraw(void *context, struct execution *execution)
 {
     struct running *running = execution->handle;
@@ -161,6 +166,7 @@ static void open_sessions(struct host *host)
         .has_function = has_function,
         .start = start_granted,
         .start_call = start_call,
+        .add_input = add_input,
         .withdraw = withdraw,
         .renew = renew,
         .resume = resume,

@@ -27,6 +27,7 @@ void isolated_call_start(struct runner *runner, struct execution *execution,
                             .flags = call->flags,
                             .duration_ns = call->duration_ns,
                             .argv = buf_span(&argv),
+                            .number = call->data.size,
                             .data = call->data};
     run_start(runner, execution, &runner->own_job, &grant);
 }

@@ -1,6 +1,7 @@
 #include "falcon/exec/launch.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -70,6 +71,20 @@ IN_CHILD static long set_up(const struct launch *launch)
     return call(SYS_rt_sigprocmask, SIG_SETMASK, (long)zeros, 0, sizeof zeros[0]);
 }
 
+/* A FIFO is refused, as a retry could not read it again, and as the child would hold the
+ * executor's descriptors while it waits for a writer. Reading no bytes fails for a directory. */
+IN_CHILD static long open_stdin(const char *path)
+{
+    call(SYS_close, STDIN_FILENO, 0, 0,
+         0); /* no other number may be free within the task's limit */
+    long result = call(SYS_openat, AT_FDCWD, (long)path, O_RDONLY | O_NONBLOCK | O_NOCTTY, 0);
+    if (result >= 0)
+        result = call(SYS_lseek, STDIN_FILENO, 0, SEEK_CUR, 0);
+    if (result >= 0)
+        result = call(SYS_read, STDIN_FILENO, (long)&result, 0, 0);
+    return result < 0 ? result : call(SYS_fcntl, STDIN_FILENO, F_SETFL, 0, 0);
+}
+
 IN_CHILD static long execute(const struct launch *launch, char *path)
 {
     long result = call(SYS_execve, (long)path, (long)launch->argv, (long)launch->environment, 0);
@@ -110,6 +125,10 @@ IN_CHILD static int run_child(void *context)
     if (result == 0) {
         slot->launch_stage = LAUNCH_CHDIR;
         result = call(SYS_chdir, (long)launch->directory, 0, 0, 0);
+    }
+    if (result == 0 && launch->stdin_path) {
+        slot->launch_stage = LAUNCH_STDIN;
+        result = open_stdin(launch->stdin_path);
     }
     if (result == 0) {
         slot->launch_stage = LAUNCH_EXEC;

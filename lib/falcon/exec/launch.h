@@ -17,7 +17,7 @@
 #include "falcon/exec/exit_fd.h"
 #include "falcon/exec/watchdog.h"
 
-enum launch_stage { LAUNCH_SETUP, LAUNCH_CGROUP, LAUNCH_CHDIR, LAUNCH_EXEC };
+enum launch_stage { LAUNCH_SETUP, LAUNCH_CGROUP, LAUNCH_CHDIR, LAUNCH_STDIN, LAUNCH_EXEC };
 
 /* This struct, and all that it points to, must last until the process has exited. */
 struct launch {
@@ -25,6 +25,7 @@ struct launch {
     char **argv;  /* argv[-1] is room for a shell, to run a script that has no #! */
     char **environment;
     const char *directory;
+    const char *stdin_path; /* takes the place of the first standard descriptor; or NULL */
     mode_t umask;
     pid_t parent;
     int timer_slack_ns;

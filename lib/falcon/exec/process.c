@@ -34,6 +34,7 @@ struct process {
     struct buf argv; /* after an empty word, which makes room for argv[-1] */
     struct buf environment;
     struct buf directory;
+    struct buf stdin_path;
     char **argv_room;
     struct launch launch;
 };
@@ -141,6 +142,7 @@ static void destroy(struct process *process)
     buf_free(&process->argv);
     buf_free(&process->environment);
     buf_free(&process->directory);
+    buf_free(&process->stdin_path);
     free(process);
 }
 
@@ -165,6 +167,8 @@ struct process *process_start(const struct process_plan *plan, struct error *err
     buf_add(&process->argv, grant->argv);
     process->environment = plan->environment;
     buf_add(&process->directory, grant->cwd.size ? grant->cwd : job->cwd);
+    if (grant->name.size && !grant->number)
+        buf_add(&process->stdin_path, grant->name);
     list_paths(&process->paths, grant->argv.data, buf_span(&process->environment));
     process->argv_room = words_vector(buf_span(&process->argv));
     process->launch = (struct launch){
@@ -172,6 +176,7 @@ struct process *process_start(const struct process_plan *plan, struct error *err
         .argv = process->argv_room + 1,
         .environment = words_vector(buf_span(&process->environment)),
         .directory = buf_text(&process->directory),
+        .stdin_path = process->stdin_path.size ? buf_text(&process->stdin_path) : NULL,
         .umask = (mode_t)job->umask,
         .parent = own.pid,
         .timer_slack_ns = own.timer_slack_ns,
@@ -239,6 +244,11 @@ static uint64_t explain(const struct process *process, struct error *error)
         error_errno(error, "cannot enter the cgroup %.900s", process->cgroup->path);
     else if (stage == LAUNCH_CHDIR)
         error_errno(error, "cannot enter the directory %.900s", launch->directory);
+    else if (stage == LAUNCH_STDIN && errno == ESPIPE)
+        error_system(error, "%.900s cannot be a task's stdin, as it can be read only once",
+                     launch->stdin_path);
+    else if (stage == LAUNCH_STDIN)
+        error_errno(error, "cannot read %.900s, the task's stdin", launch->stdin_path);
     else
         error_errno(error, "%.900s", program);
     return missing ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;

@@ -4,14 +4,15 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/mem.h"
 #include "falcon/core/lease.h"
 #include "falcon/exec/process.h"
+#include "falcon/exec/stdin_block.h"
 #include "falcon/exec/variables.h"
 #include "falcon/exec/workers.h"
+#include "falcon/proto/diagnostic.h"
 #include "io/file.h"
 
 #define POLL_PERIOD (10 * MILLISECOND)
@@ -36,6 +37,8 @@ struct run {
     struct buf texts; /* what `grant` points to */
     bool has_waited;  /* for a slot, so its submitter does not know when it started */
     bool is_cancelled;
+    struct stdin_block *block;   /* NULL if it has none */
+    bool awaits_block;           /* it has a slot, and lacks only the rest of that */
     struct allotment *allotment; /* NULL unless it is sized */
     struct loop_timer next_sample;
 
@@ -69,11 +72,14 @@ static void stop_watching(struct run *run)
     loop_stop_timer(&run->next_poll);
     loop_stop_timer(&run->next_sample);
     allotment_release(&run->allotment);
+    stdin_block_destroy(run->block);
+    run->block = NULL;
 }
 
 static void discard(struct running *running)
 {
     struct run *run = (struct run *)running;
+    stdin_block_destroy(run->block);
     buf_free(&run->texts);
     free(run);
 }
@@ -235,10 +241,31 @@ static void terminate_tree(struct run *run, int64_t kill_at)
     loop_set_timer(run->running.runner->loop, &run->timer, kill_at, kill_tree, run);
 }
 
+static loop_callback start_when_allotted;
+
+/* The run goes on from the loop, as the core must not be called back now. */
+static void stop_awaiting_block(struct run *run)
+{
+    if (run->awaits_block)
+        loop_set_timer(run->running.runner->loop, &run->next_poll, 0, start_when_allotted, run);
+    run->awaits_block = false;
+}
+
+void run_add_input(struct running *running, struct span bytes)
+{
+    struct run *run = (struct run *)running;
+    if (!run->block) /* it has failed to start */
+        return;
+    stdin_block_add(run->block, bytes);
+    if (!stdin_block_is_due(run->block))
+        stop_awaiting_block(run);
+}
+
 static void cancel(struct running *running)
 {
     struct run *run = (struct run *)running;
     run->is_cancelled = true;
+    stop_awaiting_block(run);
     if (!run->process)
         return;
     resume(running);
@@ -308,13 +335,21 @@ static void make_environment(const struct run *run, struct buf *out)
         execution_write(run->running.execution, STDERR_FILENO, buf_span(&warning));
 }
 
+/* The command is killed, as it would take the end of its pipe for the end of its block. */
+static void on_block_lost(void *context, const struct error *error)
+{
+    struct run *run = context;
+    AUTO_FREE char *line = diagnostic_line("falcon-exec", error->text);
+    execution_write(run->running.execution, STDERR_FILENO, span_of(line));
+    process_signal(run->process, SIGKILL);
+}
+
 static bool open_input(struct run *run, int *fd)
 {
-    if (!run->grant.data.size)
-        return true;
-    *fd = memfd_create("stdin", MFD_CLOEXEC);
-    return (*fd >= 0 && file_write_all(*fd, run->grant.data) && lseek(*fd, 0, SEEK_SET) == 0) ||
-           error_errno(&run->why, "cannot store the task's input");
+    if (run->block)
+        *fd =
+            stdin_block_open(run->block, run->running.runner->slots, on_block_lost, run, &run->why);
+    return !run->block || *fd >= 0;
 }
 
 static void decline(struct run *run)
@@ -403,16 +438,20 @@ static void start(struct pool_task *task)
     struct run *run = (struct run *)task;
     run->running.runner->commands++;
     workers_displace(run->running.runner, task->slot, NULL);
-    start_when_allotted(run);
+    run->awaits_block = run->block && stdin_block_is_due(run->block);
+    run->has_waited |= run->awaits_block;
+    if (!run->awaits_block)
+        start_when_allotted(run);
 }
 
 /* The grant's bytes last only as long as the call that brings them. */
 static void copy_grant(struct run *run, const struct message *grant)
 {
     run->grant = *grant;
-    struct span *texts[] = {&run->grant.argv, &run->grant.cwd, &run->grant.env, &run->grant.data};
-    buf_reserve(&run->texts,
-                grant->argv.size + grant->cwd.size + grant->env.size + grant->data.size);
+    struct span *texts[] = {&run->grant.argv, &run->grant.cwd, &run->grant.env, &run->grant.name,
+                            &run->grant.data};
+    buf_reserve(&run->texts, grant->argv.size + grant->cwd.size + grant->env.size +
+                                 grant->name.size + grant->data.size);
     for (size_t i = 0; i < ARRAY_LENGTH(texts); i++) {
         const char *copy = run->texts.data + run->texts.size;
         buf_add(&run->texts, *texts[i]);
@@ -429,6 +468,7 @@ void run_start(struct runner *runner, struct execution *execution, const struct 
         .task = {.start = start, .run = remove_scratch, .ran = on_cleaned}, .kind = &kind};
     run->job = job;
     copy_grant(run, grant);
+    run->block = grant->number ? stdin_block_create(runner->loop, &run->grant) : NULL;
     run->has_waited = !pool_has_free_slot(runner->pool);
     run->pipes[0] = run->pipes[1] = (struct pipe){.run = run, .ends = {-1, -1}};
     runner_add(runner, &run->running, execution);

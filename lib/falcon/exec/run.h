@@ -4,10 +4,13 @@
 
 #include "falcon/exec/runner.h"
 
-/* A run holds both ends of two pipes, and process_fd(). */
+/* A run holds both ends of two pipes, and process_fd(). A block takes two more until it is in its
+ * pipe, and a task that finds none is given back. */
 enum { RUN_DESCRIPTORS = 5 };
 
-/* Queues the task that `grant` describes, within `job`, and later reports the execution's end. The
- * grant's `data`, if it has any, is the command's stdin. */
+/* Queues the task that `grant` describes, within `job`, and later reports the execution's end. */
 void run_start(struct runner *runner, struct execution *execution, const struct message *job,
                const struct message *grant);
+
+/* Takes the next bytes of the task's block. The command starts once it has all. */
+void run_add_input(struct running *running, struct span bytes);

@@ -6,7 +6,7 @@
 #include "base/words.h"
 #include "falcon/falcon.h"
 
-enum { LENGTH_SIZE = 4, FIELDS_MAX = 10 };
+enum { LENGTH_SIZE = 4, FIELDS_MAX = 11 };
 
 /* A number of `width` bytes, or with a width of 0, a string that follows its length. */
 struct field {
@@ -49,7 +49,8 @@ static const struct field layouts[UINT8_MAX + 1][FIELDS_MAX + 1] = {
     [MESSAGE_JOB] = {NUMBER(umask, 2), STRING(cwd), STRING(env), NUMBER(flags, 1), STRING(argv),
                      STRING(data)},
     [MESSAGE_GRANT] = {NUMBER(serial, 8), NUMBER(attempt, 4), NUMBER(duration_ns, 8), STRING(argv),
-                       STRING(cwd), STRING(env), NUMBER(flags, 2), NUMBER(first, 8)},
+                       STRING(cwd), STRING(env), NUMBER(flags, 2), NUMBER(first, 8), STRING(name),
+                       NUMBER(number, 8), STRING(data)},
     [MESSAGE_CALL] = {NUMBER(serial, 8), NUMBER(duration_ns, 8), NUMBER(flags, 2), STRING(name),
                       STRING(data), NUMBER(number, 8), NUMBER(first, 8)},
     [MESSAGE_REFUSE] = {NUMBER(serial, 8), NUMBER(duration_ns, 8)},
@@ -57,6 +58,7 @@ static const struct field layouts[UINT8_MAX + 1][FIELDS_MAX + 1] = {
     [MESSAGE_RECEIPT] = {NUMBER(first, 8), NUMBER(number, 8)},
     [MESSAGE_RESERVED] = {NUMBER(serial, 8), NUMBER(duration_ns, 8)},
     [MESSAGE_UNRESERVED] = {NUMBER(serial, 8), NUMBER(flags, 2)},
+    [MESSAGE_INPUT] = {NUMBER(serial, 8), STRING(data)},
     [MESSAGE_CONTEXT] = {NUMBER(number, 8), STRING(data)},
 };
 
@@ -102,7 +104,8 @@ static bool take_string(struct span *rest, struct span *string)
 
 static bool makes_sense(const struct message *message)
 {
-    if (message->type == MESSAGE_GRANT && message->argv.size == 0)
+    if (message->type == MESSAGE_GRANT &&
+        (message->argv.size == 0 || message->data.size > message->number))
         return false;
     if (message->type == MESSAGE_OUTPUT && message->fd != STDOUT_FILENO &&
         message->fd != STDERR_FILENO)

@@ -37,7 +37,8 @@ enum message_type {
     MESSAGE_EXPIRED = 0x83,  /* the session is over, and its tasks may be running elsewhere */
     MESSAGE_JOB = 0xc1,      /* umask, cwd, env, flags, argv of the worker, data for its stdin */
     MESSAGE_GRANT = 0xc2,    /* serial, attempt, duration_ns of the timeout, argv, cwd, env, flags,
-                               and as `first` the serial that was claimed if that is another */
+                               and as `first` the serial that was claimed if that is another;
+                               for its stdin name, number and data: see below */
     MESSAGE_CALL = 0xc3,     /* serial, duration_ns of the timeout, flags, name, data, number,
   first as in a GRANT */
     MESSAGE_REFUSE = 0xc4,   /* serial, duration_ns for which the slot is to stay unused */
@@ -48,6 +49,7 @@ enum message_type {
     MESSAGE_FINISH = 0xc9,   /* every task has its result, so the workers may exit */
     MESSAGE_RESERVED = 0xca, /* serial, duration_ns for which its kind of task has waited */
     MESSAGE_UNRESERVED = 0xcb, /* serial, flags: the room is not needed */
+    MESSAGE_INPUT = 0xcc,      /* serial, data: the next bytes of a granted task's block */
 };
 
 /* How a task ended. */
@@ -76,7 +78,10 @@ enum message_flag {
 };
 
 /* A message uses the fields that its type lists. `argv`, `env` and `tags` are lists of words. A
- * CALL without a name is for the job's worker, and its `number` is that of its context, or 0. */
+ * CALL without a name is for the job's worker, and its `number` is that of its context, or 0.
+ *
+ * A GRANT's `number` is the size of the block that is its stdin. `name` is then a path to the
+ * block, or else `data` is its start. Without a block, any `name` is a file that is the stdin. */
 struct message {
     enum message_type type;
     uint64_t session;
@@ -109,6 +114,12 @@ struct message {
     struct span name;
     struct span tags;
 };
+
+/* Returns how many bytes of a task's block are to follow its GRANT, in INPUT messages. */
+static inline uint64_t message_missing_input(const struct message *grant)
+{
+    return grant->type == MESSAGE_GRANT && !grant->name.size ? grant->number - grant->data.size : 0;
+}
 
 void message_encode(const struct message *message, struct buf *out);
 

@@ -57,6 +57,9 @@ static bool may_resume(const struct intake *intake)
 static bool has_room_for_data(const struct intake *intake)
 {
     size_t waiting = dispatch_unfinished(intake->dispatch) - dispatch_running(intake->dispatch);
+    const struct blocks *blocks = task_source_blocks(intake->feed->tasks);
+    if (blocks)
+        return !dispatch_unfinished(intake->dispatch) || blocks_have_room(blocks, waiting);
     if (waiting < WAITING_MIN)
         return collector_has_room_for_calls(intake->collector, 0);
     return collector_long_values(intake->collector) <= LONG_VALUES_MEMORY &&

@@ -47,7 +47,9 @@ static struct task_record *read_task(struct task_source *tasks, enum input_statu
                                      struct error *error)
 {
     struct task_record *task = NULL;
-    *status = task_source_next(tasks, &task, ignore_warning, NULL, error);
+    do
+        *status = task_source_next(tasks, &task, ignore_warning, NULL, error);
+    while (*status == INPUT_WAIT && blocks_are_busy(task_source_blocks(tasks)));
     return *status == INPUT_ITEM ? task : NULL;
 }
 
@@ -165,7 +167,8 @@ static enum input_status show_finished(struct listing *listing, struct error *er
 static bool list_input(struct listing *listing, struct task_source_options options,
                        struct error *error)
 {
-    options.has_no_graph = true;
+    options.has_no_graph = options.blocks.omits_bytes = true;
+    options.blocks.needs_digests = false;
     options.open = open_input;
     options.open_context = listing;
     if (options.tasks_path && may_have_blocked(listing->status))

@@ -30,6 +30,8 @@ static bool count_file(const struct task_source_options *options, size_t index, 
 {
     struct input *input = open_file(options, index);
     *count = 0;
+    if (input && options->blocks.is_wanted)
+        return blocks_count(options->blocks, input, count);
     if (!input || options->tasks_path)
         return input && count_objects(input, count);
     AUTO(values_free) struct values values = values_of_lines(input, options->delimiter, NULL);

@@ -23,6 +23,7 @@ struct task_source {
     struct task_file *file;
     struct task_file_survey survey;
     struct graph *graph;
+    struct blocks *blocks;
 
     /* Without a task file, the tasks are the combinations of values. The last source changes
      * fastest. */
@@ -66,7 +67,7 @@ static bool add_source(struct task_source *tasks, const struct task_source_input
 static bool implies_stdin(const struct task_source_options *options)
 {
     return options->source_count == 0 && !options->repeats &&
-           (options->worker.size || options->command.word_count == 0 ||
+           (options->worker.size || options->blocks.is_wanted || options->command.word_count == 0 ||
             template_wants_values(&options->command));
 }
 
@@ -172,13 +173,32 @@ static bool open_tasks(struct task_source *tasks, struct error *error)
            (!tasks->survey.has_links || read_whole_graph(tasks, error));
 }
 
+static bool open_blocks(struct task_source *tasks, struct error *error)
+{
+    tasks->template = template_create(&tasks->options.command, 0, error);
+    struct input *input =
+        tasks->template ? open_file(tasks, task_source_path(&tasks->options, 0), error) : NULL;
+    tasks->blocks = input ? blocks_create(&tasks->options.blocks, input) : NULL;
+    return input != NULL;
+}
+
+static enum input_status read_block(struct task_source *tasks, struct task_record *task,
+                                    struct buf *warning, struct error *error)
+{
+    enum input_status status = blocks_next(tasks->blocks, &task->input, warning, error);
+    return status != INPUT_ITEM || template_fill(tasks->template, NULL, task, error) ? status
+                                                                                     : INPUT_ERROR;
+}
+
 struct task_source *task_source_create(const struct task_source_options *options,
                                        struct error *error)
 {
     struct task_source *tasks = mem_new(struct task_source);
     tasks->options = *options;
     tasks->shell = shell_of(&options->command);
-    if (options->tasks_path ? open_tasks(tasks, error) : open_sources(tasks, error))
+    if (options->tasks_path         ? open_tasks(tasks, error)
+        : options->blocks.is_wanted ? open_blocks(tasks, error)
+                                    : open_sources(tasks, error))
         return tasks;
     task_source_destroy(tasks);
     return NULL;
@@ -208,6 +228,7 @@ void task_source_destroy(struct task_source *tasks)
     task_file_destroy(tasks->file);
     buf_free(&tasks->joined);
     task_spares_free(&tasks->spares);
+    blocks_destroy(tasks->blocks);
     template_destroy(tasks->template);
     for (size_t i = 0; i < tasks->source_count; i++) {
         values_free(&tasks->sources[i]);
@@ -303,9 +324,10 @@ enum input_status task_source_next(struct task_source *tasks, struct task_record
         return INPUT_END;
     AUTO(buf_free) struct buf warning = {0};
     struct task_record *made = start_task(tasks, tasks->count + 1);
-    enum input_status status = tasks->file ? read_task_line(tasks, made, error)
-                                           : combine_values(tasks, made, &warning, error);
-    if (status == INPUT_END && tasks->count == 0)
+    enum input_status status = tasks->file     ? read_task_line(tasks, made, error)
+                               : tasks->blocks ? read_block(tasks, made, &warning, error)
+                                               : combine_values(tasks, made, &warning, error);
+    if (status == INPUT_END && tasks->count == 0 && !tasks->blocks)
         buf_printf(&warning, "%s is empty, so there are no tasks",
                    tasks->file ? tasks->file->lines->input->name
                                : tasks->sources[tasks->current].name);
@@ -326,6 +348,11 @@ enum input_status task_source_next(struct task_source *tasks, struct task_record
 struct graph *task_source_graph(const struct task_source *tasks)
 {
     return tasks->graph;
+}
+
+const struct blocks *task_source_blocks(const struct task_source *tasks)
+{
+    return tasks->blocks;
 }
 
 struct task_record *task_source_fetch(struct task_source *tasks, uint64_t seq, struct error *error)
@@ -353,11 +380,15 @@ struct task_spares *task_source_spares(struct task_source *tasks)
 
 int task_source_fd(const struct task_source *tasks)
 {
+    if (tasks->blocks)
+        return blocks_input(tasks->blocks)->fd;
     return (tasks->file ? tasks->file->lines : tasks->sources[tasks->current].lines)->input->fd;
 }
 
 uint64_t task_source_estimate(struct task_source *tasks)
 {
+    if (tasks->blocks)
+        return blocks_estimate(tasks->blocks);
     if (tasks->file)
         return tasks->survey.tasks ? tasks->survey.tasks : task_file_estimate(tasks->file);
     uint64_t total = MAX(tasks->options.repeats, 1);

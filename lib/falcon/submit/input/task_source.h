@@ -3,6 +3,7 @@
 #pragma once
 
 #include "falcon/submit/input/batch.h"
+#include "falcon/submit/input/blocks.h"
 #include "falcon/submit/input/graph.h"
 #include "falcon/submit/input/template.h"
 #include "io/input.h"
@@ -29,6 +30,7 @@ struct task_source_options {
     bool is_function; /* the command's words are a function's name and argument */
     uint64_t repeats; /* of a command with no sources; 0 is 1 */
     struct batch_options batch;
+    struct blocks_options blocks; /* if they are wanted, the one source gives them, and no values */
 
     /* With the words of a worker's command, each task is its values, and `command` is not used. */
     struct span worker;
@@ -66,6 +68,9 @@ enum input_status task_source_next(struct task_source *tasks, struct task_record
 
 /* Returns the dependency graph, or NULL while no task has had an id or a predecessor. */
 struct graph *task_source_graph(const struct task_source *tasks);
+
+/* Returns what cuts the input into blocks, or NULL. */
+const struct blocks *task_source_blocks(const struct task_source *tasks);
 
 /* Makes a task that is in the graph, which the caller owns. Returns NULL on failure. */
 struct task_record *task_source_fetch(struct task_source *tasks, uint64_t seq, struct error *error);

@@ -67,6 +67,19 @@ static bool read_cwd(struct parser *parser, json_t *value)
     return true;
 }
 
+static bool read_stdin(struct parser *parser, json_t *value)
+{
+    const char *path = json_string_value(value);
+    if (!path || !*path)
+        return error_input(parser->error, "expected the name of a file; for none, write null");
+    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0)
+        return error_input(parser->error,
+                           "tasks cannot share the submitter's stdin; name a file, or use --pipe");
+    parser->task->input = mem_new(struct task_stdin);
+    buf_add_text(&parser->task->input->path, path);
+    return true;
+}
+
 static bool read_timeout(struct parser *parser, json_t *value)
 {
     double seconds = json_number_value(value);
@@ -239,6 +252,7 @@ static const struct member {
     {KEY("after"), read_after, TASKLINE_LINK},
     {KEY("env"), read_env, TASKLINE_OTHER},
     {KEY("cwd"), read_cwd, TASKLINE_OTHER},
+    {KEY("stdin"), read_stdin, TASKLINE_OTHER},
     {KEY("timeout_s"), read_timeout, TASKLINE_OTHER},
     {KEY("priority"), read_priority, TASKLINE_OTHER},
     {KEY("prefer"), read_prefer, TASKLINE_OTHER},
@@ -273,7 +287,7 @@ static bool read_member(struct parser *parser, const char *key, json_t *value)
     return error_input(
         parser->error,
         "unknown key \"%s\"; a task has argv, shell or function, and may have id, after, env, cwd, "
-        "timeout_s, priority, prefer, require, cpus, memory_bytes, gpus, resources and "
+        "stdin, timeout_s, priority, prefer, require, cpus, memory_bytes, gpus, resources and "
         "time_request_s",
         key);
 }
@@ -293,6 +307,8 @@ static bool read_object(json_t *object, const char *directory, struct task_recor
         return error_input(error, "a task needs either \"argv\" or \"shell\" or \"function\"");
     if (task->is_function && (json_fields_get(object, "env") || json_fields_get(object, "cwd")))
         return error_input(error, "a function has no \"env\" or \"cwd\"");
+    if (task->is_function && task->input)
+        return error_input(error, "a function has no \"stdin\"; give it an argument");
     if (task->is_function && parser.needs.gpus)
         return error_input(error, "a function runs inside its executor, and cannot be given GPUs");
     task_set_needs(task, &parser.needs);

@@ -172,6 +172,12 @@ static void change_error(const struct history *history, const struct task_record
                     "%s: the command of task %" PRIu64 " ends with a carriage return in the log, "
                     "and not in the input; give them the same line ends, or start anew",
                     history->name, task->seq);
+    else if (task->input && task->input->size)
+        error_input(
+            error,
+            "%s: the input has changed, as the log has another block or command for task %" PRIu64
+            ", which starts at byte %" PRIu64 "; restore the input and the options, or start anew",
+            history->name, task->seq, task->input->offset);
     else
         error_input(error,
                     "%s: the input has changed, as the log has another command for task %" PRIu64

@@ -133,6 +133,17 @@ static bool read_links(struct cursor *cursor, const uint64_t *sizes, struct task
            read_part(cursor, sizes[SKIP_REASON], &links->skip_reason, NULL);
 }
 
+/* A task's stdin follows its directory, after a NUL. */
+static bool split_stdin(const struct cursor *cursor, struct task_record *task)
+{
+    size_t nul = span_find(buf_span(&task->cwd), '\0');
+    if (nul == task->cwd.size)
+        return true;
+    task->input = task_stdin_decode(span_skip(buf_span(&task->cwd), nul + 1));
+    task->cwd.size = nul;
+    return task->input || damaged(cursor);
+}
+
 static bool read_parts(struct cursor *cursor, const uint64_t *sizes, struct task_record *task,
                        struct spool_pool *pool)
 {
@@ -142,6 +153,7 @@ static bool read_parts(struct cursor *cursor, const uint64_t *sizes, struct task
     for (enum part part = NODE; whole && part < STDOUT; part++)
         whole = read_part(cursor, sizes[part], texts[part], NULL);
     task->node = buf_text(&node);
+    whole = whole && split_stdin(cursor, task);
     if (task->is_for_worker) /* it has no variables, so that part holds the worker's command */
         task->worker = buf_span(&task->env);
     for (enum part part = STDOUT; whole && part <= STDERR; part++) {
@@ -317,12 +329,18 @@ static bool put_record(struct journal *journal, const struct task_record *task, 
     AUTO(buf_free) struct buf needs = {0};
     if (task->needs)
         amounts_encode(task->needs, &needs);
+    AUTO(buf_free) struct buf with_stdin = {0};
+    if (task->input) {
+        buf_add(&with_stdin, buf_span(&task->cwd));
+        buf_add_byte(&with_stdin, '\0');
+        task_stdin_encode(task->input, &with_stdin);
+    }
     const struct task_links *links = task->links ? task->links : &(struct task_links){0};
     const struct span texts[PARTS] = {
         [NODE] = span_of(task->node),
         [ARGV] = buf_span(&task->argv),
         [ENV] = task->is_for_worker ? task->worker : buf_span(&task->env),
-        [CWD] = buf_span(&task->cwd),
+        [CWD] = buf_span(task->input ? &with_stdin : &task->cwd),
         [TAG] = buf_span(&task->tag),
         [NEEDS] = buf_span(&needs),
         [ID] = buf_span(&links->id),

@@ -170,6 +170,8 @@ void render_json_command(struct buf *out, const struct task_record *task)
     }
     if (task->is_for_worker)
         render_json_value(out, task);
+    if (task->input)
+        task_stdin_write_json(task->input, out);
     if (task->links)
         render_json_links(out, task->links);
     if (task->needs)

@@ -95,9 +95,12 @@ TEST(the_submitters_messages_have_their_documented_layouts)
     check_type(MESSAGE_JOB, BYTES("\xc1\0\x12" SHORT("\1") "/" SHORT(
                                 "\4") "A=b\0"
                                       "\4" SHORT("\3") "ls\0" SHORT("\2") "hi"));
-    check_type(MESSAGE_GRANT, BYTES("\xc2" U64("\x08") "\0\0\0\x09" U64("\7") SHORT(
-                                  "\3") "ls\0" SHORT("\1") "/" SHORT("\4") "A=b\0"
-                                                                           "\0\4" U64("\x0a")));
+    check_type(MESSAGE_GRANT,
+               BYTES("\xc2" U64("\x08") "\0\0\0\x09" U64("\7") SHORT("\3") "ls\0" SHORT(
+                   "\1") "/" SHORT("\4") "A=b\0"
+                                         "\0\4" U64("\x0a") SHORT("\2") "go" U64("\x0b")
+                                             SHORT("\2") "hi"));
+    check_type(MESSAGE_INPUT, BYTES("\xcc" U64("\x08") SHORT("\2") "hi"));
     check_type(MESSAGE_CALL, BYTES("\xc3" U64("\x08") U64("\7") "\0\4" SHORT("\2") "go" SHORT(
                                  "\2") "hi" U64("\x0b") U64("\x0a")));
     check_type(MESSAGE_REFUSE, BYTES("\xc4" U64("\x08") U64("\7")));
@@ -116,6 +119,7 @@ TEST(senseless_messages_are_refused_and_unknown_ones_pass)
     const struct message senseless[] = {
         {.type = MESSAGE_GRANT},
         {.type = MESSAGE_GRANT, .argv = BYTES("unended")},
+        {.type = MESSAGE_GRANT, .argv = BYTES("cat\0"), .number = 1, .data = BYTES("ab")},
         {.type = MESSAGE_JOB, .env = BYTES("A=unended")},
         {.type = MESSAGE_OUTPUT, .fd = 3},
         {.type = MESSAGE_RESULT, .cause = CAUSE_OUT_OF_MEMORY + 1},

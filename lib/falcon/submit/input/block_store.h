@@ -1,0 +1,24 @@
+/* Keeps the blocks of --pipe until their tasks have finished, so that each attempt reads the same
+ * bytes. Blocks share a budget of memory, and beyond it each has an unnamed file in $TMPDIR. */
+#pragma once
+
+#include "falcon/core/task_stdin.h"
+
+/* Start from {0}. It must outlive its blocks. */
+struct block_store {
+    size_t memory;
+    size_t files;
+    uint64_t last_size;  /* of the block that was last sealed */
+    char own_folder[24]; /* in /proc; empty until it is needed */
+};
+
+/* Returns an empty block. */
+struct task_block *block_store_start(struct block_store *store);
+bool block_store_append(struct task_block *block, struct span bytes, struct error *error);
+
+/* Call it once a block is whole. */
+void block_store_seal(struct task_block *block);
+
+/* Returns whether to make another block while so many wait for a slot, and some task is unfinished.
+ * The answer is no if descriptors or disk space are short. */
+bool block_store_has_room(const struct block_store *store, size_t waiting);
