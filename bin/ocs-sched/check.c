@@ -43,6 +43,10 @@ static void write_json(struct buf *out, const struct schedule *schedule,
                                          "duty_cycle", result->duty_cycle, "utilization",
                                          result->utilization, "bytes", (json_int_t)result->bytes,
                                          "packet_bytes", (json_int_t)result->packet_bytes));
+    if (valid)
+        json_object_update_new(
+            document, json_pack("{si ss}", "switches", optics_switches(&schedule->optics),
+                                "reconfigure", optics_reconfigure_name(&schedule->optics)));
     json_document_write(out, document);
 }
 
@@ -52,6 +56,10 @@ static void write_figures(struct buf *out, const struct schedule *schedule,
     struct text_table table = {.layout = "ll"};
     text_table_add(&table, "schedule\tvalid");
     text_table_add(&table, "ports\t%u", schedule->ports);
+    if (optics_switches(&schedule->optics) > 1 || optics_keeps_lit(&schedule->optics)) {
+        text_table_add(&table, "switches\t%u", optics_switches(&schedule->optics));
+        text_table_add(&table, "reconfigure\t%s", optics_reconfigure_name(&schedule->optics));
+    }
     text_table_add(&table, "days\t%zu", schedule_day_count(schedule));
     text_table_add(&table, "total\t%s",
                    unit_format_to(clock_seconds(schedule->total), UNIT_SECONDS, 4).text);

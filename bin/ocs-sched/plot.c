@@ -42,7 +42,7 @@ static bool plot_schedule(const struct request *request, struct timeline timelin
     const struct demand *demand = timeline.demand = request->demand;
     timeline.labels = demand && !schedule->labels ? demand->labels : schedule->labels;
     bool fits = (!demand || check_against_demand(schedule, demand, error)) &&
-                fit_range(&timeline.days, schedule->switches[0].day_count, "days", error) &&
+                fit_range(&timeline.days, schedule_most_days(schedule), "days", error) &&
                 fit_range(&timeline.receivers, schedule->ports, "receivers", error);
     if (fits)
         picture_draw_schedule(output_buffer(request->output), &timeline);

@@ -33,10 +33,19 @@ struct schedule {
     struct schedule_switch switches[OPTICS_SWITCHES_MAX]; /* those not in `optics` have no days */
 };
 
+void schedule_switch_free(struct schedule_switch *one);
 void schedule_destroy(struct schedule *schedule);
 
-/* Returns the number of days of all switches. */
+/* These return the number of days of all switches, and of the switch that has the most. */
 size_t schedule_day_count(const struct schedule *schedule);
+size_t schedule_most_days(const struct schedule *schedule);
+
+struct schedule_day_name {
+    char text[48];
+};
+
+/* Returns "day 3" for a message, or "switch 1, day 3". */
+struct schedule_day_name schedule_day_name(bool has_switch, uint32_t k, size_t day);
 
 /* Returns the time from when a switch takes the day's setting to when it takes the next. A night
  * comes before each day if it darkens all circuits. Otherwise days follow each other directly, and

@@ -32,7 +32,8 @@ checked() {
 1|.night_ns += 1|add up to 200002
 1|.lower_bound_ns += 1|200001, which is above total_ns
 1|. + {ports: 4, days: []}|the schedule has 4 ports, and the demand 3
-2|.format = "ocs-schedule/2"|the format is ocs-schedule/2
+2|.format = "ocs-schedule/2"|"days" belongs in each of "switches"
+2|.format = "ocs-schedule/3"|the format is ocs-schedule/3, and this version reads ocs-schedule/2
 2|.format = "a2a-plan/1"|where ocs-schedule/1 was expected
 2|del(.rate_bps)|"rate_bps" is missing
 2|del(.days)|"days" must be an array
@@ -136,7 +137,7 @@ END
     write_rotation
     jq -S '.days[1].from[2] = 3' schedule >sorted
     fails 2 'sorted:11: day 1: the sender of receiver 2 must be -1 or a port below 3' ocs-sched check sorted demand
-    fails 2 'the format is ocs-schedule/2' ocs-sched check - demand < <(jq -S '.format = "ocs-schedule/2" | .days = [[1], {from: {}}]' schedule)
+    fails 2 'the format is ocs-schedule/3' ocs-sched check - demand < <(jq -S '.format = "ocs-schedule/3" | .days = [[1], {from: {}}]' schedule)
     fails 2 'the sender of receiver 0' ocs-sched check - demand < <(jq '.days[0].from[0] = "2"' schedule)
     fails 2 'the sender of receiver 0' ocs-sched check - demand < <(jq '.days[0].from[0] += 65536' schedule)
     fails 2 '"days" is given twice' ocs-sched check - demand < <(sed 's/"days"/"days":[],&/' schedule)

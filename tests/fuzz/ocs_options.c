@@ -17,6 +17,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     REQUIRE(!values_set_ratio(&number, text, &error) || (number >= 1 && number <= 1e6));
     REQUIRE(!values_set_prefix(&prefix, text, &error) || (prefix.ipv4 <= 32 && prefix.ipv6 <= 128));
     REQUIRE(!values_set_range(&range, text, &error) || range.first < range.end);
+    uint32_t switches = 0;
+    REQUIRE(!values_set_switches(&switches, text, &error) ||
+            (switches >= 1 && switches <= OPTICS_SWITCHES_MAX));
     free(text);
     return 0;
 }

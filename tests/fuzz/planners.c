@@ -1,5 +1,5 @@
-/* Any bytes, as a switch and a small demand. Each planner's schedule must read back from its file
- * and pass the checker, and none may beat `best`. */
+/* Any bytes, as some switches and a small demand. Each planner's schedule must read back from its
+ * file and pass the checker, and none may beat `best`. */
 #include "circuits.h"
 
 #include <sys/param.h>
@@ -12,7 +12,7 @@
 /* More would only slow the fuzzer down. */
 enum { PORTS_MAX = 9, DAYS_MAX = 50 };
 
-static void check_file(const struct schedule *schedule, const struct demand *demand)
+static void check_file(enum algo algo, const struct schedule *schedule, const struct demand *demand)
 {
     struct error error;
     struct output *output = start_writing();
@@ -20,9 +20,14 @@ static void check_file(const struct schedule *schedule, const struct demand *dem
     struct schedule *reread = schedule_read(open_written(output), &error);
     struct verify_result result;
     REQUIRE(reread && verify_schedule(reread, demand, &result, &error));
-    REQUIRE(result.bound <= schedule->lower_bound);
-    for (size_t day = 0; schedule->optics.day && day < schedule->switches[0].day_count; day++)
-        REQUIRE(schedule->switches[0].days[day].duration <= schedule->optics.day);
+    REQUIRE(result.bound == schedule->lower_bound);
+    /* Where circuits stay lit, a day of scst includes its night. */
+    const struct optics *optics = &schedule->optics;
+    int64_t longest =
+        optics->day + (algo == ALGO_SCST && optics_keeps_lit(optics) ? optics->night : 0);
+    for (uint32_t k = 0; optics->day && k < optics_switches(optics); k++)
+        for (size_t day = 0; day < schedule->switches[k].day_count; day++)
+            REQUIRE(schedule->switches[k].days[day].duration <= longest);
     schedule_destroy(reread);
 }
 
@@ -36,7 +41,7 @@ static void plan(const struct demand *demand, const struct optics *optics, doubl
         struct schedule *schedule = algo_plan(algo, demand, optics, NULL, &error);
         if (!schedule)
             continue;
-        check_file(schedule, demand);
+        check_file(algo, schedule, demand);
         best = algo == ALGO_BEST ? schedule->total : best;
         REQUIRE(best <= schedule->total);
         schedule_destroy(schedule);
@@ -49,6 +54,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct demand *demand = demand_create((uint32_t)take_number(&rest, PORTS_MAX));
     struct optics optics = take_optics(&rest);
     optics.multicast = take_number(&rest, 1);
+    optics.switches = (uint32_t)take_number(&rest, OPTICS_SWITCHES_MAX);
+    optics.reconfigure = take_number(&rest, OPTICS_RECONFIGURE_CHANGED);
     uint64_t largest = 0;
     for (uint32_t sender = 0; sender < demand->ports; sender++) {
         for (uint32_t receiver = 0; receiver < demand->ports; receiver++) {

@@ -22,7 +22,7 @@ static void use(const struct schedule *schedule, uint64_t bytes)
     picture_draw_schedule(&out, &(struct timeline){schedule,
                                                    demand,
                                                    schedule->labels,
-                                                   {0, schedule->switches[0].day_count},
+                                                   {0, schedule_most_days(schedule)},
                                                    {0, schedule->ports}});
     buf_free(&out);
     demand_destroy(demand);

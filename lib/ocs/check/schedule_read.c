@@ -34,13 +34,22 @@ struct day_notes {
     bool has_duration, has_from;
 };
 
+struct day_list {
+    struct schedule_switch scanned;
+    struct day_notes *notes; /* for each day */
+    bool is_given;           /* as an array */
+};
+
 struct reader {
     struct source source;
     struct schedule *schedule;
     json_t *head;
-    size_t head_size, all_senders;
-    struct day_notes *notes;           /* for each day */
-    int16_t senders[OPTICS_PORTS_MAX]; /* of the day that is being scanned */
+    size_t head_size, all_days, all_senders;
+    struct day_list days;                          /* of the first format */
+    struct day_list switches[OPTICS_SWITCHES_MAX]; /* of the second */
+    size_t switch_count;                           /* which may be above the limit */
+    struct day_list *list;                         /* the one that is being read */
+    int16_t senders[OPTICS_PORTS_MAX];             /* of the day that is being scanned */
 };
 
 /* Takes any value. `*whole` becomes BAD_NUMBER unless it is a whole number from -1 to `max`. */
@@ -55,14 +64,21 @@ static bool take_whole(struct json_scan *scan, int64_t max, int64_t *whole)
     return valid;
 }
 
+static struct schedule_day_name name_of(const struct reader *reader, size_t day)
+{
+    bool has_switch = reader->list != &reader->days;
+    return schedule_day_name(has_switch,
+                             has_switch ? (uint32_t)(reader->list - reader->switches) : 0, day);
+}
+
 static bool take_sender(struct json_scan *scan, void *context)
 {
     struct reader *reader = context;
-    size_t day = reader->schedule->switches[0].day_count - 1;
-    int32_t *count = &reader->notes[day].sender_count;
+    size_t day = reader->list->scanned.day_count - 1;
+    int32_t *count = &reader->list->notes[day].sender_count;
     if (*count == OPTICS_PORTS_MAX)
-        return source_fail(scan->source, "day %zu has more senders than the limit of %d ports", day,
-                           OPTICS_PORTS_MAX);
+        return source_fail(scan->source, "%s has more senders than the limit of %d ports",
+                           name_of(reader, day).text, OPTICS_PORTS_MAX);
     int64_t sender = 0;
     bool valid = take_whole(scan, OPTICS_PORTS_MAX, &sender);
     reader->senders[(*count)++] = (int16_t)sender;
@@ -72,17 +88,18 @@ static bool take_sender(struct json_scan *scan, void *context)
 static bool take_day_member(struct json_scan *scan, struct span key, void *context)
 {
     struct reader *reader = context;
-    size_t day = reader->schedule->switches[0].day_count - 1;
-    struct day_notes *notes = &reader->notes[day];
+    size_t day = reader->list->scanned.day_count - 1;
+    struct day_notes *notes = &reader->list->notes[day];
     bool is_from = span_is(key, "from");
     if (!is_from && !span_is(key, "duration_ns"))
         return json_scan_skip(scan);
     bool *is_seen = is_from ? &notes->has_from : &notes->has_duration;
     if (*is_seen)
-        return source_fail(scan->source, "day %zu: \"%s\" is given twice", day, key.data);
+        return source_fail(scan->source, "%s: \"%s\" is given twice", name_of(reader, day).text,
+                           key.data);
     *is_seen = true;
     if (!is_from)
-        return take_whole(scan, OPTICS_TIME_MAX, &reader->schedule->switches[0].days[day].duration);
+        return take_whole(scan, OPTICS_TIME_MAX, &reader->list->scanned.days[day].duration);
     if (json_scan_peek(scan) != '[')
         return json_scan_skip(scan);
     notes->sender_count = 0;
@@ -92,18 +109,18 @@ static bool take_day_member(struct json_scan *scan, struct span key, void *conte
 static bool take_day(struct json_scan *scan, void *context)
 {
     struct reader *reader = context;
-    struct schedule *schedule = reader->schedule;
-    if (schedule->switches[0].day_count == DAYS_MAX || reader->all_senders > SCHEDULE_CELLS_MAX)
+    struct schedule_switch *scanned = &reader->list->scanned;
+    if (reader->all_days++ == DAYS_MAX || reader->all_senders > SCHEDULE_CELLS_MAX)
         return source_fail(scan->source, "more than the limit of %d days, or %d days times ports",
                            DAYS_MAX, SCHEDULE_CELLS_MAX);
     if (json_scan_peek(scan) == ']')
         return json_scan_expected(scan, "another day");
     bool is_object = json_scan_peek(scan) == '{';
-    reader->notes = mem_grow(reader->notes, schedule->switches[0].day_count, sizeof *reader->notes);
-    struct day_notes *notes = &reader->notes[schedule->switches[0].day_count];
+    reader->list->notes =
+        mem_grow(reader->list->notes, scanned->day_count, sizeof *reader->list->notes);
+    struct day_notes *notes = &reader->list->notes[scanned->day_count];
     *notes = (struct day_notes){.line = scan->source->line, .sender_count = -1};
-    struct schedule_day *day =
-        mem_append(schedule->switches[0].days, schedule->switches[0].day_count);
+    struct schedule_day *day = mem_append(scanned->days, scanned->day_count);
     *day = (struct schedule_day){.duration = BAD_NUMBER};
     if (!(is_object ? json_scan_object(scan, take_day_member, reader) : json_scan_skip(scan)))
         return false;
@@ -113,7 +130,49 @@ static bool take_day(struct json_scan *scan, void *context)
     return true;
 }
 
-/* In the head, an empty array stands for the days. */
+static bool take_days(struct json_scan *scan, struct reader *reader, struct day_list *list)
+{
+    reader->list = list;
+    list->is_given = true;
+    return json_scan_list(scan, take_day, reader);
+}
+
+static bool take_switch_member(struct json_scan *scan, struct span key, void *context)
+{
+    struct reader *reader = context;
+    size_t k = reader->switch_count - 1;
+    if (!span_is(key, "days") || json_scan_peek(scan) != '[')
+        return json_scan_skip(scan);
+    if (reader->switches[k].is_given)
+        return source_fail(scan->source, "switch %zu: \"days\" is given twice", k);
+    return take_days(scan, reader, &reader->switches[k]);
+}
+
+static bool take_switch(struct json_scan *scan, void *context)
+{
+    struct reader *reader = context;
+    if (json_scan_peek(scan) == ']')
+        return json_scan_expected(scan, "another switch");
+    return reader->switch_count++ < OPTICS_SWITCHES_MAX && json_scan_peek(scan) == '{'
+               ? json_scan_object(scan, take_switch_member, reader)
+               : json_scan_skip(scan);
+}
+
+static const char *stated_format(const struct reader *reader)
+{
+    return json_string_value(json_object_get(reader->head, "format")) ?: "";
+}
+
+static bool check_format(const struct reader *reader, struct error *error)
+{
+    struct span stated = span_of(stated_format(reader));
+    bool is_later =
+        span_starts_with(stated, "ocs-schedule/") && !span_is(stated, SCHEDULE_FORMAT_1);
+    return json_document_check_format(reader->head,
+                                      is_later ? SCHEDULE_FORMAT_2 : SCHEDULE_FORMAT_1, error);
+}
+
+/* In the head, an empty array stands for the days or the switches. */
 static bool take_member(struct json_scan *scan, struct span key, void *context)
 {
     struct reader *reader = context;
@@ -122,7 +181,8 @@ static bool take_member(struct json_scan *scan, struct span key, void *context)
     if (json_object_get(reader->head, key.data))
         return source_fail(scan->source, "\"%.*s\" is given twice", SPAN_BRIEF(key));
     bool is_days = strcmp(key.data, "days") == 0 && json_scan_peek(scan) == '[';
-    json_t *value = is_days ? json_array() : json_scan_tree(scan, HEAD_SIZE_MAX);
+    bool is_switches = strcmp(key.data, "switches") == 0 && json_scan_peek(scan) == '[';
+    json_t *value = is_days || is_switches ? json_array() : json_scan_tree(scan, HEAD_SIZE_MAX);
     if (!value)
         return false;
     json_object_set_new_nocheck(reader->head, key.data, value);
@@ -131,9 +191,10 @@ static bool take_member(struct json_scan *scan, struct span key, void *context)
         return source_fail(scan->source, "all but the days is longer than the limit of %d MiB",
                            HEAD_SIZE_MAX >> 20);
     if (is_days)
-        return json_scan_list(scan, take_day, reader);
-    return json_document_check_format(reader->head, SCHEDULE_FORMAT_1, scan->source->error) ||
-           source_error_at(scan->source);
+        return take_days(scan, reader, &reader->days);
+    if (is_switches)
+        return json_scan_list(scan, take_switch, reader);
+    return check_format(reader, scan->source->error) || source_error_at(scan->source);
 }
 
 static bool scan_file(struct reader *reader)
@@ -205,8 +266,6 @@ static bool read_other_members(struct source *source, const json_t *head, struct
         return source_fail(source, "\"algo\" must be a string");
     if (multicast && !json_is_boolean(multicast))
         return source_fail(source, "\"multicast\" must be true or false");
-    if (!json_is_array(json_object_get(head, "days")))
-        return source_fail(source, "\"days\" must be an array");
     schedule->algo = algo ? escape_to_name(span_of(json_string_value(algo))) : NULL;
     schedule->optics.multicast = json_is_true(multicast);
     return !labels || read_labels(source, labels, schedule);
@@ -214,21 +273,75 @@ static bool read_other_members(struct source *source, const json_t *head, struct
 
 static bool check_day(struct reader *reader, size_t index)
 {
-    const struct schedule_day *day = &reader->schedule->switches[0].days[index];
+    const struct schedule_day *day = &reader->list->scanned.days[index];
     struct source *source = &reader->source;
     int32_t ports = (int32_t)reader->schedule->ports;
-    source->line = reader->notes[index].line;
+    source->line = reader->list->notes[index].line;
     if (day->duration < 0)
-        return source_fail(source, "day %zu: \"duration_ns\" must be a whole number from 0 to %jd",
-                           index, (intmax_t)OPTICS_TIME_MAX);
-    if (reader->notes[index].sender_count != ports)
-        return source_fail(source, "day %zu: \"from\" must be an array of %d senders", index,
-                           ports);
+        return source_fail(source, "%s: \"duration_ns\" must be a whole number from 0 to %jd",
+                           name_of(reader, index).text, (intmax_t)OPTICS_TIME_MAX);
+    if (reader->list->notes[index].sender_count != ports)
+        return source_fail(source, "%s: \"from\" must be an array of %d senders",
+                           name_of(reader, index).text, ports);
     for (int32_t receiver = 0; receiver < ports; receiver++)
         if (day->from[receiver] == BAD_NUMBER || day->from[receiver] >= ports)
             return source_fail(source,
-                               "day %zu: the sender of receiver %d must be -1 or a port below %d",
-                               index, receiver, ports);
+                               "%s: the sender of receiver %d must be -1 or a port below %d",
+                               name_of(reader, index).text, receiver, ports);
+    return true;
+}
+
+/* Checks a list's days, and moves them to switch `k` of the schedule. */
+static bool adopt_list(struct reader *reader, struct day_list *list, uint32_t k)
+{
+    reader->list = list;
+    for (size_t day = 0; day < list->scanned.day_count; day++)
+        if (!check_day(reader, day))
+            return false;
+    reader->schedule->switches[k] = list->scanned;
+    list->scanned = (struct schedule_switch){0};
+    return true;
+}
+
+static void free_list(struct day_list *list)
+{
+    schedule_switch_free(&list->scanned);
+    free(list->notes);
+}
+
+/* In the first format, "switches" and "reconfigure" are unknown keys like any other. */
+static bool read_only_switch(struct reader *reader)
+{
+    if (reader->days.is_given)
+        return adopt_list(reader, &reader->days, 0);
+    if (reader->switch_count)
+        return source_fail(&reader->source,
+                           "\"switches\" needs \"format\":\"" SCHEDULE_FORMAT_2 "\"");
+    return source_fail(&reader->source, "\"days\" must be an array");
+}
+
+static bool read_switches(struct reader *reader)
+{
+    struct source *source = &reader->source;
+    struct optics *optics = &reader->schedule->optics;
+    if (json_object_get(reader->head, "days"))
+        return source_fail(source, "the format is " SCHEDULE_FORMAT_2
+                                   ", where \"days\" belongs in each of \"switches\"");
+    const char *which = json_string_value(json_object_get(reader->head, "reconfigure")) ?: "";
+    optics->reconfigure =
+        strcmp(which, "all") ? OPTICS_RECONFIGURE_CHANGED : OPTICS_RECONFIGURE_ALL;
+    if (strcmp(which, optics_reconfigure_name(optics)) != 0)
+        return source_fail(source, "\"reconfigure\" must be \"all\" or \"changed\"");
+    if (!reader->switch_count || reader->switch_count > OPTICS_SWITCHES_MAX)
+        return source_fail(source, "\"switches\" must be an array of 1 to %d switches",
+                           OPTICS_SWITCHES_MAX);
+    optics->switches = (uint32_t)reader->switch_count;
+    for (uint32_t k = 0; k < optics->switches; k++)
+        if (!reader->switches[k].is_given)
+            return source_fail(source, "switch %u must be an object with an array \"days\"", k);
+    for (uint32_t k = 0; k < optics->switches; k++)
+        if (!adopt_list(reader, &reader->switches[k], k))
+            return false;
     return true;
 }
 
@@ -243,11 +356,14 @@ struct schedule *schedule_read(struct input *input, struct error *error)
     reader.source.line = 0; /* a fault in the head is reported for the file as a whole */
     valid =
         valid && read_numbers(&reader) && read_other_members(&reader.source, reader.head, schedule);
-    for (size_t day = 0; valid && day < schedule->switches[0].day_count; day++)
-        valid = check_day(&reader, day);
+    valid = valid &&
+            (strcmp(stated_format(&reader), SCHEDULE_FORMAT_2) == 0 ? read_switches(&reader)
+                                                                    : read_only_switch(&reader));
     source_close(&reader.source);
     json_decref(reader.head);
-    free(reader.notes);
+    free_list(&reader.days);
+    for (uint32_t k = 0; k < OPTICS_SWITCHES_MAX; k++)
+        free_list(&reader.switches[k]);
     if (valid)
         return schedule;
     schedule_destroy(schedule);

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "base/mem.h"
+#include "ocs/check/lower_bound.h"
 #include "ocs/check/served_bytes.h"
 
 const char *const verify_kind_names[VERIFY_KINDS] = {
@@ -15,8 +16,10 @@ struct verifier {
     const struct demand *demand;
     struct verify_result *result;
     struct served_bytes served;
-    nanobits days;        /* the sum of their durations */
-    nanobits trimmed;     /* the nights and days, if each day ended with its traffic */
+    nanobits days;        /* the sum of their durations, over all switches */
+    nanobits own_nights;  /* the time in them that circuits are dark, summed over receivers */
+    nanobits longest;     /* the nights and days of the switch that ends last */
+    nanobits trimmed;     /* the same, without idle time */
     nanobits left;        /* what the circuits leave unserved */
     nanobits packet_time; /* the time that the packet switch needs for `left` */
 };
@@ -42,6 +45,11 @@ static struct port_name name_of(const struct verifier *verifier, uint32_t port)
     return name;
 }
 
+static struct schedule_day_name day_name(const struct verifier *verifier, uint32_t k, size_t day)
+{
+    return schedule_day_name(optics_switches(&verifier->schedule->optics) > 1, k, day);
+}
+
 static double in_bytes(nanobits amount)
 {
     return (double)amount / (double)NANOBITS_PER_BYTE;
@@ -63,39 +71,47 @@ static bool check_ports(struct verifier *verifier)
     return !verifier->result->faults[VERIFY_PORTS].count;
 }
 
+static void check_day_ranges(struct verifier *verifier, uint32_t k, size_t index)
+{
+    const struct schedule *schedule = verifier->schedule;
+    const struct schedule_day *day = &schedule->switches[k].days[index];
+    if (day->duration < 0)
+        FAULT(verifier, VERIFY_RANGE, "%s lasts %jd ns", day_name(verifier, k, index).text,
+              (intmax_t)day->duration);
+    for (uint32_t receiver = 0; receiver < schedule->ports; receiver++)
+        if (day->from[receiver] < -1 || day->from[receiver] >= (int)schedule->ports)
+            FAULT(verifier, VERIFY_RANGE, "%s: %d is no port", day_name(verifier, k, index).text,
+                  day->from[receiver]);
+}
+
 static bool check_ranges(struct verifier *verifier)
 {
     const struct schedule *schedule = verifier->schedule;
-    for (size_t i = 0; i < schedule->switches[0].day_count; i++) {
-        const struct schedule_day *day = &schedule->switches[0].days[i];
-        if (day->duration < 0)
-            FAULT(verifier, VERIFY_RANGE, "day %zu lasts %jd ns", i, (intmax_t)day->duration);
-        for (uint32_t receiver = 0; receiver < schedule->ports; receiver++)
-            if (day->from[receiver] < -1 || day->from[receiver] >= (int)schedule->ports)
-                FAULT(verifier, VERIFY_RANGE, "day %zu: %d is no port", i, day->from[receiver]);
-    }
+    for (uint32_t k = 0; k < optics_switches(&schedule->optics); k++)
+        for (size_t day = 0; day < schedule->switches[k].day_count; day++)
+            check_day_ranges(verifier, k, day);
     if (schedule->total < 0)
         FAULT(verifier, VERIFY_RANGE, "total_ns is %jd", (intmax_t)schedule->total);
     return !verifier->result->faults[VERIFY_RANGE].count;
 }
 
 /* `heard_by` is scratch space, with an element for each sender. */
-static void check_wiring(struct verifier *verifier, size_t day, int *heard_by)
+static void check_wiring(struct verifier *verifier, uint32_t k, size_t day, int *heard_by)
 {
     const struct schedule *schedule = verifier->schedule;
-    const int16_t *from = schedule->switches[0].days[day].from;
+    const int16_t *from = schedule->switches[k].days[day].from;
     memset(heard_by, -1, schedule->ports * sizeof *heard_by);
     for (uint32_t receiver = 0; receiver < schedule->ports; receiver++) {
         if (from[receiver] < 0)
             continue;
         uint32_t sender = (uint32_t)from[receiver];
         if (sender == receiver)
-            FAULT(verifier, VERIFY_SELF, "day %zu: receiver %s listens to itself", day,
-                  name_of(verifier, receiver).text);
+            FAULT(verifier, VERIFY_SELF, "%s: receiver %s listens to itself",
+                  day_name(verifier, k, day).text, name_of(verifier, receiver).text);
         else if (heard_by[sender] >= 0 && !schedule->optics.multicast)
             FAULT(verifier, VERIFY_SHARED,
-                  "day %zu: sender %s has receivers %s and %s, which needs multicast", day,
-                  name_of(verifier, sender).text,
+                  "%s: sender %s has receivers %s and %s, which needs multicast",
+                  day_name(verifier, k, day).text, name_of(verifier, sender).text,
                   name_of(verifier, (uint32_t)heard_by[sender]).text,
                   name_of(verifier, receiver).text);
         else
@@ -103,20 +119,31 @@ static void check_wiring(struct verifier *verifier, size_t day, int *heard_by)
     }
 }
 
-static void run_days(struct verifier *verifier)
+/* Where nights outlast days, a shorter day could end a night too early. So only the idle time at
+ * the switch's end is trimmed then. */
+static void run_switch(struct verifier *verifier, uint32_t k)
 {
     const struct schedule *schedule = verifier->schedule;
+    const struct schedule_switch *one = &schedule->switches[k];
     AUTO_FREE int *heard_by = mem_array(int, schedule->ports);
-    for (size_t day = 0; day < schedule->switches[0].day_count; day++) {
-        check_wiring(verifier, day, heard_by);
-        const int64_t *busy =
-            served_bytes_run_day(&verifier->served, &schedule->switches[0].days[day]);
-        int64_t longest = 0;
-        for (uint32_t receiver = 0; receiver < schedule->ports; receiver++)
-            longest = MAX(longest, busy[receiver]);
-        verifier->days += (uint64_t)schedule->switches[0].days[day].duration;
-        verifier->trimmed += longest ? (nanobits)schedule->optics.night + (nanobits)longest : 0;
+    nanobits time = 0, trimmed = 0;
+    for (size_t day = 0; day < one->day_count; day++) {
+        check_wiring(verifier, k, day, heard_by);
+        const struct served_receiver *receivers = served_bytes_run_day(&verifier->served, one, day);
+        int64_t busy = 0;
+        for (uint32_t receiver = 0; receiver < schedule->ports; receiver++) {
+            busy = MAX(busy, receivers[receiver].busy_until);
+            verifier->own_nights += (uint64_t)receivers[receiver].dark_until;
+        }
+        if (busy)
+            trimmed = (uint64_t)busy + (optics_keeps_lit(&schedule->optics)
+                                            ? time
+                                            : trimmed + (uint64_t)schedule->optics.night);
+        verifier->days += (uint64_t)one->days[day].duration;
+        time += (uint64_t)schedule_day_span(schedule, &one->days[day]);
     }
+    verifier->longest = MAX(verifier->longest, time);
+    verifier->trimmed = MAX(verifier->trimmed, trimmed);
 }
 
 static void check_packet_port(struct verifier *verifier, const char *role, uint32_t port,
@@ -162,12 +189,14 @@ static void check_rest(struct verifier *verifier)
 static void check_total(struct verifier *verifier)
 {
     const struct schedule *schedule = verifier->schedule;
-    nanobits sum =
-        verifier->days + (nanobits)schedule->optics.night * schedule->switches[0].day_count;
+    nanobits sum = verifier->longest;
     nanobits total = (nanobits)schedule->total;
     if (sum > total || (sum < total && !schedule->optics.packet_rate))
-        FAULT(verifier, VERIFY_TOTAL, "total_ns is %jd, and the nights and days add up to %.0Lf",
-              (intmax_t)schedule->total, (long double)sum);
+        FAULT(verifier, VERIFY_TOTAL, "total_ns is %jd, and the %s%s add up to %.0Lf",
+              (intmax_t)schedule->total,
+              optics_keeps_lit(&schedule->optics) ? "days" : "nights and days",
+              optics_switches(&schedule->optics) > 1 ? " of the switch that ends last" : "",
+              (long double)sum);
 }
 
 /* Only a shorter schedule refutes a stated bound. This tries the given one, less idle time. */
@@ -186,77 +215,19 @@ static void check_bound(struct verifier *verifier)
               (intmax_t)schedule->lower_bound, (intmax_t)needed);
 }
 
-static int by_size_downward(const void *left, const void *right)
-{
-    const nanobits *a = left, *b = right;
-    return (*a < *b) - (*a > *b);
-}
-
-/* Returns the least time in which one port can move `amounts`. With k nights it has circuits to k
- * partners, at best its largest. The packet switch must then carry the bytes of the other partners,
- * and the two switches together all the bytes. */
-static nanobits least_time(nanobits *amounts, uint32_t count, const struct optics *optics)
-{
-    nanobits all = 0;
-    for (uint32_t i = 0; i < count; i++)
-        all += amounts[i];
-    if (!optics->packet_rate)
-        return nanobits_time_for(all, optics->rate) + (nanobits)optics->night * count;
-    qsort(amounts, count, sizeof *amounts, by_size_downward);
-    nanobits others = all;
-    nanobits least = nanobits_time_for(all, optics->packet_rate);
-    for (uint32_t k = 1; k <= count; k++) {
-        others -= amounts[k - 1];
-        nanobits together = nanobits_time_for(all + k * nanobits_in(optics->night, optics->rate),
-                                              optics->rate + optics->packet_rate);
-        nanobits by_packet = nanobits_time_for(others, optics->packet_rate);
-        least = MIN(least, MAX(together, by_packet));
-    }
-    return least;
-}
-
-/* Fills `amounts` with a port's traffic for each partner, and returns their number. A sender that
- * multicasts reaches all its partners after one night, so they count as one. */
-static uint32_t list_amounts(nanobits *amounts, const struct demand *demand, uint32_t port,
-                             bool sends, bool multicast)
-{
-    uint32_t count = 0;
-    for (uint32_t other = 0; other < demand->ports; other++) {
-        uint64_t bytes = sends ? *demand_at(demand, port, other) : *demand_at(demand, other, port);
-        if (bytes && count && sends && multicast)
-            amounts[0] += bytes * NANOBITS_PER_BYTE;
-        else if (bytes)
-            amounts[count++] = bytes * NANOBITS_PER_BYTE;
-    }
-    return count;
-}
-
-/* Returns a time that no schedule can beat: the longest that any one port needs, as a sender or as
- * a receiver. This repeats problem_lower_bound() on purpose, so as to test it. */
-static int64_t find_lower_bound(const struct demand *demand, const struct optics *optics)
-{
-    AUTO_FREE nanobits *amounts = mem_array(nanobits, demand->ports);
-    nanobits longest = 0;
-    for (uint32_t port = 0; port < demand->ports; port++) {
-        for (int sends = 0; sends < 2; sends++) {
-            uint32_t count = list_amounts(amounts, demand, port, sends, optics->multicast);
-            nanobits time = least_time(amounts, count, optics);
-            longest = MAX(longest, time);
-        }
-    }
-    return (int64_t)MIN(longest, OPTICS_TIME_MAX);
-}
-
 static void sum_up(const struct verifier *verifier)
 {
     const struct schedule *schedule = verifier->schedule;
     struct verify_result *result = verifier->result;
-    double room = in_bytes(nanobits_in(schedule->total, schedule->optics.rate)) * schedule->ports;
-    result->duty_cycle = schedule->total ? (double)verifier->days / (double)schedule->total : 0;
+    double switches = optics_switches(&schedule->optics);
+    double room =
+        in_bytes(nanobits_in(schedule->total, schedule->optics.rate)) * schedule->ports * switches;
+    double lit = (double)verifier->days - (double)verifier->own_nights / MAX(schedule->ports, 1);
+    result->duty_cycle = schedule->total ? lit / (double)schedule->total / switches : 0;
     result->packet_bytes = (uint64_t)((verifier->left + NANOBITS_PER_BYTE / 2) / NANOBITS_PER_BYTE);
     result->utilization =
         room > 0 ? in_bytes(result->bytes * NANOBITS_PER_BYTE - verifier->left) / room : 0;
-    result->bound = find_lower_bound(verifier->demand, &schedule->optics);
+    result->bound = lower_bound_find(verifier->demand, &schedule->optics);
     result->ratio = (double)MAX(schedule->total, 1) / (double)MAX(result->bound, 1);
 }
 
@@ -267,7 +238,8 @@ bool verify_schedule(const struct schedule *schedule, const struct demand *deman
     *result = (struct verify_result){0};
     if (check_ports(&verifier) && check_ranges(&verifier)) {
         verifier.served = served_bytes_create(demand, &schedule->optics);
-        run_days(&verifier);
+        for (uint32_t k = 0; k < optics_switches(&schedule->optics); k++)
+            run_switch(&verifier, k);
         check_rest(&verifier);
         served_bytes_free(&verifier.served);
         check_total(&verifier);

@@ -30,7 +30,7 @@ struct verify_result {
     /* These are set only if there is no fault. */
     uint64_t bytes;
     uint64_t packet_bytes; /* the bytes that the circuits leave, rounded */
-    double duty_cycle;     /* the share of the total time that is day */
+    double duty_cycle;     /* the share of the receivers' time that is day */
     double utilization;    /* the share of the circuits' capacity that carries traffic */
     int64_t bound;         /* the verifier's own lower bound */
     double ratio;          /* of the total time to that bound */

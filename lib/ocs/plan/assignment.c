@@ -10,12 +10,13 @@ static size_t slot_count(const struct assignment *assignment)
     return (size_t)problem_ports(assignment->problem) * assignment->days_max;
 }
 
-struct assignment assignment_create(const struct partial_schedule *partial)
+struct assignment assignment_create(const struct problem *problem, const struct partial_day *days,
+                                    size_t count)
 {
-    const struct problem *problem = partial->problem;
-    uint32_t days = (uint32_t)partial->day_count;
-    struct assignment assignment = {.problem = problem, .days = days, .days_max = days};
-    assignment.durations = mem_array(int64_t, days);
+    struct assignment assignment = {
+        .problem = problem, .days = (uint32_t)count, .days_max = (uint32_t)count};
+    assignment.durations = mem_array(int64_t, count);
+    assignment.on_switch = mem_array(uint8_t, count);
     assignment.slots = mem_array(uint32_t, slot_count(&assignment));
     assignment.surplus = mem_array(int64_t, problem->count);
     assignment.offload = mem_array(int64_t, problem->count);
@@ -24,8 +25,9 @@ struct assignment assignment_create(const struct partial_schedule *partial)
         assignment.slots[slot] = NO_ENTRY;
     for (uint32_t entry = 0; entry < problem->count; entry++)
         assignment.surplus[entry] = -problem->entries[entry].time;
-    for (uint32_t index = 0; index < days; index++) {
-        const struct partial_day *day = &partial->days[index];
+    for (uint32_t index = 0; index < count; index++) {
+        const struct partial_day *day = &days[index];
+        assignment.on_switch[index] = (uint8_t)day->on_switch;
         assignment.durations[index] = day->duration;
         for (uint32_t i = 0; i < day->count; i++)
             assignment_set_slots(&assignment, day->entries[i], index, day->entries[i]);
@@ -37,6 +39,7 @@ struct assignment assignment_create(const struct partial_schedule *partial)
 void assignment_free(struct assignment *assignment)
 {
     free(assignment->durations);
+    free(assignment->on_switch);
     free(assignment->slots);
     free(assignment->surplus);
     free(assignment->offload);
@@ -48,6 +51,7 @@ void assignment_copy(struct assignment *to, const struct assignment *from)
     const struct problem *problem = from->problem;
     to->days = from->days;
     memcpy(to->durations, from->durations, from->days * sizeof *to->durations);
+    memcpy(to->on_switch, from->on_switch, from->days * sizeof *to->on_switch);
     memcpy(to->slots, from->slots, slot_count(from) * sizeof *to->slots);
     memcpy(to->surplus, from->surplus, problem->count * sizeof *to->surplus);
     if (problem->packet_rate) {
@@ -57,18 +61,48 @@ void assignment_copy(struct assignment *to, const struct assignment *from)
     }
 }
 
-void assignment_to_schedule(const struct assignment *assignment, struct partial_schedule *partial)
+/* `entries` has room for one in each row. */
+static struct partial_day day_at(const struct assignment *assignment, uint32_t index,
+                                 uint32_t *entries)
 {
     uint32_t size = assignment->problem->size;
-    struct partial_day day = {0, size, mem_array(uint32_t, size)};
+    for (uint32_t row = 0; row < size; row++)
+        entries[row] = assignment_slots(assignment, row)[index];
+    return (struct partial_day){assignment->durations[index], size, entries,
+                                assignment->on_switch[index]};
+}
+
+void assignment_to_schedule(const struct assignment *assignment, struct partial_schedule *partial)
+{
+    AUTO_FREE uint32_t *entries = mem_array(uint32_t, assignment->problem->size);
     for (uint32_t index = 0; index < assignment->days; index++) {
-        day.duration = assignment->durations[index];
-        for (uint32_t row = 0; row < size; row++)
-            day.entries[row] = assignment_slots(assignment, row)[index];
+        struct partial_day day = day_at(assignment, index, entries);
         partial_schedule_add(partial, &day);
     }
     partial_schedule_close(partial);
-    free(day.entries);
+}
+
+/* Returns the time that the packet switch needs. */
+static int64_t packet_end(const struct assignment *assignment)
+{
+    const struct problem *problem = assignment->problem;
+    int64_t most = 0;
+    for (uint32_t port = 0; problem->packet_rate && port < problem_ports(problem); port++)
+        most = MAX(most, assignment->port_offload[port]);
+    return most ? nanobits_time((nanobits)most * problem->rate, problem->packet_rate) : 0;
+}
+
+struct timetable *assignment_to_timetable(const struct assignment *assignment)
+{
+    struct timetable *timetable = timetable_create(assignment->problem);
+    AUTO_FREE uint32_t *entries = mem_array(uint32_t, assignment->problem->size);
+    for (uint32_t index = 0; index < assignment->days; index++) {
+        struct partial_day day = day_at(assignment, index, entries);
+        timetable_add_day(timetable, &day);
+    }
+    timetable->packet_end = packet_end(assignment);
+    timetable->total = assignment_total(assignment);
+    return timetable;
 }
 
 void assignment_set_offload(struct assignment *assignment, uint32_t entry, int64_t offload)
@@ -103,6 +137,7 @@ static void drop_day(struct assignment *assignment, uint32_t day)
 {
     uint32_t last = --assignment->days;
     assignment->durations[day] = assignment->durations[last];
+    assignment->on_switch[day] = assignment->on_switch[last];
     for (uint32_t port = 0; port < problem_ports(assignment->problem); port++)
         assignment_slots(assignment, port)[day] = assignment_slots(assignment, port)[last];
 }
@@ -126,21 +161,20 @@ void assignment_trim(struct assignment *assignment, uint32_t first)
 
 int64_t assignment_circuit_time(const struct assignment *assignment)
 {
-    int64_t time = 0;
-    for (uint32_t day = 0; day < assignment->days; day++)
-        if (assignment->durations[day])
-            time += assignment->durations[day] + assignment->problem->optics.night;
-    return time;
+    int64_t ends[OPTICS_SWITCHES_MAX], longest = 0;
+    memset(ends, 0, assignment->problem->switches * sizeof *ends);
+    for (uint32_t day = 0; day < assignment->days; day++) {
+        int64_t *end = &ends[assignment->on_switch[day]];
+        *end += assignment->durations[day]
+                    ? assignment->durations[day] + assignment->problem->optics.night
+                    : 0;
+        longest = MAX(longest, *end);
+    }
+    return longest;
 }
 
 int64_t assignment_total(const struct assignment *assignment)
 {
-    const struct problem *problem = assignment->problem;
-    int64_t most = 0;
-    for (uint32_t port = 0; problem->packet_rate && port < problem_ports(problem); port++)
-        most = MAX(most, assignment->port_offload[port]);
-    int64_t packets =
-        most ? nanobits_time((nanobits)most * problem->rate, problem->packet_rate) : 0;
-    int64_t circuits = assignment_circuit_time(assignment);
+    int64_t circuits = assignment_circuit_time(assignment), packets = packet_end(assignment);
     return MAX(circuits, packets);
 }

@@ -4,22 +4,24 @@
  * each day that serves it. */
 #pragma once
 
-#include "ocs/plan/partial_schedule.h"
+#include "ocs/plan/timetable.h"
 
 struct assignment {
     const struct problem *problem;
     uint32_t days, days_max;
     int64_t *durations;
-    uint32_t *slots;  /* see assignment_slots() */
-    int64_t *surplus; /* by entry: the time of its days, plus its offload, less what it needs */
+    uint8_t *on_switch; /* by day */
+    uint32_t *slots;    /* see assignment_slots() */
+    int64_t *surplus;   /* by entry: the time of its days, plus its offload, less what it needs */
 
     /* The traffic that is offloaded to the packet switch, measured as time on a circuit. */
     int64_t *offload;      /* by entry */
     int64_t *port_offload; /* by port */
 };
 
-/* `partial` must be done. */
-struct assignment assignment_create(const struct partial_schedule *partial);
+/* The days must serve the demand, with the packet switch if there is one. */
+struct assignment assignment_create(const struct problem *problem, const struct partial_day *days,
+                                    size_t count);
 void assignment_free(struct assignment *assignment);
 
 /* Both assignments must have been created from the same schedule. */
@@ -27,6 +29,7 @@ void assignment_copy(struct assignment *to, const struct assignment *from);
 
 /* Adds the days to the empty schedule `partial`, and closes it. */
 void assignment_to_schedule(const struct assignment *assignment, struct partial_schedule *partial);
+struct timetable *assignment_to_timetable(const struct assignment *assignment);
 
 /* Returns a port's slots, indexed by day. Each holds an entry or NO_ENTRY. */
 static inline uint32_t *assignment_slots(const struct assignment *assignment, uint32_t port)
@@ -54,7 +57,7 @@ void assignment_fit_offloads(struct assignment *assignment);
  * days that become empty. No surplus may be negative. */
 void assignment_trim(struct assignment *assignment, uint32_t first);
 
-/* The first returns the sum of the nights and days. The second returns that or the time that the
- * packet switch needs, whichever is longer. */
+/* The first returns the sum of the nights and days, on the switch where it is largest. The second
+ * returns that or the time that the packet switch needs, whichever is longer. */
 int64_t assignment_circuit_time(const struct assignment *assignment);
 int64_t assignment_total(const struct assignment *assignment);

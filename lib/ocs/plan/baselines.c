@@ -55,7 +55,7 @@ static void decompose(struct partial_schedule *partial, enum birkhoff_rule rule)
 {
     struct birkhoff *birkhoff = stuff(partial, rule);
     uint32_t size = partial->problem->size;
-    struct partial_day day = {0, size, mem_array(uint32_t, size)};
+    struct partial_day day = {.count = size, .entries = mem_array(uint32_t, size)};
     while (partial->state == PARTIAL_OPEN && (day.duration = birkhoff_next(birkhoff, day.entries)))
         partial_schedule_add(partial, &day);
     free(day.entries);

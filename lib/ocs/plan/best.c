@@ -4,9 +4,13 @@
 
 #include "base/mem.h"
 #include "ocs/plan/baselines.h"
+#include "ocs/plan/bound.h"
 #include "ocs/plan/duration_lp.h"
 #include "ocs/plan/greedy.h"
-#include "ocs/plan/repair.h"
+#include "ocs/plan/packing.h"
+#include "ocs/plan/published.h"
+#include "ocs/plan/search.h"
+#include "ocs/plan/stagger.h"
 
 enum {
     /* No tuning suits every demand. All are tried between these sizes: fewer entries do not need
@@ -16,6 +20,10 @@ enum {
 
     /* With more entries, eclipse can take many seconds to lose to a nearly perfect schedule. */
     EXHAUSTIVE_ENTRIES_MAX = 4096,
+
+    /* With more days, their order matters too little to be worth a search. */
+    ORDERED_DAYS_MAX = 100,
+    ORDERS_MAX = 4,
 };
 
 static const struct greedy_tuning tunings[] = {
@@ -30,12 +38,6 @@ static const struct greedy_tuning multicast_tunings[] = {
     {.slack_scale = 20, .bonus = 0.8, .multicast = true},
     {.slack_scale = 1, .bonus = 0.3, .multicast = true},
 };
-
-/* Returns whether `total` is within 0.05% of the bound, where more work does not pay. */
-static bool is_near(int64_t total, int64_t bound)
-{
-    return total - bound <= bound / 2000;
-}
 
 static int64_t total_of(const struct partial_schedule *partial)
 {
@@ -57,193 +59,122 @@ static struct partial_schedule *first_schedule(const struct problem *problem, in
         best = try_planner(best, problem, bvn_plan);
     bool is_varied = problem->count >= VARIED_ENTRIES_MIN && problem->count <= VARIED_ENTRIES_MAX;
     size_t count = is_varied ? ARRAY_LENGTH(tunings) : 1;
-    for (size_t i = 0; i < count && !is_near(total_of(best), bound); i++)
+    for (size_t i = 0; i < count && !bound_is_near(total_of(best), bound); i++)
         best =
             partial_schedule_keep_better(best, greedy_plan(problem, &tunings[i], total_of(best)));
     return best;
 }
 
-/* The local search is randomized. Each move shortens or drops a random day. It is kept if the
- * repair costs less time than the move saved. Between rounds of moves, a linear program fits all
- * durations at once. */
-
-/* Work is counted in slots visited, each of which takes some 10 ns. */
-enum {
-    WORK_PER_ENTRY = 900,
-    HYBRID_WORK_PER_ENTRY = 150, /* with a packet switch there is little to gain */
-    WORK_MAX = 100000000,
-    SMALL_ENTRIES = 100, /* smaller problems get quadratically less, as `sim` plans often */
-    LP_WORK = 20000,     /* about what starting GLPK costs */
-    SLOTS_MAX = 1 << 24,
-    ROUNDS = 2,
-    DROP_DRAWS = 7, /* the shortest of this many random days is dropped */
-};
-
-static const double drop_chance = 0.3;
-static const double shift_chance = 0.2; /* that another day gets part of what is cut */
-
-struct search {
-    struct assignment *best, *trial;
-    struct repair repair;
-    struct random random;
-    int64_t total, bound;
-    uint64_t work;
-};
-
-static uint32_t any_day(struct search *self)
+static bool is_good_enough(const struct problem *problem, int64_t total, int64_t bound)
 {
-    return random_below(&self->random, self->trial->days);
+    return total == bound ||
+           (problem->count > EXHAUSTIVE_ENTRIES_MAX && bound_is_near(total, bound));
 }
 
-/* Drops a short day. This and cut_day() return the time that they free. */
-static double drop_day(struct search *self)
+static const enum algo others[] = {ALGO_BVN, ALGO_SOLSTICE, ALGO_SCST, ALGO_ECLIPSE};
+
+static struct timetable *wrap_and_destroy(const struct problem *problem,
+                                          struct partial_schedule *series)
 {
-    struct assignment *trial = self->trial;
-    uint32_t day = any_day(self);
-    for (int draw = 1; draw < DROP_DRAWS; draw++) {
-        uint32_t other = any_day(self);
-        day = trial->durations[other] < trial->durations[day] ? other : day;
-    }
-    double freed = (double)(trial->durations[day] + trial->problem->optics.night);
-    assignment_set_duration(trial, day, 0);
-    return freed;
+    struct timetable *timetable = timetable_wrap(problem, series);
+    partial_schedule_destroy(series);
+    return timetable;
 }
 
-static void change_any_day(struct search *self, double change)
+/* With one switch that darkens all circuits, days in series are the whole plan. So another planner
+ * that wins is a start for local search too. */
+static struct timetable *plan_in_series(const struct problem *problem, int64_t bound)
 {
-    struct assignment *trial = self->trial;
-    uint32_t day = any_day(self);
-    int64_t duration = trial->durations[day] + (int64_t)change;
-    assignment_set_duration(trial, day, MAX(0, MIN(duration, trial->problem->longest_day)));
-}
-
-/* `excess` is the total's distance from the bound, divided by the number of days. */
-static double cut_day(struct search *self, double excess)
-{
-    double cut = 1 + 1.5 * excess / (1 + 6 * random_unit(&self->random));
-    if (random_unit(&self->random) < shift_chance) {
-        cut *= 2;
-        change_any_day(self, cut * random_unit(&self->random));
-    }
-    change_any_day(self, -cut);
-    return cut;
-}
-
-static void keep_if_shorter(struct search *self)
-{
-    struct assignment *trial = self->trial;
-    int64_t total = assignment_total(trial);
-    if (total >= self->total)
-        return;
-    self->total = total;
-    self->trial = self->best;
-    self->best = trial;
-}
-
-static void try_cut(struct search *self)
-{
-    struct assignment *trial = self->trial;
-    const struct problem *problem = trial->problem;
-    assignment_copy(trial, self->best);
-    self->work += (uint64_t)problem->size * trial->days_max / 4 + 20;
-    double excess = (double)(self->total - self->bound) / trial->days;
-    double freed =
-        random_unit(&self->random) < drop_chance ? drop_day(self) : cut_day(self, excess);
-    /* The packet switch fills whatever time it is given, so it must be given markedly less. */
-    int64_t gain = 1 + (problem->packet_rate ? (int64_t)(excess / 4) : 0);
-    struct repair_limits limits = {.total_max = self->total - gain,
-                                   .eviction_cost = freed / 4,
-                                   .work_max = (uint64_t)trial->days * (problem->count / 16 + 30)};
-    bool is_repaired = repair_run(&self->repair, trial, &limits);
-    self->work += self->repair.work;
-    if (is_repaired) {
-        assignment_trim(trial, any_day(self));
-        keep_if_shorter(self);
-    }
-}
-
-static bool may_improve(const struct search *self)
-{
-    return self->best->days && !is_near(self->total, self->bound);
-}
-
-static void try_lp(struct search *self)
-{
-    if (!may_improve(self))
-        return;
-    assignment_copy(self->trial, self->best);
-    duration_lp_fit(self->trial);
-    keep_if_shorter(self);
-}
-
-static void run_search(struct search *self)
-{
-    uint64_t entries = self->best->problem->count;
-    uint64_t per_entry = self->best->problem->packet_rate ? HYBRID_WORK_PER_ENTRY : WORK_PER_ENTRY;
-    uint64_t budget =
-        MIN(WORK_MAX, entries * per_entry * MIN(entries, SMALL_ENTRIES) / SMALL_ENTRIES);
-    for (uint64_t round = 1; round <= ROUNDS; round++) {
-        if (budget >= LP_WORK && (round == 1 || !self->best->problem->packet_rate))
-            try_lp(self);
-        while (self->work < budget * round / ROUNDS && may_improve(self))
-            try_cut(self);
-    }
-    try_lp(self);
-}
-
-/* Takes over a schedule without multicast, and returns it or a shorter one. The search stops near
- * `bound`, or at a limit on work that depends only on the number of entries. */
-static struct partial_schedule *improve(struct partial_schedule *partial, int64_t bound)
-{
-    if (partial->state != PARTIAL_DONE || is_near(partial->total, bound) ||
-        partial->day_count * problem_ports(partial->problem) > SLOTS_MAX)
-        return partial;
-    AUTO(assignment_free) struct assignment first = assignment_create(partial);
-    AUTO(assignment_free) struct assignment second = assignment_create(partial);
-    struct search self = {&first, &second, .random = {1}, .total = assignment_total(&first),
-                          .bound = bound};
-    self.repair = repair_create(&first, &self.random);
-    if (self.total != NEVER)
-        run_search(&self);
-    repair_free(&self.repair);
-    struct partial_schedule *shorter = partial_schedule_create(partial->problem, partial->total);
-    assignment_to_schedule(self.best, shorter);
-    return partial_schedule_keep_better(partial, shorter);
-}
-
-static bool is_good_enough(const struct partial_schedule *best, int64_t bound)
-{
-    return total_of(best) == bound ||
-           (best->problem->count > EXHAUSTIVE_ENTRIES_MAX && is_near(total_of(best), bound));
-}
-
-static struct partial_schedule *plan_unicast(const struct problem *problem, int64_t bound)
-{
-    partial_planner *const others[] = {bvn_plan, solstice_plan, scst_plan, eclipse_plan};
-    struct partial_schedule *best = improve(first_schedule(problem, bound), bound);
+    struct partial_schedule *best = search_improve(first_schedule(problem, bound), bound);
     int64_t own = total_of(best);
-    for (size_t i = 0; i < ARRAY_LENGTH(others) && !is_good_enough(best, bound); i++)
-        best = try_planner(best, problem, others[i]);
-    return total_of(best) < own ? improve(best, bound) : best;
+    for (size_t i = 0; i < ARRAY_LENGTH(others) && !is_good_enough(problem, total_of(best), bound);
+         i++)
+        best = try_planner(best, problem, published_planner(others[i]));
+    return wrap_and_destroy(problem, total_of(best) < own ? search_improve(best, bound) : best);
 }
 
-static struct partial_schedule *plan_multicast(const struct problem *problem)
+/* The two parts of a split day are free to differ, and so are the ends of the switches. */
+static struct timetable *fit_durations(struct timetable *timetable)
 {
-    struct partial_schedule *best = NULL;
-    size_t count = problem->count <= VARIED_ENTRIES_MAX ? ARRAY_LENGTH(multicast_tunings) : 1;
-    for (size_t i = 0; i < count; i++)
-        best =
-            partial_schedule_keep_better(best, greedy_plan(problem, &multicast_tunings[i], NEVER));
+    if (timetable->problem->switches == 1)
+        return timetable;
+    AUTO(assignment_free)
+    struct assignment assignment =
+        assignment_create(timetable->problem, timetable->days, timetable->day_count);
+    duration_lp_fit(&assignment);
+    return timetable_keep_better(timetable, assignment_to_timetable(&assignment));
+}
+
+/* Plans days in series, and spreads them over the switches in several orders. */
+static struct timetable *plan_days(const struct problem *problem, int64_t bound)
+{
+    struct problem in_series = problem_in_series(problem);
+    int64_t series_bound = bound_find(&in_series, false);
+    struct partial_schedule *series =
+        search_improve(first_schedule(&in_series, series_bound), series_bound);
+    struct timetable *best = stagger_days(timetable_wrap(problem, series));
+    struct random random = {1};
+    size_t orders = series->state == PARTIAL_DONE && series->day_count <= ORDERED_DAYS_MAX
+                        ? MIN(ORDERS_MAX, series->day_count)
+                        : 0;
+    while (orders-- && !bound_is_near(best->total, bound)) {
+        timetable_order_for_wrap(problem, series, &random);
+        best = timetable_keep_better(best,
+                                     stagger_days(fit_durations(timetable_wrap(problem, series))));
+    }
+    partial_schedule_destroy(series);
     return best;
 }
 
-struct partial_schedule *best_plan(const struct problem *problem)
+/* Returns the total from which on another planner's days, with all their nights, cannot win. Days
+ * that are staggered could win from any total, but many entries make that too slow to find out.
+ * Staggering saves scst only its nights, and at most a round of days. */
+static int64_t cutoff_for(enum algo algo, const struct problem *problem, int64_t total)
 {
-    int64_t unicast_bound = problem_lower_bound(problem, false);
+    if (!published_is_staggered(algo, problem) || problem->count > EXHAUSTIVE_ENTRIES_MAX)
+        return total;
+    int64_t day = optics_day(&problem->optics);
+    double cutoff = ((double)total / (double)day + 2) * (double)(day + problem->optics.night);
+    return algo == ALGO_SCST && cutoff < (double)OPTICS_TIME_MAX ? (int64_t)cutoff : NEVER;
+}
+
+static struct timetable *plan_unicast(const struct problem *problem, int64_t bound)
+{
+    bool keeps_lit = optics_keeps_lit(&problem->optics);
+    if (problem->switches == 1 && !keeps_lit)
+        return plan_in_series(problem, bound);
+    struct timetable *best = keeps_lit ? packing_try_bound(problem, bound) : NULL;
+    if (best)
+        return best;
+    best = plan_days(problem, bound);
+    if (keeps_lit)
+        best = packing_improve(best, bound);
+    for (size_t i = 0;
+         i < ARRAY_LENGTH(others) && !is_good_enough(problem, timetable_total(best), bound); i++) {
+        int64_t cutoff = cutoff_for(others[i], problem, timetable_total(best));
+        best = timetable_keep_better(best, published_plan(others[i], problem, cutoff));
+    }
+    return best;
+}
+
+static struct timetable *plan_multicast(const struct problem *problem)
+{
+    struct problem in_series = problem_in_series(problem);
+    struct partial_schedule *best = NULL;
+    size_t count = problem->count <= VARIED_ENTRIES_MAX ? ARRAY_LENGTH(multicast_tunings) : 1;
+    for (size_t i = 0; i < count; i++)
+        best = partial_schedule_keep_better(best,
+                                            greedy_plan(&in_series, &multicast_tunings[i], NEVER));
+    return wrap_and_destroy(problem, best);
+}
+
+struct timetable *best_plan(const struct problem *problem, int64_t bound)
+{
     if (!problem->optics.multicast)
-        return plan_unicast(problem, unicast_bound);
-    struct partial_schedule *shared = plan_multicast(problem);
-    if (total_of(shared) < unicast_bound)
+        return plan_unicast(problem, bound);
+    int64_t unicast_bound = bound_find(problem, false);
+    struct timetable *shared = plan_multicast(problem);
+    if (timetable_total(shared) < unicast_bound)
         return shared;
-    return partial_schedule_keep_better(plan_unicast(problem, unicast_bound), shared);
+    return timetable_keep_better(plan_unicast(problem, unicast_bound), shared);
 }

@@ -1,8 +1,10 @@
 /* The default planner, `best`. It builds schedules greedily, and shortens the shortest of them by
- * local search. It then runs the published planners, and stops each once it cannot do better. */
+ * local search. Where unchanged circuits stay lit, it also packs circuits one by one. It then runs
+ * the published planners, and stops each once it cannot do better. */
 #pragma once
 
-#include "ocs/plan/partial_schedule.h"
+#include "ocs/plan/timetable.h"
 
-/* Returns the shortest schedule found, or one whose state says why there is none. */
-struct partial_schedule *best_plan(const struct problem *problem);
+/* Returns the shortest plan found, or one whose state says why there is none. `bound` is the
+ * problem's lower bound. */
+struct timetable *best_plan(const struct problem *problem, int64_t bound);

@@ -1,6 +1,7 @@
 /* The program has a variable for each day and one for the total. It has a constraint for each
- * entry, but only a few are tight. So GLPK solves the dual by column generation: each variable is a
- * row, whose price is the duration, and a constraint becomes a column once the prices violate it.
+ * switch, and one for each entry, of which only a few are tight. So GLPK solves the dual by column
+ * generation: each variable is a row, whose price is the duration, and a constraint becomes a
+ * column once the prices violate it.
  *
  * With a packet switch, a constraint covers a set of one port's entries: what their days leave of
  * them must fit into the total. The most violated set is that of all under-served entries. */
@@ -34,14 +35,21 @@ static void add_variables(struct duration_lp *self)
     for (uint32_t day = 0; day < assignment->days; day++)
         lp_add_row(self->lp, -INFINITY, 0);
     self->total_row = lp_add_row(self->lp, -INFINITY, 1);
-    for (uint32_t day = 0; day < assignment->days; day++)
+    for (uint32_t k = 0; k < problem->switches; k++) {
+        int64_t nights = 0;
+        for (uint32_t day = 0; day < assignment->days; day++) {
+            if (assignment->on_switch[day] == k) {
+                lp_put(self->lp, day, -1);
+                nights += problem->optics.night;
+            }
+        }
+        lp_put(self->lp, self->total_row, 1);
+        lp_add_column(self->lp, LP_REAL, -(double)nights / self->unit, INFINITY);
+    }
+    for (uint32_t day = 0; problem->longest_day < OPTICS_TIME_MAX && day < assignment->days;
+         day++) {
         lp_put(self->lp, day, -1);
-    lp_put(self->lp, self->total_row, 1);
-    lp_add_column(self->lp, LP_REAL,
-                  -(double)(assignment->days * problem->optics.night) / self->unit, INFINITY);
-    for (uint32_t day = 0; problem->optics.day && day < assignment->days; day++) {
-        lp_put(self->lp, day, -1);
-        lp_add_column(self->lp, LP_REAL, (double)problem->optics.day / self->unit, INFINITY);
+        lp_add_column(self->lp, LP_REAL, (double)problem->longest_day / self->unit, INFINITY);
     }
 }
 
@@ -175,7 +183,8 @@ void duration_lp_fit(struct assignment *assignment)
         return;
     struct duration_lp self = {.assignment = assignment,
                                .lp = lp_create(),
-                               .unit = (double)assignment_total(assignment) / assignment->days,
+                               .unit = (double)assignment_total(assignment) *
+                                       assignment->problem->switches / assignment->days,
                                .durations = mem_array(double, assignment->days),
                                .shortfall = mem_array(double, assignment->problem->count)};
     add_variables(&self);

@@ -244,20 +244,10 @@ static void prolong(struct partial_day *day, const struct partial_schedule *part
     day->duration = MAX(day->duration, least > longest ? least - least % longest : least);
 }
 
-/* Returns whether a day, whose entries are sorted by row, gives any sender several receivers. */
-static bool has_multicast(const struct problem *problem, const struct partial_day *day)
-{
-    for (uint32_t i = 1; i < day->count; i++)
-        if (problem->entries[day->entries[i]].port[ROW] ==
-            problem->entries[day->entries[i - 1]].port[ROW])
-            return true;
-    return false;
-}
-
 /* Adds the best day to the schedule. */
 static void greedy_commit(struct greedy *greedy)
 {
-    if (greedy->multicast && has_multicast(greedy->partial->problem, &greedy->day)) {
+    if (greedy->multicast && partial_day_has_multicast(greedy->partial->problem, &greedy->day)) {
         partial_schedule_add_whole(greedy->partial, &greedy->day);
     } else {
         prolong(&greedy->day, greedy->partial);

@@ -142,7 +142,8 @@ static int64_t time_needed(struct partial_schedule *partial, const struct partia
 static struct partial_day useful_part(const struct partial_schedule *partial,
                                       const struct partial_day *day)
 {
-    struct partial_day part = {day->duration, 0, mem_array(uint32_t, day->count)};
+    struct partial_day part = {.duration = day->duration,
+                               .entries = mem_array(uint32_t, day->count)};
     for (uint32_t i = 0; i < day->count; i++)
         if (day->entries[i] != NO_ENTRY && partial->left[day->entries[i]] > 0)
             part.entries[part.count++] = day->entries[i];
@@ -207,4 +208,13 @@ struct partial_schedule *partial_schedule_keep_better(struct partial_schedule *i
                                                                 other->total < incumbent->total));
     partial_schedule_destroy(wins ? incumbent : other);
     return wins ? other : incumbent;
+}
+
+bool partial_day_has_multicast(const struct problem *problem, const struct partial_day *day)
+{
+    for (uint32_t i = 1; i < day->count; i++)
+        if (problem->entries[day->entries[i]].port[ROW] ==
+            problem->entries[day->entries[i - 1]].port[ROW])
+            return true;
+    return false;
 }

@@ -1,6 +1,6 @@
-/* A schedule under construction. A planner proposes days, and this module keeps exact account of
- * the demand that remains. The schedule is done as soon as nothing remains, or no more than the
- * packet switch can have carried in the same time. */
+/* A schedule for one switch, under construction. A planner proposes days, and this module keeps
+ * exact account of the demand that remains. The schedule is done as soon as nothing remains, or no
+ * more than the packet switch can have carried in the same time. */
 #pragma once
 
 #include "ocs/plan/problem.h"
@@ -10,6 +10,7 @@ struct partial_day {
     int64_t duration;
     uint32_t count;
     uint32_t *entries;
+    uint32_t on_switch; /* 0, until a timetable spreads the days over several */
 };
 
 /* The demand that remains at one port. */
@@ -67,3 +68,6 @@ void partial_schedule_close(struct partial_schedule *partial);
  * if `incumbent` is NULL. */
 struct partial_schedule *partial_schedule_keep_better(struct partial_schedule *incumbent,
                                                       struct partial_schedule *other);
+
+/* Returns whether a day gives any sender several receivers. Those must be next to each other. */
+bool partial_day_has_multicast(const struct problem *problem, const struct partial_day *day);

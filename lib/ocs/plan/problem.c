@@ -72,7 +72,8 @@ bool problem_init(struct problem *problem, const struct demand *demand, const st
     problem->optics = *optics;
     problem->rate = (uint64_t)(problem->optics.rate = round(optics->rate));
     problem->packet_rate = (uint64_t)(problem->optics.packet_rate = round(optics->packet_rate));
-    problem->longest_day = optics->day ?: OPTICS_TIME_MAX;
+    problem->switches = optics_switches(optics);
+    problem->longest_day = optics->day && !optics_keeps_lit(optics) ? optics->day : OPTICS_TIME_MAX;
     gather_entries(problem, demand);
     number_ports(problem);
     index_ports(problem);
@@ -90,54 +91,10 @@ void problem_free(struct problem *problem)
     free(problem->by_port);
 }
 
-static int largest_first(const void *first, const void *second)
+struct problem problem_in_series(const struct problem *problem)
 {
-    const nanobits *a = first, *b = second;
-    return (*a < *b) - (*a > *b);
-}
-
-/* If k amounts get a circuit, it is best to choose the largest. Then k nights pass, the packet
- * switch must carry all other amounts, and the two switches together must carry the sum. */
-static int64_t hybrid_bound(const struct problem *problem, nanobits *amounts, uint32_t count,
-                            nanobits sum)
-{
-    qsort(amounts, count, sizeof *amounts, largest_first);
-    int64_t least = nanobits_time(sum, problem->packet_rate), nights = 0;
-    nanobits others = sum;
-    for (uint32_t k = 0; k < count && nights < least; k++) {
-        nights += problem->optics.night;
-        others -= amounts[k];
-        int64_t apart = nanobits_time(others, problem->packet_rate);
-        int64_t together = nanobits_time(sum + (nanobits)nights * problem->rate,
-                                         problem->rate + problem->packet_rate);
-        least = MIN(least, MAX(nights, MAX(apart, together)));
-    }
-    return least;
-}
-
-static int64_t port_bound(const struct problem *problem, uint32_t port, bool multicast,
-                          nanobits *amounts)
-{
-    uint32_t count = problem->first[port + 1] - problem->first[port];
-    nanobits sum = 0;
-    for (uint32_t i = 0; i < count; i++)
-        sum += amounts[i] =
-            nanobits_of(problem->entries[problem->by_port[problem->first[port] + i]].bytes);
-    if (multicast && port < problem->size && count) { /* one night may serve all receivers */
-        amounts[0] = sum;
-        count = 1;
-    }
-    return problem->packet_rate ? hybrid_bound(problem, amounts, count, sum)
-                                : nanobits_time(sum, problem->rate) + count * problem->optics.night;
-}
-
-int64_t problem_lower_bound(const struct problem *problem, bool multicast)
-{
-    AUTO_FREE nanobits *amounts = mem_array(nanobits, problem->size);
-    int64_t bound = 0;
-    for (uint32_t port = 0; port < problem_ports(problem); port++) {
-        int64_t own = port_bound(problem, port, multicast, amounts);
-        bound = MAX(bound, own);
-    }
-    return bound;
+    struct problem series = *problem;
+    series.packet_rate /= problem->switches;
+    series.switches = 1;
+    return series;
 }

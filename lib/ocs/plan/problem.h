@@ -32,7 +32,8 @@ struct problem {
 
     struct optics optics;
     uint64_t rate, packet_rate;
-    int64_t longest_day;
+    uint32_t switches;
+    int64_t longest_day; /* no limit if circuits stay lit, as a day can then be cut up for free */
     progress_reporter *progress; /* or NULL */
 };
 
@@ -42,9 +43,10 @@ bool problem_init(struct problem *problem, const struct demand *demand, const st
                   struct error *error);
 void problem_free(struct problem *problem);
 
-/* Returns a lower bound on a schedule's length, for days of any length: the longest time that any
- * one port needs if its partners are always free. ocs-methods(7) derives it. */
-int64_t problem_lower_bound(const struct problem *problem, bool multicast);
+/* Returns the problem for one switch that runs the days of all switches one after another. That
+ * takes K times as long, so the packet switch gets a Kth of its rate. The result shares the arrays
+ * of `problem`, and is not freed. */
+struct problem problem_in_series(const struct problem *problem);
 
 static inline uint32_t problem_ports(const struct problem *problem)
 {

@@ -1,12 +1,12 @@
 #include "ocs/report/picture.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <sys/param.h>
 
 #include "base/mem.h"
 #include "ocs/check/served_bytes.h"
 #include "ocs/plural.h"
+#include "ocs/report/port_axis.h"
 #include "plot/axis.h"
 #include "plot/heat.h"
 #include "plot/svg.h"
@@ -19,6 +19,7 @@ enum { SLICES = 200 }; /* the columns of that heat map */
 
 /* The layout, in pixels. */
 enum { TIMELINE_WIDTH = 1100, DEMAND_WIDTH_MIN = 480, SUBTITLE_Y = 50, BODY_Y = 66 };
+enum { PANEL_HEIGHT = 900, PANELS_HEIGHT = 1500, PANEL_GAP = 26 }; /* for one switch, and for all */
 enum { MARGIN = 24, LINE_HEIGHT = 20, SWATCH = 12 };
 
 /* These are light enough for black text, and neighbours contrast. */
@@ -29,99 +30,18 @@ static const char *const colours[TILES_COLOURS_MAX] = {
 #define NIGHT_COLOUR "#50555e"
 #define PALE "fill-opacity=\"0.25\""
 
-/* An axis that is labelled with the names of ports. */
-struct port_axis {
-    char *const *labels; /* indexed from port 0, or NULL */
-    uint32_t first;
-    uint32_t count;
+/* A receiver's circuit, in times from the start of the schedule. It lasts one day, or as many as it
+ * stays lit for. */
+struct circuit {
+    int16_t sender; /* or -1 */
+    double start, lit, busy_until, end;
 };
-
-/* A name that is wider than its room loses its middle. */
-enum { NAME_ROOM = 150, NAME_HEIGHT = 13, HEADING_ROOM = 30, GAP = 6 };
-
-/* Returns the port's label, or else its number. The caller frees it. */
-static char *port_axis_name(char *const *labels, uint32_t port)
-{
-    return labels ? mem_strdup(labels[port]) : mem_printf("%u", port);
-}
-
-static double widest_name(struct port_axis ports)
-{
-    double widest = 0;
-    for (uint32_t i = 0; i < ports.count; i++) {
-        AUTO_FREE char *name = port_axis_name(ports.labels, ports.first + i);
-        widest = fmax(widest, svg_text_width(name));
-    }
-    return ceil(fmin(widest, NAME_ROOM));
-}
-
-/* Returns the room that the names and a heading take beside a box. */
-static double port_axis_margin(struct port_axis ports)
-{
-    return widest_name(ports) + HEADING_ROOM;
-}
-
-/* Names that would crowd each other are thinned to every second, fourth and so on. */
-static uint32_t stride_for(struct port_axis ports, double length)
-{
-    double wanted = length / ports.count >= NAME_HEIGHT ? NAME_HEIGHT : 1.5 * NAME_HEIGHT;
-    uint32_t stride = 1;
-    while (stride < ports.count && stride * length / ports.count < wanted)
-        stride *= 2;
-    return stride;
-}
-
-static void draw_name(struct buf *out, struct port_axis ports, uint32_t index, double x, double y,
-                      const char *attributes)
-{
-    AUTO_FREE char *name = port_axis_name(ports.labels, ports.first + index);
-    svg_fitted_text(out, x, y, NAME_ROOM, attributes, name);
-}
-
-/* This and the next draw as many names as fit, to the left of the box or above it. */
-static void port_axis_draw_rows(struct buf *out, struct port_axis ports, const char *heading,
-                                struct tiles_box box)
-{
-    uint32_t stride = stride_for(ports, box.height);
-    for (uint32_t i = 0; i < ports.count; i += stride)
-        draw_name(out, ports, i, box.left - GAP, box.top + (i + 0.5) * box.height / ports.count + 4,
-                  "text-anchor=\"end\"");
-    svg_upright_text(out, box.left - port_axis_margin(ports) + 12, box.top + box.height / 2, "",
-                     heading);
-}
-
-static void port_axis_draw_columns(struct buf *out, struct port_axis ports, const char *heading,
-                                   struct tiles_box box)
-{
-    uint32_t stride = stride_for(ports, box.width);
-    bool lies_flat = widest_name(ports) + GAP <= stride * box.width / ports.count;
-    double y = box.top - GAP;
-    for (uint32_t i = 0; i < ports.count; i += stride) {
-        double x = box.left + (i + 0.5) * box.width / ports.count;
-        char turned[64];
-        snprintf(turned, sizeof turned, "transform=\"rotate(-90 %.1f %.1f)\"", x + 4, y);
-        draw_name(out, ports, i, lies_flat ? x : x + 4, y,
-                  lies_flat ? "text-anchor=\"middle\"" : turned);
-    }
-    svg_text(out, box.left + box.width / 2, y - 10 - (lies_flat ? 10 : widest_name(ports)),
-             "text-anchor=\"middle\"", "%s", heading);
-}
-
-/* Returns how many ports share a row of a heat map, which has at most 128 rows. */
-static uint32_t port_axis_per_cell(uint32_t count)
-{
-    return count ? (count + 127) / 128 : 1;
-}
-
-static uint32_t port_axis_cells(uint32_t count)
-{
-    return (count + port_axis_per_cell(count) - 1) / port_axis_per_cell(count);
-}
 
 struct canvas {
     const struct timeline *timeline;
     struct port_axis rows;
-    struct tiles_box box;
+    struct tiles_box box; /* around the panels, of which each switch has one */
+    double panel_height;
     double start;     /* the time at the left edge */
     double length;    /* of the time shown */
     double scheduled; /* how much of that the nights and days take */
@@ -133,33 +53,85 @@ struct canvas {
     double *shares; /* for the heat map, by row and slice; or NULL */
 };
 
-static double time_of(const struct schedule *schedule, size_t first, size_t end)
+static uint32_t switches_of(const struct canvas *canvas)
+{
+    return optics_switches(&canvas->timeline->schedule->optics);
+}
+
+/* Returns when the switch takes the setting of that day, or ends if it has no such day. */
+static double time_of(const struct schedule *schedule, const struct schedule_switch *one,
+                      size_t day)
 {
     double time = 0;
-    for (size_t day = first; day < end; day++)
-        time += (double)schedule->optics.night + (double)schedule->switches[0].days[day].duration;
+    for (size_t before = 0; before < MIN(day, one->day_count); before++)
+        time += (double)schedule_day_span(schedule, &one->days[before]);
     return time;
+}
+
+/* Returns whether the circuit of a day that is shown goes on from the day before. */
+static bool goes_on(const struct timeline *timeline, const struct schedule_switch *one, size_t day,
+                    size_t receiver)
+{
+    return optics_keeps_lit(&timeline->schedule->optics) && day > timeline->days.first &&
+           one->days[day].from[receiver] == one->days[day - 1].from[receiver];
+}
+
+/* Returns the most circuits, or idle days between shared nights, that any row shows. */
+static size_t count_columns(const struct timeline *timeline, const struct schedule_switch *one)
+{
+    bool keeps_lit = optics_keeps_lit(&timeline->schedule->optics);
+    size_t most = 0;
+    for (size_t receiver = timeline->receivers.first;
+         receiver < timeline->receivers.end && most <= DAYS_MAX; receiver++) {
+        size_t count = 0;
+        for (size_t day = timeline->days.first; day < MIN(timeline->days.end, one->day_count);
+             day++)
+            count += !keeps_lit ||
+                     (one->days[day].from[receiver] >= 0 && !goes_on(timeline, one, day, receiver));
+        most = MAX(most, count);
+    }
+    return most;
+}
+
+/* Sets the times that the canvas shows. Returns whether there are too many circuits to draw. */
+static bool measure(struct canvas *canvas)
+{
+    const struct timeline *timeline = canvas->timeline;
+    const struct schedule *schedule = timeline->schedule;
+    double start = INFINITY, end = 0;
+    size_t most = 0, all = 0;
+    for (const struct schedule_switch *one = schedule->switches;
+         one < schedule->switches + switches_of(canvas); one++) {
+        if (one->day_count <= timeline->days.first)
+            continue;
+        start = fmin(start, time_of(schedule, one, timeline->days.first));
+        end = fmax(end, time_of(schedule, one, timeline->days.end));
+        size_t columns = count_columns(timeline, one);
+        most = MAX(most, columns);
+        all += columns;
+    }
+    canvas->start = fmin(start, end);
+    canvas->scheduled = end - canvas->start;
+    bool shows_end = timeline->days.end == schedule_most_days(schedule);
+    canvas->length = fmax(fmax(end, shows_end ? (double)schedule->total : 0) - canvas->start, 1);
+    return most > DAYS_MAX || canvas->rows.count * switches_of(canvas) > ROWS_MAX ||
+           all * canvas->rows.count > CIRCUITS_MAX;
 }
 
 static struct canvas lay_out(const struct timeline *timeline)
 {
-    const struct schedule *schedule = timeline->schedule;
     uint32_t rows = (uint32_t)(timeline->receivers.end - timeline->receivers.first);
-    size_t days = timeline->days.end - timeline->days.first;
-    struct canvas canvas = {
-        .timeline = timeline,
-        .rows = {timeline->labels, (uint32_t)timeline->receivers.first, rows},
-        .start = time_of(schedule, 0, timeline->days.first),
-        .scheduled = time_of(schedule, timeline->days.first, timeline->days.end),
-    };
-    bool shows_end = timeline->days.end == schedule->switches[0].day_count;
-    canvas.length =
-        fmax(fmax(canvas.scheduled, shows_end ? (double)schedule->total - canvas.start : 0), 1);
+    struct canvas canvas = {.timeline = timeline,
+                            .rows = {timeline->labels, (uint32_t)timeline->receivers.first, rows}};
+    bool is_crowded = measure(&canvas);
+    uint32_t panels = is_crowded ? 1 : switches_of(&canvas);
     double left = MARGIN + port_axis_margin(canvas.rows);
-    double row_height = fmax(1, fmin(floor(900.0 / MAX(rows, 1)), 28));
-    canvas.box = (struct tiles_box){left, BODY_Y, TIMELINE_WIDTH - left - 2 * MARGIN,
-                                    MAX(rows, 1) * row_height};
-    if (days > DAYS_MAX || rows > ROWS_MAX || days * rows > CIRCUITS_MAX) {
+    double room = panels > 1 ? PANELS_HEIGHT : PANEL_HEIGHT;
+    canvas.panel_height = MAX(rows, 1) * fmax(1, fmin(floor(room / MAX(rows, 1) / panels), 28));
+    canvas.box = (struct tiles_box){left, BODY_Y + (panels > 1 ? PANEL_GAP / 2 : 0),
+                                    TIMELINE_WIDTH - left - 2 * MARGIN,
+                                    panels * (canvas.panel_height + PANEL_GAP) - PANEL_GAP};
+    if (is_crowded) {
         canvas.shares = mem_array(double, (size_t)port_axis_cells(rows) * SLICES);
         canvas.box.width -= HEAT_KEY_WIDTH - MARGIN;
         canvas.box.height = fmax(160, fmin(canvas.box.height, 512));
@@ -167,16 +139,26 @@ static struct canvas lay_out(const struct timeline *timeline)
     return canvas;
 }
 
+static struct tiles_box panel_of(const struct canvas *canvas, uint32_t k)
+{
+    return (struct tiles_box){canvas->box.left,
+                              canvas->box.top + k * (canvas->panel_height + PANEL_GAP),
+                              canvas->box.width, canvas->panel_height};
+}
+
+/* `time` is from the left edge. */
 static double x_of(const struct canvas *canvas, double time)
 {
     return canvas->box.left + time / canvas->length * canvas->box.width;
 }
 
-static struct tiles_box column_at(const struct canvas *canvas, double time, int64_t duration)
+/* Returns the part of `box` between two times of the schedule. */
+static struct tiles_box during(const struct canvas *canvas, struct tiles_box box, double start,
+                               double end)
 {
-    return (struct tiles_box){x_of(canvas, time), canvas->box.top,
-                              (double)duration / canvas->length * canvas->box.width,
-                              canvas->box.height};
+    box.left = x_of(canvas, start - canvas->start);
+    box.width = (end - start) / canvas->length * canvas->box.width;
+    return box;
 }
 
 /* With more senders than colours, neighbours share one. */
@@ -188,77 +170,115 @@ static uint32_t senders_per_colour(const struct canvas *canvas)
 static void name_sender(struct canvas *canvas, uint32_t sender, struct tiles_box box)
 {
     AUTO_FREE char *name = port_axis_name(canvas->rows.labels, sender);
-    if (box.height >= 11 && fmin(svg_text_width(name), NAME_ROOM) + 2 <= box.width)
+    if (box.height >= 11 && fmin(svg_text_width(name), PORT_AXIS_NAME_ROOM) + 2 <= box.width)
         svg_fitted_text(&canvas->names, box.left + box.width / 2, box.top + box.height / 2 + 4,
-                        NAME_ROOM, "", name);
+                        PORT_AXIS_NAME_ROOM, "", name);
 }
 
-static void add_circuit(struct canvas *canvas, uint32_t row, uint32_t sender, double time,
-                        int64_t duration, int64_t busy)
+static void add_tiles(struct canvas *canvas, struct tiles_box box, uint32_t row,
+                      const struct circuit *circuit)
 {
-    struct tiles_box box = column_at(canvas, time, duration);
     double pitch = box.height / canvas->rows.count;
     double gap = pitch >= 20 ? 1 : pitch >= 6 ? 0.5 : 0;
     box.top += row * pitch + gap;
     box.height = pitch - 2 * gap;
-    name_sender(canvas, sender, box);
-    size_t colour = sender / senders_per_colour(canvas);
-    if (busy < duration)
-        tiles_add(&canvas->idle, colour, box);
-    box.width = column_at(canvas, time, busy).width;
-    if (busy)
-        tiles_add(&canvas->used, colour, box);
+    name_sender(canvas, (uint32_t)circuit->sender, during(canvas, box, circuit->lit, circuit->end));
+    size_t colour = (uint32_t)circuit->sender / senders_per_colour(canvas);
+    if (circuit->start < circuit->lit)
+        tiles_add(&canvas->nights, 0, during(canvas, box, circuit->start, circuit->lit));
+    if (circuit->busy_until < circuit->end)
+        tiles_add(&canvas->idle, colour, during(canvas, box, circuit->lit, circuit->end));
+    if (circuit->busy_until > circuit->lit)
+        tiles_add(&canvas->used, colour, during(canvas, box, circuit->lit, circuit->busy_until));
 }
 
-static void add_share(struct canvas *canvas, uint32_t row, double time, int64_t busy)
+static void add_share(struct canvas *canvas, uint32_t row, const struct circuit *circuit)
 {
     uint32_t per_cell = port_axis_per_cell(canvas->rows.count);
-    uint32_t sharers = MIN(per_cell, canvas->rows.count - row / per_cell * per_cell);
+    uint32_t sharers =
+        MIN(per_cell, canvas->rows.count - row / per_cell * per_cell) * switches_of(canvas);
     double *shares = &canvas->shares[(size_t)(row / per_cell) * SLICES];
-    double from = time / canvas->length * SLICES;
-    double to = fmin((time + (double)busy) / canvas->length * SLICES, SLICES);
+    double from = (circuit->lit - canvas->start) / canvas->length * SLICES;
+    double to = fmin((circuit->busy_until - canvas->start) / canvas->length * SLICES, SLICES);
     for (int slice = (int)from; slice < to; slice++)
         shares[slice] += (fmin(to, slice + 1) - fmax(from, slice)) / sharers;
 }
 
-/* `time` is the start of the day's night. `busy` is NULL if the demand is unknown. */
-static void add_day(struct canvas *canvas, const struct schedule_day *day, double time,
-                    const int64_t *busy)
+static void add_circuit(struct canvas *canvas, uint32_t k, uint32_t row,
+                        const struct circuit *circuit)
 {
-    int64_t night = canvas->timeline->schedule->optics.night;
-    if (night && !canvas->shares)
-        tiles_add(&canvas->nights, 0, column_at(canvas, time, night));
-    time += (double)night;
-    for (uint32_t row = 0; row < canvas->rows.count; row++) {
-        uint32_t receiver = canvas->rows.first + row;
-        int64_t used = busy ? busy[receiver] : day->duration;
-        if (day->from[receiver] < 0)
+    if (circuit->sender >= 0 && canvas->shares)
+        add_share(canvas, row, circuit);
+    else if (circuit->sender >= 0)
+        add_tiles(canvas, panel_of(canvas, k), row, circuit);
+}
+
+/* Extends the circuit over a day that lasts from `start` to `end`. */
+static void extend(struct circuit *circuit, double start, double end,
+                   struct served_receiver receiver)
+{
+    if (receiver.dark_until)
+        circuit->busy_until = circuit->lit = start + (double)receiver.dark_until;
+    if (receiver.busy_until)
+        circuit->busy_until = start + (double)receiver.busy_until;
+    circuit->end = end;
+}
+
+/* The days that are not shown are replayed too, since they serve part of the demand. */
+static void add_switch(struct canvas *canvas, struct served_bytes *served, uint32_t k)
+{
+    const struct timeline *timeline = canvas->timeline;
+    const struct schedule_switch *one = &timeline->schedule->switches[k];
+    AUTO_FREE struct circuit *circuits = mem_array(struct circuit, canvas->rows.count);
+    double end = 0;
+    for (size_t day = 0; day < one->day_count; day++) {
+        const struct served_receiver *receivers = served_bytes_run_day(served, one, day);
+        int64_t span = schedule_day_span(timeline->schedule, &one->days[day]);
+        double night = end, start = night + (double)(span - one->days[day].duration);
+        end += (double)span;
+        if (day < timeline->days.first || day >= timeline->days.end)
             continue;
-        if (canvas->shares)
-            add_share(canvas, row, time, used);
-        else
-            add_circuit(canvas, row, (uint32_t)day->from[receiver], time, day->duration, used);
+        if (start > night && !canvas->shares)
+            tiles_add(&canvas->nights, 0, during(canvas, panel_of(canvas, k), night, start));
+        for (uint32_t row = 0; row < canvas->rows.count; row++) {
+            uint32_t receiver = canvas->rows.first + row;
+            if (!goes_on(timeline, one, day, receiver))
+                circuits[row] =
+                    (struct circuit){one->days[day].from[receiver], start, start, start, start};
+            extend(&circuits[row], start, end, receivers[receiver]);
+            if (!timeline->demand)
+                circuits[row].busy_until = end;
+            if (day + 1 == MIN(timeline->days.end, one->day_count) ||
+                !goes_on(timeline, one, day + 1, receiver))
+                add_circuit(canvas, k, row, &circuits[row]);
+        }
     }
 }
 
-/* The days before the shown range are replayed too, since they serve part of the demand. */
-static void add_days(struct canvas *canvas)
+static void add_switches(struct canvas *canvas)
 {
     const struct timeline *timeline = canvas->timeline;
-    const struct schedule *schedule = timeline->schedule;
-    AUTO(served_bytes_free) struct served_bytes served = {0};
-    if (timeline->demand)
-        served = served_bytes_create(timeline->demand, &schedule->optics);
-    double time = 0;
-    for (size_t day = 0; day < timeline->days.end; day++) {
-        const int64_t *busy = timeline->demand
-                                  ? served_bytes_run_day(&served, &schedule->switches[0].days[day])
-                                  : NULL;
-        if (day < timeline->days.first)
-            continue;
-        add_day(canvas, &schedule->switches[0].days[day], time, busy);
-        time += time_of(schedule, day, day + 1);
-    }
+    struct demand *none = timeline->demand ? NULL : demand_create(timeline->schedule->ports);
+    struct served_bytes served =
+        served_bytes_create(timeline->demand ?: none, &timeline->schedule->optics);
+    for (uint32_t k = 0; k < switches_of(canvas); k++)
+        add_switch(canvas, &served, k);
+    served_bytes_free(&served);
+    demand_destroy(none);
+}
+
+static void draw_panel(struct buf *out, const struct canvas *canvas, uint32_t k)
+{
+    struct tiles_box box = panel_of(canvas, k);
+    tiles_draw_one(out, box, "none", "stroke=\"#888\"");
+    static const char tail[] = "packet switch only";
+    if (canvas->timeline->schedule->optics.packet_rate &&
+        x_of(canvas, canvas->length) - x_of(canvas, canvas->scheduled) > svg_text_width(tail))
+        svg_text(out, x_of(canvas, (canvas->scheduled + canvas->length) / 2),
+                 box.top + box.height / 2 + 4, "text-anchor=\"middle\"", tail);
+    if (switches_of(canvas) > 1)
+        svg_text(out, box.left, box.top - 6, "", "switch %u", k);
+    port_axis_draw_names(out, canvas->rows, box);
 }
 
 static void draw_circuits(struct buf *out, struct canvas *canvas)
@@ -269,12 +289,8 @@ static void draw_circuits(struct buf *out, struct canvas *canvas)
     buf_printf(out, "<g text-anchor=\"middle\" font-size=\"11\">\n%s</g>\n",
                buf_text(&canvas->names));
     buf_free(&canvas->names);
-    tiles_draw_one(out, canvas->box, "none", "stroke=\"#888\"");
-    static const char tail[] = "packet switch only";
-    if (canvas->timeline->schedule->optics.packet_rate &&
-        x_of(canvas, canvas->length) - x_of(canvas, canvas->scheduled) > svg_text_width(tail))
-        svg_text(out, x_of(canvas, (canvas->scheduled + canvas->length) / 2),
-                 canvas->box.top + canvas->box.height / 2 + 4, "text-anchor=\"middle\"", tail);
+    for (uint32_t k = 0; k < switches_of(canvas); k++)
+        draw_panel(out, canvas, k);
 }
 
 static void draw_shares(struct buf *out, struct canvas *canvas)
@@ -287,6 +303,7 @@ static void draw_shares(struct buf *out, struct canvas *canvas)
         &(struct heat){rows, SLICES, canvas->shares, UNIT_SHARE,
                        canvas->timeline->demand ? "time with traffic" : "time with a circuit"},
         canvas->box);
+    port_axis_draw_names(out, canvas->rows, canvas->box);
 }
 
 static double draw_time_axis(struct buf *out, const struct canvas *canvas)
@@ -306,7 +323,9 @@ static double draw_time_axis(struct buf *out, const struct canvas *canvas)
     if (!canvas->timeline->days.first)
         return bottom + 18;
     svg_text(out, x_of(canvas, canvas->length / 2), bottom + 36, "text-anchor=\"middle\"",
-             "time since the night before day %zu began, at %s", canvas->timeline->days.first,
+             "time since %sday %zu %sbegan, at %s",
+             optics_keeps_lit(&canvas->timeline->schedule->optics) ? "" : "the night before ",
+             canvas->timeline->days.first, switches_of(canvas) > 1 ? "first " : "",
              unit_format_to(canvas->start / SECOND, UNIT_SECONDS, 6).text);
     return bottom + 36;
 }
@@ -320,7 +339,7 @@ struct cursor {
 static void draw_entry(struct buf *out, struct cursor *at, const char *colour,
                        const char *attributes, const char *text)
 {
-    double room = 2 * NAME_ROOM;
+    double room = 2 * PORT_AXIS_NAME_ROOM;
     double width = SWATCH + 5 + fmin(svg_text_width(text), room);
     if (at->x + width > TIMELINE_WIDTH - MARGIN)
         *at = (struct cursor){at->left, at->left, at->y + LINE_HEIGHT};
@@ -339,9 +358,10 @@ static double draw_legend(struct buf *out, const struct canvas *canvas, double y
         uint32_t end = MIN(port + step, ports);
         AUTO_FREE char *first = port_axis_name(canvas->rows.labels, port);
         AUTO_FREE char *last = port_axis_name(canvas->rows.labels, end - 1);
-        AUTO_FREE char *both = svg_text_width(first) + svg_text_width(last) < 1.8 * NAME_ROOM
-                                   ? mem_printf("%s – %s", first, last)
-                                   : mem_printf("%s and the next %u", first, end - port - 1);
+        AUTO_FREE char *both =
+            svg_text_width(first) + svg_text_width(last) < 1.8 * PORT_AXIS_NAME_ROOM
+                ? mem_printf("%s – %s", first, last)
+                : mem_printf("%s and the next %u", first, end - port - 1);
         draw_entry(out, &at, colours[port / step], "", end - port > 1 ? both : first);
     }
     at = (struct cursor){at.left, at.left, at.y + LINE_HEIGHT};
@@ -355,15 +375,16 @@ static double draw_legend(struct buf *out, const struct canvas *canvas, double y
 static double draw_timeline(struct buf *out, const struct timeline *timeline)
 {
     struct canvas canvas = lay_out(timeline);
-    add_days(&canvas);
+    add_switches(&canvas);
     (canvas.shares ? draw_shares : draw_circuits)(out, &canvas);
-    port_axis_draw_rows(out, canvas.rows, "receiver", canvas.box);
+    port_axis_draw_heading(out, canvas.rows, "receiver", canvas.box);
     double y = draw_time_axis(out, &canvas) + 28;
     if (!canvas.shares)
         return draw_legend(out, &canvas, y);
     svg_text(out, canvas.box.left, y, "",
-             "There are too many circuits to draw each. Pick some with --days or --receivers to "
-             "see their senders.");
+             "There are too many circuits to draw each%s. Pick some with --days or --receivers to "
+             "see their senders.",
+             switches_of(&canvas) > 1 ? ", so this is the mean of the switches" : "");
     free(canvas.shares);
     return y;
 }
@@ -391,7 +412,8 @@ static struct tiles_box draw_matrix(struct buf *out, const struct demand *demand
     AUTO_FREE char *label = mem_printf(
         per_cell > 1 ? "bytes in a block of %u by %u ports" : "bytes", per_cell, per_cell);
     heat_draw(out, &(struct heat){cells, cells, sums, UNIT_PLAIN, label}, box);
-    port_axis_draw_rows(out, ports, "sender", box);
+    port_axis_draw_names(out, ports, box);
+    port_axis_draw_heading(out, ports, "sender", box);
     port_axis_draw_columns(out, ports, "receiver", box);
     return box;
 }
@@ -436,6 +458,8 @@ static void draw_subtitle(struct buf *out, const struct timeline *timeline)
         buf_printf(&text, "%s; ", schedule->algo);
     buf_printf(&text, "circuits of %sb/s; nights of %s", unit_format(optics->rate, UNIT_PLAIN).text,
                time_text(optics->night).text);
+    if (optics_keeps_lit(optics))
+        buf_add_text(&text, " for circuits that change");
     if (optics->packet_rate)
         buf_printf(&text, "; a packet switch of %sb/s",
                    unit_format(optics->packet_rate, UNIT_PLAIN).text);
@@ -443,9 +467,9 @@ static void draw_subtitle(struct buf *out, const struct timeline *timeline)
         buf_add_text(&text, "; multicast");
     if (schedule->lower_bound)
         buf_printf(&text, "; lower bound %s", time_text(schedule->lower_bound).text);
-    if (timeline->days.end - timeline->days.first < schedule->switches[0].day_count)
-        buf_printf(&text, "; showing days %zu to %zu", timeline->days.first,
-                   timeline->days.end - 1);
+    if (timeline->days.end - timeline->days.first < schedule_most_days(schedule))
+        buf_printf(&text, "; showing days %zu to %zu%s", timeline->days.first,
+                   timeline->days.end - 1, optics_switches(optics) > 1 ? " of each switch" : "");
     svg_fitted_text(out, MARGIN, SUBTITLE_Y, TIMELINE_WIDTH - 2 * MARGIN, "fill=\"#555\"",
                     buf_text(&text));
 }
@@ -463,9 +487,11 @@ void picture_draw_schedule(struct buf *out, const struct timeline *timeline)
         struct tiles_box box = draw_matrix(&body, timeline->demand, timeline->labels, bottom + 64);
         bottom = box.top + box.height;
     }
+    size_t days = schedule_day_count(schedule);
+    uint32_t switches = optics_switches(&schedule->optics);
+    AUTO_FREE char *where = mem_printf(switches > 1 ? "%u switches of " : "", switches);
     AUTO_FREE char *title =
-        mem_printf("Schedule: %zu day%s on %u port%s in %s", schedule->switches[0].day_count,
-                   plural(schedule->switches[0].day_count), schedule->ports,
-                   plural(schedule->ports), time_text(schedule->total).text);
+        mem_printf("Schedule: %zu day%s on %s%u port%s in %s", days, plural(days), where,
+                   schedule->ports, plural(schedule->ports), time_text(schedule->total).text);
     write_page(out, title, &body, TIMELINE_WIDTH, bottom);
 }

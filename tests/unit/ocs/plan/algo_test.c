@@ -57,6 +57,21 @@ static struct demand *demand_of(uint32_t ports, const uint64_t *bytes)
     return demand;
 }
 
+static void assert_days_fit(enum algo algo, const struct schedule *schedule,
+                            const struct schedule_switch *one)
+{
+    const struct optics *optics = &schedule->optics;
+    bool is_fixed = algo == ALGO_SCST &&
+                    !(optics_keeps_lit(optics) && schedule->ports - 1 <= optics_switches(optics));
+    for (size_t day = 0; day < one->day_count; day++) {
+        if (is_fixed)
+            assert_int_equal(schedule_day_span(schedule, &one->days[day]),
+                             optics->night + optics_day(optics));
+        else if (algo != ALGO_SCST)
+            assert_in_range(one->days[day].duration, 1, optics->day ?: OPTICS_TIME_MAX);
+    }
+}
+
 /* The schedule has passed the checker, which also holds the total against the stated bound. */
 static struct schedule *planned(enum algo algo, const struct demand *demand,
                                 const struct optics *optics)
@@ -67,15 +82,9 @@ static struct schedule *planned(enum algo algo, const struct demand *demand,
     if (!schedule || !verify_schedule(schedule, demand, &result, &error))
         fail_msg("%s at %u ports: %s", algo_names[algo], demand->ports, error.text);
     schedule = mem_check(schedule); /* the analyser takes fail_msg() to return */
-    if (!optics->multicast && !optics->packet_rate)
-        assert_int_equal(schedule->lower_bound, result.bound);
-    for (size_t day = 0; day < schedule->switches[0].day_count; day++) {
-        if (algo == ALGO_SCST)
-            assert_int_equal(schedule->switches[0].days[day].duration, optics_day(optics));
-        else
-            assert_in_range(schedule->switches[0].days[day].duration, 1,
-                            optics->day ?: OPTICS_TIME_MAX);
-    }
+    assert_int_equal(schedule->lower_bound, result.bound);
+    for (uint32_t k = 0; k < optics_switches(optics); k++)
+        assert_days_fit(algo, schedule, &schedule->switches[k]);
     return schedule;
 }
 
@@ -88,8 +97,7 @@ static struct outcome outcome_of(enum algo algo, const struct demand *demand,
                                  const struct optics *optics)
 {
     struct schedule *schedule = planned(algo, demand, optics);
-    struct outcome outcome = {schedule->total, schedule->lower_bound,
-                              schedule->switches[0].day_count};
+    struct outcome outcome = {schedule->total, schedule->lower_bound, schedule_day_count(schedule)};
     schedule_destroy(schedule);
     return outcome;
 }
@@ -129,6 +137,8 @@ static void run_all_at_random(uint64_t seed)
     optics.day = (int64_t)ceil(time * PICK(&random, 0, 0, 0.15, 0.5, 2));
     optics.packet_rate = floor(optics.rate * PICK(&random, 0, 0, 0, 1e-6, 0.1, 0.1, 1));
     optics.day = MIN(optics.day, OPTICS_TIME_MAX / 1000);
+    optics.switches = (uint32_t)PICK(&random, 1, 1, 1, 1, 2, 3, 4, 8, OPTICS_SWITCHES_MAX);
+    optics.reconfigure = OPTICS_RECONFIGURE_ALL + random_below(&random, 2);
     enum shape shape = random_below(&random, SHAPES);
     struct demand *demand = draw_demand(&random, shape, 1 + random_below(&random, 9), scale);
     bool has_scst = (double)optics_day(&optics) * 20 > time && time < 1e15;
@@ -161,6 +171,67 @@ TEST(best_is_near_the_bound_on_the_benchmark_demands)
         }
     }
     assert_true(exp(logs / count) < 1.04);
+}
+
+TEST(best_is_within_a_tenth_of_the_bound_on_several_switches)
+{
+    for (uint32_t i = 0; i < 14; i++) {
+        struct optics optics = {.rate = 10e9, .night = 35 * MICROSECOND, .switches = 2 + i / 2};
+        struct demand *demand =
+            (i & 1 ? benchmark_skewed : benchmark_lognormal)(24, optics.rate, i);
+        struct outcome all = outcome_of(ALGO_BEST, demand, &optics);
+        optics.reconfigure = OPTICS_RECONFIGURE_CHANGED;
+        struct outcome changed = outcome_of(ALGO_BEST, demand, &optics);
+        assert_true(excess_of(all) < 1.1 && excess_of(changed) < (i & 1 ? 1.1 : 1.03));
+        assert_true(changed.bound <= all.bound);
+        demand_destroy(demand);
+    }
+}
+
+/* Port 0 sends 1000 bytes to one port, while port 2 sends 300 to each of two others. */
+TEST(a_circuit_that_stays_lit_pays_one_night)
+{
+    struct demand *demand = demand_create(5);
+    *demand_at(demand, 0, 1) = 1000;
+    *demand_at(demand, 2, 3) = *demand_at(demand, 2, 4) = 300;
+    struct optics optics = {.rate = BYTE_RATE, .night = 100};
+    assert_int_equal(outcome_of(ALGO_BEST, demand, &optics).total, 1200);
+    optics.reconfigure = OPTICS_RECONFIGURE_CHANGED;
+    for (enum algo algo = 0; algo < ALGO_COUNT; algo++)
+        if (algo != ALGO_SCST)
+            assert_int_equal(outcome_of(algo, demand, &optics).total, 1100);
+    demand_destroy(demand);
+}
+
+TEST(one_pair_uses_all_switches_at_once)
+{
+    struct demand *demand = demand_of(2, (uint64_t[]){0, 4000, 0, 0});
+    struct optics optics = {.rate = BYTE_RATE, .night = 100, .switches = 4, .day = 1000};
+    assert_int_equal(run_all(demand, &optics, true).bound, 1100);
+    for (enum algo algo = 0; algo < ALGO_COUNT; algo++)
+        assert_int_equal(outcome_of(algo, demand, &optics).total, 1100);
+    optics.day = 250;
+    assert_int_equal(outcome_of(ALGO_SCST, demand, &optics).total, 1400);
+    optics.reconfigure = OPTICS_RECONFIGURE_CHANGED;
+    assert_int_equal(outcome_of(ALGO_SCST, demand, &optics).total, 1100);
+    demand_destroy(demand);
+}
+
+/* There are too many circuits for each to start a day, so they start at multiples of a step. */
+TEST(many_circuits_that_stay_lit_share_their_days)
+{
+    const struct optics optics = {.rate = 10e9,
+                                  .night = 35 * MICROSECOND,
+                                  .switches = 2,
+                                  .reconfigure = OPTICS_RECONFIGURE_CHANGED};
+    struct demand *demand = demand_create(2048), *dense = benchmark_lognormal(128, optics.rate, 1);
+    for (uint32_t i = 0; i < 128 * 128; i++)
+        *demand_at(demand, i / 128, i % 128) = dense->bytes[i];
+    struct outcome outcome = outcome_of(ALGO_BEST, demand, &optics);
+    assert_in_range(outcome.days, 100, 1024);
+    assert_true(excess_of(outcome) < 1.02);
+    demand_destroy(dense);
+    demand_destroy(demand);
 }
 
 TEST(the_same_demand_gives_the_same_schedule)
@@ -271,6 +342,10 @@ TEST(absurd_schedules_are_refused)
 
 RUN_TESTS(cmocka_unit_test(every_schedule_passes_the_checker_and_none_beats_best),
           cmocka_unit_test(best_is_near_the_bound_on_the_benchmark_demands),
+          cmocka_unit_test(best_is_within_a_tenth_of_the_bound_on_several_switches),
+          cmocka_unit_test(a_circuit_that_stays_lit_pays_one_night),
+          cmocka_unit_test(one_pair_uses_all_switches_at_once),
+          cmocka_unit_test(many_circuits_that_stay_lit_share_their_days),
           cmocka_unit_test(the_same_demand_gives_the_same_schedule),
           cmocka_unit_test(without_nights_bvn_meets_the_bound),
           cmocka_unit_test(eclipse_takes_the_day_that_serves_most_for_its_time),

@@ -1,0 +1,13 @@
+/* For switches whose unchanged circuits stay lit: packs circuits one by one into the times before a
+ * deadline at which both their ports are free on one switch. This is open-shop scheduling in which
+ * each interruption costs a night. */
+#pragma once
+
+#include "ocs/plan/timetable.h"
+
+/* Tries once to meet `bound`. Returns NULL if that fails, or if the problem is too large. */
+struct timetable *packing_try_bound(const struct problem *problem, int64_t bound);
+
+/* Takes over a timetable, and returns it or a shorter one. The search stops near `bound`, or at a
+ * limit on work that depends only on the problem's size. */
+struct timetable *packing_improve(struct timetable *best, int64_t bound);

@@ -1,0 +1,20 @@
+/* For switches whose unchanged circuits stay lit: turns days into circuits with times of their own.
+ */
+#pragma once
+
+#include "ocs/plan/timetable.h"
+
+/* Takes over a timetable of days, and returns it or a shorter one. Each port keeps the order of its
+ * circuits on each switch. But a circuit starts as soon as both its ports are free, ends with its
+ * traffic, and has no second night if it goes on in the next day. */
+struct timetable *stagger_days(struct timetable *timetable);
+
+/* Each time at which a circuit starts becomes a day of the schedule, and each day lists all ports.
+ * To keep a schedule of about that many circuits and that total small, its circuits start only at
+ * multiples of the time that this returns. `days` are those that the plan has anyway, or 0. */
+int64_t stagger_step(const struct problem *problem, size_t circuits, size_t days, int64_t total);
+
+static inline int64_t stagger_round_up(int64_t time, int64_t step)
+{
+    return step == 1 ? time : (time + step - 1) / step * step;
+}

@@ -1,0 +1,143 @@
+#include "ocs/plan/timetable.h"
+
+#include <sys/param.h>
+
+#include "base/mem.h"
+
+enum { SWAPS_MAX = 2000 };
+
+struct timetable *timetable_create(const struct problem *problem)
+{
+    struct timetable *timetable = mem_new(struct timetable);
+    *timetable = (struct timetable){.problem = problem, .state = PARTIAL_DONE};
+    return timetable;
+}
+
+void timetable_destroy(struct timetable *timetable)
+{
+    if (!timetable)
+        return;
+    for (size_t day = 0; day < timetable->day_count; day++)
+        free(timetable->days[day].entries);
+    free(timetable->days);
+    free(timetable->circuits);
+    free(timetable);
+}
+
+void timetable_add_day(struct timetable *timetable, const struct partial_day *day)
+{
+    struct partial_day copy = {day->duration, 0, mem_array(uint32_t, day->count), day->on_switch};
+    for (uint32_t i = 0; i < day->count; i++)
+        if (day->entries[i] != NO_ENTRY)
+            copy.entries[copy.count++] = day->entries[i];
+    *mem_append(timetable->days, timetable->day_count) = copy;
+}
+
+/* Sets the total once the days are in place. */
+static struct timetable *finish(struct timetable *timetable, const struct partial_schedule *series)
+{
+    const struct problem *problem = timetable->problem;
+    int64_t ends[OPTICS_SWITCHES_MAX] = {0};
+    timetable->state = series->state;
+    if (series->problem->packet_rate)
+        timetable->total = timetable->packet_end =
+            series->total / problem->switches + (series->total % problem->switches > 0);
+    for (const struct partial_day *day = timetable->days;
+         day && day < timetable->days + timetable->day_count; day++) {
+        ends[day->on_switch] += problem->optics.night + day->duration;
+        timetable->total = MAX(timetable->total, ends[day->on_switch]);
+        timetable->has_multicast |= partial_day_has_multicast(problem, day);
+    }
+    return timetable;
+}
+
+struct timetable *timetable_deal(const struct problem *problem,
+                                 const struct partial_schedule *series)
+{
+    struct timetable *timetable = timetable_create(problem);
+    for (size_t index = 0; series->state == PARTIAL_DONE && index < series->day_count; index++) {
+        struct partial_day day = series->days[index];
+        day.on_switch = (uint32_t)(index % problem->switches);
+        timetable_add_day(timetable, &day);
+    }
+    return finish(timetable, series);
+}
+
+/* Returns whether the days fit if no switch goes past `end`. Adds them to `timetable`, if any. */
+static bool wrap(const struct problem *problem, const struct partial_schedule *series, int64_t end,
+                 struct timetable *timetable)
+{
+    uint32_t on_switch = 0;
+    int64_t room = end - problem->optics.night; /* for the switch's next day */
+    for (size_t index = 0; index < series->day_count; index++) {
+        struct partial_day part = series->days[index];
+        for (int64_t rest = part.duration; rest; rest -= part.duration) {
+            for (; room <= 0; room = end - problem->optics.night)
+                if (++on_switch == problem->switches)
+                    return false;
+            part.duration = MIN(rest, room);
+            part.on_switch = on_switch;
+            room -= part.duration + problem->optics.night;
+            if (timetable)
+                timetable_add_day(timetable, &part);
+        }
+    }
+    return true;
+}
+
+/* Returns the earliest end for which the days fit, given one that is late `enough`. */
+static int64_t earliest_end(const struct problem *problem, const struct partial_schedule *series,
+                            int64_t enough)
+{
+    for (int64_t low = 0; low < enough;) {
+        int64_t middle = low + (enough - low) / 2;
+        if (wrap(problem, series, middle, NULL))
+            enough = middle;
+        else
+            low = middle + 1;
+    }
+    return enough;
+}
+
+struct timetable *timetable_wrap(const struct problem *problem,
+                                 const struct partial_schedule *series)
+{
+    if (problem->switches == 1 || series->state != PARTIAL_DONE)
+        return timetable_deal(problem, series);
+    struct timetable *timetable = timetable_create(problem);
+    wrap(problem, series, earliest_end(problem, series, series->total), timetable);
+    return finish(timetable, series);
+}
+
+static void swap_days(struct partial_day *a, struct partial_day *b)
+{
+    struct partial_day day = *a;
+    *a = *b;
+    *b = day;
+}
+
+void timetable_order_for_wrap(const struct problem *problem, struct partial_schedule *series,
+                              struct random *random)
+{
+    size_t count = series->day_count;
+    for (size_t day = 1; day < count; day++)
+        swap_days(&series->days[day], &series->days[random_below(random, day + 1)]);
+    int64_t end = earliest_end(problem, series, series->total);
+    for (size_t swaps = problem->switches > 1 ? MIN(SWAPS_MAX, count * count * count) : 0;
+         swaps--;) {
+        struct partial_day *a = &series->days[random_below(random, count)];
+        struct partial_day *b = &series->days[random_below(random, count)];
+        swap_days(a, b);
+        if (!wrap(problem, series, end, NULL))
+            swap_days(a, b);
+        else if (wrap(problem, series, end - 1, NULL))
+            end = earliest_end(problem, series, end - 1);
+    }
+}
+
+struct timetable *timetable_keep_better(struct timetable *incumbent, struct timetable *other)
+{
+    bool wins = !incumbent || timetable_total(other) < timetable_total(incumbent);
+    timetable_destroy(wins ? incumbent : other);
+    return wins ? other : incumbent;
+}
