@@ -89,13 +89,36 @@ at_terminal() {
     same "$(jq -r '.argv[0]' out/*/result.json | xargs)" 'bash bash bash bash'
 }
 
+@test "a job that is refused for its first task's results leaves the earlier job's log" {
+    falcon-submit --joblog log --results out echo ::: a b
+    cp log before
+    fails 2 'another command' falcon-submit --joblog log --results out echo {} < <(sleep 0.2 && echo x)
+    fails 2 'another command' falcon-submit --wait "$(falcon-submit --detach --joblog log --results out true)"
+    cmp log before
+    same "$(lines a b c | falcon-submit -k --joblog log --results out echo {} | xargs) $(logged | xargs)" 'a b c 1 2 3'
+    fails 0 'is empty' falcon-submit --joblog log --results out echo {} </dev/null
+}
+
+@test "of two jobs that race for one directory, neither overwrites the other" {
+    start_switch
+    background falcon-submit --results out echo first 2>first.err
+    eventually counter_reaches queued 1
+    falcon-submit --local --results out echo second
+    first=$pid
+    background falcon-exec --slots 1
+    finish "$first"
+    same "$status" 2
+    has "$(<first.err)" 'another command'
+    same "$(<out/1/stdout)" second
+}
+
 @test "--results also keeps an unfinished task's output, which --resume replaces" {
     script='echo {}; [ -e go ] || sleep 60'
     background falcon-submit --joblog log --results out --shell "$script" ::: a
     eventually grep -q a out/1/stdout
     fails 2 'another command' falcon-submit --results out echo b
     kill "$pid"
-    finish "$pid" || true
+    finish "$pid"
     fails 2 'another command' falcon-submit --results out echo b
     same "$(<out/1/stdout)" a
     touch go

@@ -1,6 +1,7 @@
 #include "falcon/submit/job.h"
 
 #include <inttypes.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -36,6 +37,7 @@ struct job {
     const struct job_options *options;
     struct feed feed;
     struct intake intake;
+    struct buf early_warning; /* about the input, from before there was a printer */
     struct records records;
     struct loop *loop;
     struct spool_pool *pool;
@@ -435,7 +437,10 @@ static bool run(struct job *job, struct error *error)
     job->dispatch = dispatch_create(&job->options->dispatch, job->loop, observer, error);
     if (!job->dispatch)
         return false;
-    job->intake = (struct intake){.feed = &job->feed,
+    if (job->early_warning.size)
+        printer_warn(job->printer, buf_text(&job->early_warning));
+    job->intake = (struct intake){.input = job->intake.input,
+                                  .feed = &job->feed,
                                   .loop = job->loop,
                                   .printer = job->printer,
                                   .collector = job->collector,
@@ -487,6 +492,24 @@ static bool await_core(struct job *job, struct error *error)
     return job->cores != NULL;
 }
 
+static void keep_warning(void *warning, const char *text)
+{
+    buf_printf(warning, "%s%s", ((struct buf *)warning)->size ? "; " : "", text);
+}
+
+/* A job that is refused for an earlier job's results must not have emptied that job's log. */
+static bool check_first_task(struct job *job, struct error *error)
+{
+    if (!records_would_replace_both(&job->options->records))
+        return true;
+    struct feed *feed = &job->feed;
+    while ((job->intake.input = feed_read(feed, keep_warning, &job->early_warning, error)) ==
+           INPUT_WAIT)
+        if (!feed->is_busy)
+            file_wait(task_source_fd(feed->tasks), POLLIN, NEVER);
+    return job->intake.input != INPUT_ERROR;
+}
+
 bool job_run(const struct job_options *options, struct task_source *tasks,
              struct job_outcome *outcome, struct error *error)
 {
@@ -501,7 +524,8 @@ bool job_run(const struct job_options *options, struct task_source *tasks,
         .records = {.options = &options->records, .on_recovered = on_recovered, .context = &job},
         .started_at = clock_now(),
         .loop = loop_create(error)};
-    if (job.loop && records_open(&job.records, &job.feed.journaled, &job.feed.logged, error) &&
+    if (job.loop && check_first_task(&job, error) &&
+        records_open(&job.records, &job.feed.journaled, &job.feed.logged, error) &&
         await_core(&job, error) && loop_catch_signals(job.loop, error))
         job.printer = printer_create(job.loop, sink_mode_of(&job.records), error);
     job.pool = spool_pool_create(OUTPUT_MEMORY);
@@ -520,6 +544,7 @@ bool job_run(const struct job_options *options, struct task_source *tasks,
     struct error ignored;
     done = records_close(&job.records, done ? error : &ignored) && done;
     feed_free(&job.feed);
+    buf_free(&job.early_warning);
 
     *outcome = (struct job_outcome){
         .signal_number = job.signal_number,

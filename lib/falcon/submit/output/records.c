@@ -20,6 +20,17 @@ bool records_check(const struct records_options *options, struct error *error)
     return (fd >= 0 && close(fd) == 0) || error_errno(error, "cannot write the job log %s", path);
 }
 
+static bool is_continued(const struct records_options *options)
+{
+    return options->log_start_path && access(options->log_start_path, F_OK) == 0;
+}
+
+bool records_would_replace_both(const struct records_options *options)
+{
+    return options->log_path && options->log_mode == JOBLOG_REPLACE && !is_continued(options) &&
+           options->results_directory && results_has_folder(options->results_directory, 1);
+}
+
 struct recovery {
     const struct records *records;
     struct joblog *log;
@@ -47,7 +58,7 @@ static bool save_log_start(const char *path, uint64_t start, struct error *error
 static bool open_log(const struct records_options *options, struct recovery *recovery,
                      struct error *error)
 {
-    bool again = options->log_start_path && access(options->log_start_path, F_OK) == 0;
+    bool again = is_continued(options);
     enum joblog_mode mode =
         again && options->log_mode == JOBLOG_REPLACE ? JOBLOG_APPEND : options->log_mode;
     if (!joblog_open(recovery->log, options->log_path, mode, recovery->logged, error))

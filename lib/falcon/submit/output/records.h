@@ -29,6 +29,9 @@ struct records {
 /* Checks that the log and the results can be written, without changing what they hold. */
 bool records_check(const struct records_options *options, struct error *error);
 
+/* Returns whether opening would empty a log, while the results directory holds a first task. */
+bool records_would_replace_both(const struct records_options *options);
+
 /* Fills the two histories with the tasks that are done already. For a detached job's own tasks the
  * journal is authoritative, and any line that the log lacks is added to it. */
 bool records_open(struct records *records, struct history *journaled, struct history *logged,

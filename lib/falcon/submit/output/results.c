@@ -42,7 +42,7 @@ bool results_prepare(const char *directory, struct error *error)
 }
 
 /* Appends the start of a result. The hash is of the command as a log has it, so it covers a task's
- * own variables and directory, and is the same for a script in either shell. */
+ * own variables, directory and stdin. */
 static void add_opening(struct buf *out, const struct task_record *task)
 {
     AUTO(buf_free) struct buf command = {0};
@@ -97,11 +97,16 @@ static bool has_data(const char *directory, const struct task_record *task, cons
     return stat(path_of(directory, task->seq, name).text, &status) == 0 && status.st_size > 0;
 }
 
+bool results_has_folder(const char *directory, uint64_t seq)
+{
+    return access(path_of(directory, seq, "").text, F_OK) == 0;
+}
+
 /* The draft is read first, as another job may rename it to the result meanwhile. */
 bool results_check(const char *directory, const struct task_record *task, bool is_resumed,
                    struct error *error)
 {
-    if (access(path_of(directory, task->seq, "").text, F_OK) < 0)
+    if (!results_has_folder(directory, task->seq))
         return true;
     enum holder holder = holder_by(directory, task, DRAFT);
     if (holder == HOLDER_UNKNOWN)

@@ -6,6 +6,8 @@
 
 bool results_prepare(const char *directory, struct error *error);
 
+bool results_has_folder(const char *directory, uint64_t seq);
+
 /* Fails if the task's folder holds the results of another command, even an unfinished one. Output
  * with no record of its command counts as another's, unless the job `is_resumed`. */
 bool results_check(const char *directory, const struct task_record *task, bool is_resumed,
