@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/mem.h"
 #include "base/number.h"
 #include "cli/command_line.h"
 #include "cli/program.h"
@@ -33,7 +34,8 @@ void request_add_schedule_options(struct request *request)
 
 static bool set_kind(void *target, const char *value, struct error *error)
 {
-    static const char *const names[] = {"matrix", "flat", "flows", "coflow", "capture", NULL};
+    static const char *const names[] = {"matrix",  "flat", "flows", "coflow",
+                                        "capture", "mpi",  NULL};
     return options_choose(names, value, target, error);
 }
 
@@ -45,10 +47,25 @@ static bool set_ports(void *target, const char *value, struct error *error)
     return valid;
 }
 
+/* SimGrid's own form, such as 1Gf, is accepted too. */
+static bool set_host_speed(void *target, const char *value, struct error *error)
+{
+    size_t length = strlen(value);
+    AUTO_FREE char *number = mem_strndup(value, length - (length > 1 && value[length - 1] == 'f'));
+    return options_set_positive(target, number, error);
+}
+
+static bool set_eager_limit(void *target, const char *value, struct error *error)
+{
+    return options_set_size(target, value, error) &&
+           (*(uint64_t *)target > 0 ||
+            error_input(error, "it must be above 0; with 1, only empty messages leave at once"));
+}
+
 static void add_traffic_options(struct read_options *reading, struct options_list *list)
 {
     const struct options_entry entries[] = {
-        {"from", 0, "KIND", "matrix, flat, flows, coflow or capture (default: by content)",
+        {"from", 0, "KIND", "matrix, flat, flows, coflow, capture or mpi (default: by content)",
          set_kind, &reading->kind},
         {"ports", 0, "N", "add idle ports, to make N", set_ports, &reading->ports},
         {"unit", 0, "SIZE", "what a 1 in the file stands for, such as MB or bit", values_set_unit,
@@ -61,6 +78,13 @@ static void add_traffic_options(struct read_options *reading, struct options_lis
          &reading->map},
         {"prefix", 0, "V4[,V6]", "a port for each prefix of so many bits (V6: 64)",
          values_set_prefix, &reading->prefix},
+        {"host-speed", 0, "FLOPS", "of each rank of an MPI trace, a second (default 1G)",
+         set_host_speed, &reading->mpi.host_speed},
+        {"eager-limit", 0, "SIZE", "a smaller MPI message leaves at once (default 64KiB)",
+         set_eager_limit, &reading->mpi.eager_limit},
+        {"hosts", 0, "N", "deal the MPI ranks to N ports, in turn", set_ports, &reading->mpi.hosts},
+        {"ranks-per-host", 0, "K", "deal them K at a time (default 1)", set_ports,
+         &reading->mpi.ranks_per_host},
         {0},
     };
     *reading = (struct read_options){

@@ -19,7 +19,7 @@ enum { PIPE_FLOWS_MAX = 4000000, PIPE_SIZE_MAX = 256 << 20 };
 
 static const char *const kind_phrases[] = {
     [READ_MATRIX] = "a matrix",       [READ_FLAT] = "a matrix",     [READ_FLOWS] = "a flow list",
-    [READ_COFLOW] = "a coflow trace", [READ_CAPTURE] = "a capture",
+    [READ_COFLOW] = "a coflow trace", [READ_CAPTURE] = "a capture", [READ_MPI] = "an MPI trace",
 };
 
 void builder_init(struct builder *builder, const struct input *input,
@@ -65,8 +65,15 @@ bool builder_set_kind(struct builder *builder, enum read_kind kind)
         return source_fail(source,
                            "--pick needs a series of matrices; 'demand --interval' makes one of %s",
                            phrase);
-    return !options->unit || kind != READ_CAPTURE ||
-           source_fail(source, "a capture is in bytes, and takes no --unit");
+    const struct read_mpi *mpi = &options->mpi;
+    if (kind != READ_MPI &&
+        (mpi->host_speed || mpi->eager_limit || mpi->hosts || mpi->ranks_per_host))
+        return source_fail(source,
+                           "--host-speed, --eager-limit, --hosts and --ranks-per-host are for an "
+                           "MPI trace, and this is %s",
+                           phrase);
+    return !options->unit || (kind != READ_CAPTURE && kind != READ_MPI) ||
+           source_fail(source, "%s is in bytes, and takes no --unit", phrase);
 }
 
 /* The fast path, for a count that is only digits and is certainly within the limit. */

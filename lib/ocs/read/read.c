@@ -12,6 +12,7 @@
 #include "ocs/read/flow_list.h"
 #include "ocs/read/json.h"
 #include "ocs/read/matrix.h"
+#include "ocs/read/mpi.h"
 
 enum {
     SIGNATURE_SIZE = 64,                      /* of a capture */
@@ -151,6 +152,8 @@ static bool read_text(struct builder *builder, struct input *input)
 {
     struct source *source = &builder->source;
     struct detector detector = {.kind = builder->options->kind};
+    if (detector.kind == READ_MPI || (detector.kind == READ_ANY && mpi_recognise(input)))
+        return mpi_read_traffic(builder, input);
     source_start(source, input, source->error);
     lines_set_limit(source->lines, LINE_LENGTH_MAX);
     builder->table.row.limit = COLUMNS_MAX;

@@ -13,6 +13,7 @@ enum read_kind {
     READ_FLOWS,
     READ_COFLOW,
     READ_CAPTURE,
+    READ_MPI,
     READ_ANY,
 };
 
@@ -21,6 +22,14 @@ struct read_prefix {
     bool is_given;
     uint32_t ipv4;
     uint32_t ipv6;
+};
+
+/* The machine on which an MPI trace runs. */
+struct read_mpi {
+    double host_speed;    /* in flops a second */
+    uint64_t eager_limit; /* a smaller message does not wait for its receive */
+    uint32_t hosts;       /* the ranks are dealt to so many ports, in turn */
+    uint32_t ranks_per_host;
 };
 
 /* `kind` and `warn` must be set. In any other member, 0 means that it was not given. */
@@ -32,6 +41,7 @@ struct read_options {
     int64_t interval; /* the time that a matrix of a series covers, or a flow of a capture */
     const char *map;  /* the path of an address map */
     struct read_prefix prefix;
+    struct read_mpi mpi;
     error_warner *warn; /* is told what is left out or rounded, with no context */
     progress_reporter *progress;
 };
