@@ -55,11 +55,11 @@ static bool set_host_speed(void *target, const char *value, struct error *error)
     return options_set_positive(target, number, error);
 }
 
-static bool set_eager_limit(void *target, const char *value, struct error *error)
+static bool set_buffer_limit(void *target, const char *value, struct error *error)
 {
     return options_set_size(target, value, error) &&
            (*(uint64_t *)target > 0 ||
-            error_input(error, "it must be above 0; with 1, only empty messages leave at once"));
+            error_input(error, "it must be above 0; with 1, only empty sends return at once"));
 }
 
 static void add_traffic_options(struct read_options *reading, struct options_list *list)
@@ -80,8 +80,10 @@ static void add_traffic_options(struct read_options *reading, struct options_lis
          values_set_prefix, &reading->prefix},
         {"host-speed", 0, "FLOPS", "of each rank of an MPI trace, a second (default 1G)",
          set_host_speed, &reading->mpi.host_speed},
-        {"eager-limit", 0, "SIZE", "a smaller MPI message leaves at once (default 64KiB)",
-         set_eager_limit, &reading->mpi.eager_limit},
+        {"buffer-limit", 0, "SIZE", "a smaller MPI send returns at once (default 64KiB)",
+         set_buffer_limit, &reading->mpi.buffer_limit},
+        {"eager-limit", 0, "SIZE", "a smaller one also leaves before its receive (default 0)",
+         options_set_size, &reading->mpi.eager_limit},
         {"hosts", 0, "N", "deal the MPI ranks to N ports, in turn", set_ports, &reading->mpi.hosts},
         {"ranks-per-host", 0, "K", "deal them K at a time (default 1)", set_ports,
          &reading->mpi.ranks_per_host},

@@ -31,7 +31,6 @@ seq -f 'host%g' 0 $((hosts - 1)) >hostfile
 settings=(
     smpi/host-speed:1Gf smpi/trace-call-location:yes smpi/display-timing:yes
     network/model:CM02 network/crosstraffic:0 network/TCP-gamma:0
-    smpi/async-small-thresh:65536 smpi/send-is-detached-thresh:65536
     smpi/test:1e-6 smpi/iprobe:1e-6 smpi/grow-injected-times:no smpi/wtime:0
     tracing/smpi/sleeping:yes
     smpi/barrier:ompi_bruck smpi/bcast:binomial_tree smpi/reduce:binomial smpi/allreduce:rab_rdb

@@ -66,11 +66,11 @@ bool builder_set_kind(struct builder *builder, enum read_kind kind)
                            "--pick needs a series of matrices; 'demand --interval' makes one of %s",
                            phrase);
     const struct read_mpi *mpi = &options->mpi;
-    if (kind != READ_MPI &&
-        (mpi->host_speed || mpi->eager_limit || mpi->hosts || mpi->ranks_per_host))
+    if (kind != READ_MPI && (mpi->host_speed || mpi->buffer_limit || mpi->eager_limit ||
+                             mpi->hosts || mpi->ranks_per_host))
         return source_fail(source,
-                           "--host-speed, --eager-limit, --hosts and --ranks-per-host are for an "
-                           "MPI trace, and this is %s",
+                           "--host-speed, --hosts, --ranks-per-host and the limits on messages are "
+                           "for an MPI trace, and this is %s",
                            phrase);
     return !options->unit || (kind != READ_CAPTURE && kind != READ_MPI) ||
            source_fail(source, "%s is in bytes, and takes no --unit", phrase);

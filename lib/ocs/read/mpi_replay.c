@@ -140,7 +140,7 @@ static void on_match(void *context, const struct mpi_post *send, const struct mp
     double time = (send->is_eager ? send->time : fmax(send->time, receive->time)) +
                   optics_time_for((double)send->bytes, ESTIMATE_RATE);
     deliver(replay, receive, flow, time);
-    if (!send->is_eager)
+    if (send->request)
         deliver(replay, send, flow, time);
 }
 
@@ -154,7 +154,10 @@ static void start(struct replay *replay, struct process *process, struct mpi_req
                   struct mpi_step step, int32_t tag)
 {
     const struct mpi_action *action = request->action;
-    bool is_small = step.bytes < replay->options.eager_limit && action->mode == SEND_STANDARD;
+    const struct read_mpi *options = &replay->options;
+    bool may_return = step.is_send && action->mode != SEND_SYNCHRONOUS;
+    bool is_buffered =
+        may_return && (action->mode == SEND_BUFFERED || step.bytes < options->buffer_limit);
     struct mpi_post post = {.rank = process->rank,
                             .peer = (int16_t)step.peer,
                             .tag = tag,
@@ -162,11 +165,11 @@ static void start(struct replay *replay, struct process *process, struct mpi_req
                             .bytes = step.bytes,
                             .time = process->now.time,
                             .is_send = step.is_send,
-                            .is_eager = step.is_send && (is_small || action->mode == SEND_BUFFERED),
+                            .is_eager = may_return && step.bytes < options->eager_limit,
                             .flow = join(replay, process)};
     if (post.is_eager) {
         post.flow = add_message(replay, &post, &post.flow, 1);
-    } else {
+    } else if (!is_buffered) {
         post.request = request;
         request->unmatched++;
     }
@@ -452,7 +455,7 @@ static void fail_blocked(struct replay *replay, const struct process *process)
                post->line);
     describe(&text, post);
     FAIL(replay, other->rank, other->line, "deadlock: this %s%s", buf_text(&text),
-         post->is_send && other->is_send ? "; a higher --eager-limit may let them pass" : "");
+         post->is_send && other->is_send ? "; a higher --buffer-limit may let them pass" : "");
 }
 
 static void finish(struct replay *replay)
@@ -515,7 +518,7 @@ bool mpi_replay(struct mpi_trace *trace, struct builder *builder)
                             .processes = mem_array(struct process, trace->rank_count)};
     struct read_mpi *options = &replay.options;
     options->host_speed = options->host_speed ?: 1e9;
-    options->eager_limit = options->eager_limit ?: 65536;
+    options->buffer_limit = options->buffer_limit ?: 65536;
     options->ranks_per_host = options->ranks_per_host ?: 1;
     options->hosts = options->hosts ?: (trace->rank_count - 1) / options->ranks_per_host + 1;
     builder->flows->ports = options->hosts;

@@ -36,7 +36,7 @@ static uint32_t take_latest(struct unpaired *unpaired, uint64_t key)
  * tested or waited for again, or if a wait for several comes before the next request starts. */
 bool mpi_waits_pair(struct mpi_trace *trace, uint32_t rank)
 {
-    struct unpaired unpaired = {trace->ranks[rank].actions};
+    struct unpaired unpaired = {.actions = trace->ranks[rank].actions};
     uint32_t count = trace->ranks[rank].count;
     bool wait_follows = false, poll_follows = false;
     for (uint32_t i = count; i-- > 0;) {

@@ -26,9 +26,10 @@ struct read_prefix {
 
 /* The machine on which an MPI trace runs. */
 struct read_mpi {
-    double host_speed;    /* in flops a second */
-    uint64_t eager_limit; /* a smaller message does not wait for its receive */
-    uint32_t hosts;       /* the ranks are dealt to so many ports, in turn */
+    double host_speed;     /* in flops a second */
+    uint64_t buffer_limit; /* a smaller send returns at once */
+    uint64_t eager_limit;  /* a smaller message also leaves before its receive has started */
+    uint32_t hosts;        /* the ranks are dealt to so many ports, in turn */
     uint32_t ranks_per_host;
 };
 
