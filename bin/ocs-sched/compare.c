@@ -231,31 +231,44 @@ struct column {
     enum unit unit;
     int digits; /* after the point for a plain number, and significant ones for any other */
     bool is_drawn;
+    bool needs_coflows;
 };
 
 #define INTEGER(member) offsetof(struct compare_result, member), true
 #define REAL(member) offsetof(struct compare_result, member), false
 
 static const struct column plan_columns[] = {
-    {"total", INTEGER(total), UNIT_SECONDS, 4, true},
-    {"bound", INTEGER(lower_bound), UNIT_SECONDS, 4, false},
-    {"ratio", REAL(ratio), UNIT_PLAIN, 3, true},
-    {"days", INTEGER(day_count), UNIT_PLAIN, 0, true},
-    {"duty cycle", REAL(duty_cycle), UNIT_SHARE, 3, true},
-    {"utilization", REAL(utilization), UNIT_SHARE, 3, false},
+    {"total", INTEGER(total), UNIT_SECONDS, 4, true, false},
+    {"bound", INTEGER(lower_bound), UNIT_SECONDS, 4, false, false},
+    {"ratio", REAL(ratio), UNIT_PLAIN, 3, true, false},
+    {"days", INTEGER(day_count), UNIT_PLAIN, 0, true, false},
+    {"duty cycle", REAL(duty_cycle), UNIT_SHARE, 3, true, false},
+    {"utilization", REAL(utilization), UNIT_SHARE, 3, false, false},
     {0},
 };
 
 static const struct column sim_columns[] = {
-    {"makespan", REAL(sim.makespan), UNIT_SECONDS, 4, false},
-    {"speed-up", REAL(speedup), UNIT_PLAIN, 3, true},
-    {"mean fct", REAL(sim.fct.mean), UNIT_SECONDS, 3, true},
-    {"p50 fct", REAL(sim.fct.p50), UNIT_SECONDS, 3, false},
-    {"p99 fct", REAL(sim.fct.p99), UNIT_SECONDS, 3, true},
-    {"utilization", REAL(sim.utilization), UNIT_SHARE, 3, false},
-    {"longest wait", REAL(sim.longest_wait), UNIT_SECONDS, 3, true},
+    {"makespan", REAL(sim.makespan), UNIT_SECONDS, 4, false, false},
+    {"speed-up", REAL(speedup), UNIT_PLAIN, 3, true, false},
+    {"mean fct", REAL(sim.fct.mean), UNIT_SECONDS, 3, true, false},
+    {"p50 fct", REAL(sim.fct.p50), UNIT_SECONDS, 3, false, false},
+    {"p99 fct", REAL(sim.fct.p99), UNIT_SECONDS, 3, true, false},
+    {"mean cct", REAL(sim.cct.mean), UNIT_SECONDS, 3, true, true},
+    {"p99 cct", REAL(sim.cct.p99), UNIT_SECONDS, 3, true, true},
+    {"utilization", REAL(sim.utilization), UNIT_SHARE, 3, false, false},
+    {"longest wait", REAL(sim.longest_wait), UNIT_SECONDS, 3, true, false},
     {0},
 };
+
+/* Returns the column after `last`, or the first if that is NULL, or NULL at the end. */
+static const struct column *next_column(const struct compare_table *table,
+                                        const struct column *last)
+{
+    const struct column *column = last ? last + 1 : table->simulates ? sim_columns : plan_columns;
+    while (column->needs_coflows && !table->rows->sim.coflows)
+        column++;
+    return column->heading ? column : NULL;
+}
 
 /* Returns a time in seconds, and NAN for a run that failed. */
 static double figure_of(const struct compare_result *row, const struct column *column)
@@ -310,7 +323,6 @@ static void add_cell(struct buf *line, double figure, enum unit unit, int digits
 
 static void write_text(struct buf *out, const struct compare_table *table)
 {
-    const struct column *columns = table->simulates ? sim_columns : plan_columns;
     double first = 0, last = 0;
     find_days(table, &first, &last);
     bool has_days = isfinite(first);
@@ -318,7 +330,7 @@ static void write_text(struct buf *out, const struct compare_table *table)
     AUTO(buf_free) struct buf line = {0};
     buf_add_text(&layout, has_days ? "lr" : "l");
     buf_add_text(&line, has_days ? "algorithm\tday" : "algorithm");
-    for (const struct column *column = columns; column->heading; column++) {
+    for (const struct column *column = NULL; (column = next_column(table, column));) {
         buf_add_byte(&layout, 'r');
         buf_printf(&line, "\t%s", column->heading);
     }
@@ -329,7 +341,7 @@ static void write_text(struct buf *out, const struct compare_table *table)
         line.size = 0;
         if (has_days)
             add_cell(&line, day_seconds(row), UNIT_SECONDS, 6);
-        for (const struct column *column = columns; column->heading; column++)
+        for (const struct column *column = NULL; (column = next_column(table, column));)
             add_cell(&line, figure_of(row, column), column->unit, column->digits);
         text_table_add(&text, "%s%s", name, buf_text(&line));
     }
@@ -366,6 +378,8 @@ static void write_json(struct buf *out, const struct compare_table *table)
                   table->simulates ? "sim" : "plan", "ports", table->ports, "rate_bps",
                   llround(optics->rate), "night_ns", (json_int_t)optics->night, "packet_rate_bps",
                   llround(optics->packet_rate), "multicast", optics->multicast, "results", results);
+    json_object_set_new(document, "switches", json_integer(optics_switches(optics)));
+    json_object_set_new(document, "reconfigure", json_string(optics_reconfigure_name(optics)));
     json_document_write(out, document);
 }
 
@@ -403,14 +417,15 @@ static void draw_panel(struct curves *curves, const struct compare_table *table,
 static void write_svg(struct buf *out, const struct compare_table *table)
 {
     const struct optics *optics = &table->rows->settings.optics;
+    AUTO_FREE char *links =
+        optics_switches(optics) > 1 ? mem_printf("%u x ", optics->switches) : mem_strdup("");
     AUTO_FREE char *title =
-        mem_printf("%s compared on %u port%s at %sb/s, with nights of %s",
+        mem_printf("%s compared on %u port%s at %s%sb/s, with nights of %s",
                    table->simulates ? "Schedulers" : "Planners", table->ports, plural(table->ports),
-                   unit_format(round(optics->rate), UNIT_PLAIN).text,
+                   links, unit_format(round(optics->rate), UNIT_PLAIN).text,
                    unit_format(clock_seconds(optics->night), UNIT_SECONDS).text);
     struct curves *curves = curves_create(title);
-    const struct column *columns = table->simulates ? sim_columns : plan_columns;
-    for (const struct column *column = columns; column->heading; column++)
+    for (const struct column *column = NULL; (column = next_column(table, column));)
         if (column->is_drawn)
             draw_panel(curves, table, column);
     curves_finish(curves, 2, out);

@@ -100,6 +100,7 @@ void run_options_resolve(struct run_options *run, bool has_planners)
         command_line_fail("--small needs --packet-rate");
     if (settings->small == RUN_OPTIONS_NO_SIZE)
         settings->small = online_settings_for(&settings->optics, settings->algo).small;
+    settings->optics.reconfigure = settings->optics.reconfigure ?: OPTICS_RECONFIGURE_CHANGED;
     settings->beta = run->beta ?: settings->beta;
     settings->oversubscription = run->oversubscription ?: settings->oversubscription;
 }

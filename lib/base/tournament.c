@@ -29,6 +29,9 @@ void tournament_set(struct tournament *tournament, uint32_t number, int64_t key)
 {
     __int128 *tree = tournament->tree;
     size_t at = (size_t)tournament->count + number;
-    for (tree[at] = entrant(number, key); at > 1; at /= 2)
-        tree[at / 2] = MIN(tree[at], tree[at ^ 1]);
+    __int128 winner = entrant(number, key);
+    if (tree[at] == winner)
+        return;
+    for (tree[at] = winner; at > 1; at /= 2)
+        tree[at / 2] = winner = MIN(winner, tree[at ^ 1]);
 }

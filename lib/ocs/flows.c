@@ -10,6 +10,8 @@ void flows_destroy(struct flows *flows)
         free(flows->labels[port]);
     intern_free(&flows->ids.texts);
     free(flows->ids.of_flow);
+    intern_free(&flows->coflows.names);
+    free(flows->coflows.of_flow);
     free(flows->labels);
     free(flows->after);
     free(flows->each);
@@ -43,4 +45,12 @@ void flows_add_after(struct flows *flows, uint32_t index)
 bool flows_has_id(const struct flows *flows, uint32_t index)
 {
     return flows->ids.of_flow && flows->ids.of_flow[index] != INTERN_ABSENT;
+}
+
+void flows_join_coflow(struct flows *flows, uint32_t coflow)
+{
+    struct flow_coflows *coflows = &flows->coflows;
+    while (coflows->covered < flows->count)
+        *mem_append(coflows->of_flow, coflows->covered) = INTERN_ABSENT;
+    coflows->of_flow[flows->count - 1] = coflow;
 }

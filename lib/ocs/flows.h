@@ -27,6 +27,13 @@ struct flow_ids {
     uint32_t *of_flow; /* a number in `texts`, or INTERN_ABSENT */
 };
 
+/* The coflows that flows belong to. Start from {0}. */
+struct flow_coflows {
+    struct intern names;
+    uint32_t *of_flow; /* a number in `names`, or INTERN_ABSENT */
+    uint32_t covered;  /* the length of `of_flow`; later flows belong to none */
+};
+
 /* The flows are in the order of their file. Their dependencies have no cycle. Start from {0}. */
 struct flows {
     uint32_t ports;
@@ -35,6 +42,7 @@ struct flows {
     uint32_t *after;     /* the dependencies of all flows, as indexes into `each` */
     char **labels;       /* of the ports, in UTF-8; or NULL if they have only numbers */
     struct flow_ids ids; /* all zero, if no flow has one */
+    struct flow_coflows coflows;
 };
 
 void flows_destroy(struct flows *flows);
@@ -46,3 +54,12 @@ uint32_t flows_add(struct flows *flows, struct flow flow);
 void flows_add_after(struct flows *flows, uint32_t index);
 
 bool flows_has_id(const struct flows *flows, uint32_t index);
+
+/* Makes the last flow a member of a coflow, which is a number in `coflows.names`. */
+void flows_join_coflow(struct flows *flows, uint32_t coflow);
+
+/* Returns such a number, or INTERN_ABSENT. */
+static inline uint32_t flows_coflow_of(const struct flows *flows, uint32_t index)
+{
+    return index < flows->coflows.covered ? flows->coflows.of_flow[index] : INTERN_ABSENT;
+}

@@ -102,6 +102,7 @@ struct emitter {
     struct output *output;
     progress_reporter *progress; /* or NULL */
     uint64_t count;              /* the flows so far, which is also the id of the last */
+    uint64_t coflow;             /* that the next flows belong to, from 1; or 0 */
     struct buf after;            /* the dependencies of the next flow, as JSON */
 };
 
@@ -138,6 +139,8 @@ static uint64_t emitter_add(struct emitter *emitter, struct flow flow)
     write_number(out, ",\"bytes\":", (int64_t)flow.bytes, 0);
     if (flow.start)
         write_number(out, ",\"start_s\":", flow.start, 9);
+    if (emitter->coflow)
+        write_number(out, ",\"coflow\":", (int64_t)emitter->coflow, 0);
     if (emitter->after.size) {
         buf_add(out, buf_span(&emitter->after));
         buf_add_byte(out, ']');
@@ -373,6 +376,7 @@ void flow_pattern_coflows(struct emitter *emitter, const struct flow_pattern *pa
         /* Draws the earliest of `left` uniform times, so that none need be kept and sorted. */
         ahead *= pow(random_unit(&random), 1 / (double)left);
         int64_t start = (int64_t)((1 - ahead) * (double)pattern->span);
+        emitter->coflow++;
         uint32_t mapper_count = draw_width(&widths, ports);
         uint32_t reducer_count = draw_width(&widths, ports);
         sample_without_replacement(&random, mappers, ports, mapper_count);

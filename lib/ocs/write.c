@@ -116,6 +116,15 @@ static void write_time(struct buf *out, const char *key, int64_t time)
     decimal_write(out, time, 9);
 }
 
+static void write_coflow(struct buf *out, const struct flows *flows, uint32_t index)
+{
+    uint32_t coflow = flows_coflow_of(flows, index);
+    if (coflow == INTERN_ABSENT)
+        return;
+    buf_add_text(out, ",\"coflow\":");
+    write_string(out, intern_text(&flows->coflows.names, coflow));
+}
+
 static void write_flow(struct buf *out, const struct flows *flows, uint32_t index)
 {
     const struct flow *flow = &flows->each[index];
@@ -130,6 +139,7 @@ static void write_flow(struct buf *out, const struct flows *flows, uint32_t inde
         write_time(out, ",\"start_s\":", flow->start);
     if (flow->compute)
         write_time(out, ",\"compute_s\":", flow->compute);
+    write_coflow(out, flows, index);
     for (uint32_t k = 0; k < flow->after_count; k++) {
         buf_add_text(out, k ? "," : ",\"after\":[");
         write_id(out, flows, flows->after[flow->first_after + k]);
@@ -144,7 +154,7 @@ void flows_write(struct output *output, const struct flows *flows)
 }
 
 void flows_write_log(struct output *output, const struct flows *flows, uint32_t index,
-                     int64_t ready, int64_t began, int64_t end)
+                     int64_t ready, int64_t began, int64_t end, int64_t cct)
 {
     struct buf *out = output_buffer(output);
     const char *quote = flows_has_id(flows, index) ? "" : "\""; /* the id is always a string */
@@ -155,6 +165,9 @@ void flows_write_log(struct output *output, const struct flows *flows, uint32_t 
     write_time(out, ",\"ready_s\":", ready);
     write_time(out, ",\"began_s\":", began);
     write_time(out, ",\"end_s\":", end);
+    write_coflow(out, flows, index);
+    if (cct >= 0)
+        write_time(out, ",\"cct_s\":", cct);
     buf_add_text(out, "}\n");
 }
 

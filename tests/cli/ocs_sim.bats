@@ -17,8 +17,8 @@ result() {
 @test "one sender with a day's data for each of two" {
     rows id,src,dst,bytes a,0,1,112500 b,0,2,112500
     same "$(ends --algo scst)" '[100,200]'
-    # Both listen at once, and get half. SCFT still has its second night, and FCFT none.
-    same "$(ends --algo scft)" '[200,200]'
+    # Both listen at once, and get half. Nothing changes after that, so there is no second night.
+    same "$(ends --algo scft)" '[190,190]'
     same "$(ends --algo fcft)" '[190,190]'
     same "$(ends --algo packet)" '[180,180]'
     same "$(ends --algo packet --oversubscription 40:1)" '[7200,7200]'
@@ -112,10 +112,77 @@ result() {
     fails 2 'no chosen algorithm uses --beta' ocs-sched emulate --algo fcft --beta 50% --for 1ms
 }
 
-@test "a planner keeps to the longest day, if there is one" {
-    rows src,dst,bytes 0,1,125000
-    same "$(result '[.day_ns, .makespan_s]' t --algo best)" '[null,0.00011]'
-    same "$(result '[.day_ns, .makespan_s]' t --algo best --day 50us)" '[50000,0.00012]'
+@test "a circuit that does not change pays no night, under any scheduler" {
+    # Three days' data, and then a flow that finds its circuit in place.
+    rows id,src,dst,bytes,after,compute_s a,0,1,337500,, b,0,1,12500,a,0.000015
+    for algo in scst scft fcft best bvn solstice eclipse; do
+        for which in all changed; do
+            same "$algo $(ends --algo $algo --reconfigure $which)" "$algo [280,305]"
+        done
+    done
+    same "$(result '[.day_ns, .switches, .reconfigure]' t --algo best)" '[null,1,"changed"]'
+}
+
+@test "a change darkens the other circuits only under --reconfigure all" {
+    # While a is sent, b and then c need a new circuit at the start of a night.
+    rows id,src,dst,bytes,start_s a,0,1,337500,0 b,2,3,1250,0.0001 c,3,2,1250,0.0002
+    for algo in scft fcft; do
+        same "$(ends --algo $algo)" '[280,111,211]'
+        same "$(ends --algo $algo --reconfigure all)" '[300,111,211]'
+    done
+}
+
+@test "on a ring, every planner is within 2% of FCFT" {
+    for ports in 7 20; do
+        ocs-sched gen ring --ports $ports >t
+        for options in '' '--reconfigure all' '--switches 3'; do
+            # shellcheck disable=SC2086 # several words
+            holds "$(ocs-sched compare t --sim --algo fcft,best,bvn,solstice,eclipse $options --json) |
+                .results[1:] | map(.makespan_s) | length == 5 and max <= 1.02 * .[0]"
+        done
+    done
+}
+
+@test "several switches serve several senders at once, or one sender faster" {
+    rows id,src,dst,bytes a,1,0,250000 b,2,0,250000
+    for algo in scst scft fcft best; do
+        same "$algo $(ends --algo $algo --switches 2)" "$algo [210,210]"
+    done
+    same "$(ends --algo packet --switches 2)" '[200,200]'
+    same "$(result '[.switches, .ideal_s, .baseline_s, .utilization * 63 | . * 1e6 | round]' t --switches 2)" '[2000000,200,200,20000000]'
+    rows id,src,dst,bytes a,0,1,500000
+    for algo in scst scft fcft best; do
+        same "$algo $(ends --algo $algo --switches 4)" "$algo [110]"
+    done
+    # Five shifts on two switches: 0 reaches 5 on the third day, and then on the fifth.
+    rows id,src,dst,bytes a,0,5,125000
+    same "$(ends --algo scst --switches 2)" '[420]'
+    fails 2 '--switches' ocs-sched sim t --switches 0
+    fails 2 '64' ocs-sched sim t --switches 65
+}
+
+@test "a coflow takes from when its first flow is ready until its last has ended" {
+    rows id,src,dst,bytes,start_s,coflow a,0,1,12500,1,x b,2,3,25000,1.00001,x c,4,5,125000,0,y d,6,7,1e6,0,
+    same "$(result '[.coflows, .cct_s.mean, .cct_s.max]' t --algo packet --flow-log log)" '[2,6.5e-05,0.0001]'
+    same "$(jq -sc 'map([.id, .coflow, .cct_s])' log)" '[["c","y",0.0001],["d",null,null],["a","x",null],["b","x",3e-05]]'
+    has "$(ocs-sched sim t --algo packet | xargs)" 'of coflows mean 65 us'
+    has "$(ocs-sched compare t --sim --algo fcft | xargs)" 'p99 fct mean cct p99 cct utilization'
+    same "$(ocs-sched compare t --sim --algo fcft --json | jq -c '.results | map(.cct_s.max)')" '[0.0001,0.00011]'
+    rows src,dst,bytes 0,1,1250
+    same "$(result '[.coflows, .cct_s]' t)" '[0,null]'
+    has "$(ocs-sched compare t --sim --algo fcft | xargs)" 'p99 fct utilization'
+}
+
+@test "each line of a trace and each generated shuffle is a coflow, also after conversion" {
+    # The second has the first one's id, and the third stays on its port.
+    rows '4 3' '7 0 2 0 1 1 2:1' '7 10 1 0 2 1:1 3:1' '9 20 1 3 1 3:5'
+    same "$(result '[.coflows, .cct_s.mean, .cct_s.max]' t --algo packet)" '[3,0.0008,0.0016]'
+    same "$(ocs-sched demand t --as flows | jq -sc 'map(.coflow)')" '["7","7","7@3","7@3","9"]'
+    ocs-sched gen coflows --flows 300 --span 10ms >generated
+    for file in t generated; do
+        same "$(ocs-sched demand $file --as flows | result '[.coflows, .cct_s]' -)" "$(result '[.coflows, .cct_s]' $file)"
+    done
+    same "$(result .coflows generated)" "$(jq -s 'map(.start_s) | unique | length' generated)"
 }
 
 @test "the bound counts a packet switch alongside" {

@@ -13,6 +13,7 @@ struct arbiter {
     const struct arbiter_kind *kind;
     const struct online_settings *settings;
     uint32_t ports; /* at least 2 */
+    uint32_t switches;
     struct fluid *circuits;
     struct bit_matrix backlogs; /* for each receiver, the senders that have data for it */
     struct fifo messages;       /* see arbiter_post() */
@@ -33,9 +34,9 @@ struct arbiter_kind {
      * be called again if no notification comes first, or NEVER. */
     int64_t (*advance)(struct arbiter *arbiter, int64_t now);
 
-    /* Returns whether the circuit is up, so that a queue which has just got data can open. It is
-     * NULL if such a queue must always request a circuit anew. */
-    bool (*is_connected)(const struct arbiter *arbiter, uint32_t src, uint32_t dst);
+    /* Returns the switches on which the circuit is lit, so that a queue which has just got data can
+     * open. It is NULL if such a queue must always request a circuit anew. */
+    fluid_switches (*lit_on)(const struct arbiter *arbiter, uint32_t src, uint32_t dst);
 };
 
 extern const struct arbiter_kind arbiter_scst, arbiter_scft, arbiter_fcft, arbiter_planned;
@@ -77,4 +78,20 @@ static inline struct arbiter_moment arbiter_moment_at(const struct arbiter *arbi
     int64_t day = now / period;
     int64_t day_start = day * period + optics->night;
     return (struct arbiter_moment){day, day_start, (day + 1) * period, now >= day_start};
+}
+
+/* Returns whether there is a switch for each shift of SCST, so that none need ever change. */
+static inline bool arbiter_has_all_shifts(const struct arbiter *arbiter)
+{
+    return arbiter->switches >= arbiter->ports - 1;
+}
+
+/* Returns the shift of switch `k` on a day of SCST. Each day takes the next shifts in turn. */
+static inline uint32_t arbiter_shift_of(const struct arbiter *arbiter, uint32_t k, int64_t day)
+{
+    uint32_t shifts = arbiter->ports - 1;
+    if (shifts < 2)
+        return 1;
+    uint32_t first = shifts > arbiter->switches ? (uint32_t)(day % shifts) * arbiter->switches : 0;
+    return optics_shift_of(first + k, arbiter->ports);
 }

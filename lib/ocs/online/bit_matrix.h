@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define BIT_MATRIX_NONE UINT32_MAX
@@ -18,6 +19,11 @@ struct bit_matrix bit_matrix_create(uint32_t size);
 void bit_matrix_free(struct bit_matrix *matrix);
 
 void bit_matrix_set(struct bit_matrix *matrix, uint32_t row, uint32_t column, bool value);
+
+static inline bool bit_matrix_has(const struct bit_matrix *matrix, uint32_t row, uint32_t column)
+{
+    return matrix->bits[(size_t)row * matrix->words + column / 64] >> column % 64 & 1;
+}
 
 /* These return the first set column, or the first row with any bit set, from `from` on. They return
  * BIT_MATRIX_NONE if there is none. */

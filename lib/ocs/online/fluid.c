@@ -24,7 +24,7 @@ struct queue {
     struct fluid_transfer *last;
     uint64_t behind; /* bytes of the other transfers */
     int64_t closed_at;
-    bool is_open;
+    fluid_switches switches; /* on which it has a circuit; it is open if there are any */
 };
 
 /* The sending or the receiving side of a port. Only the ends that a change has made stale have
@@ -44,7 +44,8 @@ struct end {
 };
 
 struct fluid {
-    bool is_circuits; /* so only senders limit the rates */
+    bool is_circuits;    /* so only senders limit the rates */
+    fluid_switches used; /* the switches that have ever had a circuit */
     struct fluid_observer observer;
     uint32_t ports;
     double rate;           /* of a port, in bytes a nanosecond */
@@ -54,7 +55,7 @@ struct fluid {
     struct end *ends; /* the senders, and then the receivers */
     uint32_t *stale;
     uint32_t stale_count;
-    uint32_t *active; /* the senders that have had a circuit since fluid_close_all() */
+    uint32_t *active; /* the senders that have had a circuit since the last fluid_close_all() */
     uint32_t active_count;
     struct tournament next_ends; /* for each sender, when its next transfer ends */
 };
@@ -144,7 +145,7 @@ static void detach(struct fluid *fluid, struct queue *queue)
 /* Marks as stale every end that a chain of open queues joins to a stale one. */
 static void spread_stale(struct fluid *fluid)
 {
-    for (uint32_t i = 0; !fluid->is_circuits && i < fluid->stale_count; i++) {
+    for (uint32_t i = 0; i < fluid->stale_count; i++) {
         const struct end *end = &fluid->ends[fluid->stale[i]];
         int far = fluid->stale[i] < fluid->ports ? RECEIVER : SENDER;
         for (uint32_t k = 0; k < end->count; k++)
@@ -186,7 +187,26 @@ static void fill(struct fluid *fluid, struct heap *levels)
     }
 }
 
-/* Sets the max-min fair rates of the stale ends' queues. */
+/* On each switch, a sender divides its rate equally among the queues that have a circuit there. */
+static void divide_circuits(const struct fluid *fluid, const struct end *end)
+{
+    if (fluid->used == fluid_switch(0)) {
+        for (uint32_t i = 0; i < end->count; i++)
+            end->queues[i]->rate = fluid->rate / end->count;
+        return;
+    }
+    uint16_t listeners[OPTICS_SWITCHES_MAX] = {0};
+    for (uint32_t i = 0; i < end->count; i++)
+        for (fluid_switches left = end->queues[i]->switches; left; left &= left - 1)
+            listeners[__builtin_ctzll(left)]++;
+    for (uint32_t i = 0; i < end->count; i++) {
+        end->queues[i]->rate = 0;
+        for (fluid_switches left = end->queues[i]->switches; left; left &= left - 1)
+            end->queues[i]->rate += fluid->rate / listeners[__builtin_ctzll(left)];
+    }
+}
+
+/* Sets the max-min fair rates of the stale ends' queues, on a packet switch. */
 static void allocate(struct fluid *fluid)
 {
     struct heap levels = {0};
@@ -195,9 +215,7 @@ static void allocate(struct fluid *fluid)
         end->room = fluid->rate;
         end->unrated = end->count;
         end->unused = 0;
-        for (uint32_t k = 0; fluid->is_circuits && k < end->count; k++)
-            end->queues[k]->rate = fluid->rate / end->count;
-        if (!fluid->is_circuits && end->count)
+        if (end->count)
             heap_push(&levels, level_of(end), end);
     }
     if (levels.count) {
@@ -207,15 +225,18 @@ static void allocate(struct fluid *fluid)
 }
 
 /* Subtracts what was sent by `now` from a sender's queues. Call it before their rates change. */
-static void count_to(struct fluid *fluid, uint32_t src, int64_t now)
+static inline void count_to(struct fluid *fluid, uint32_t src, int64_t now)
 {
-    double time = (double)(now - fluid->ends[src].counted_to);
-    fluid->ends[src].counted_to = now;
-    for (uint32_t i = 0; time > 0 && i < fluid->ends[src].count; i++)
-        fluid->ends[src].queues[i]->left -= fluid->ends[src].queues[i]->rate * time;
+    struct end *end = &fluid->ends[src];
+    if (now == end->counted_to)
+        return;
+    double time = (double)(now - end->counted_to);
+    end->counted_to = now;
+    for (uint32_t i = 0; i < end->count; i++)
+        end->queues[i]->left -= end->queues[i]->rate * time;
 }
 
-static void find_next_end(struct fluid *fluid, uint32_t src, int64_t now)
+static inline void find_next_end(struct fluid *fluid, uint32_t src, int64_t now)
 {
     double soonest = 2.0 * OPTICS_TIME_MAX;
     uint32_t count = fluid->ends[src].count;
@@ -227,12 +248,26 @@ static void find_next_end(struct fluid *fluid, uint32_t src, int64_t now)
     tournament_set(&fluid->next_ends, src, count ? now + (int64_t)ceil(MAX(soonest, 0)) : NEVER);
 }
 
-void fluid_open(struct fluid *fluid, uint32_t src, uint32_t dst, int64_t now)
+/* Changes the switches of a queue that stays open. */
+static void move_queue(struct fluid *fluid, struct queue *queue, fluid_switches switches)
+{
+    if (queue->switches != switches)
+        make_stale(fluid, queue->ends[SENDER]);
+    queue->switches = switches;
+}
+
+void fluid_open(struct fluid *fluid, fluid_switches switches, uint32_t src, uint32_t dst,
+                int64_t now)
 {
     struct queue *queue = *cell_of(fluid, src, dst);
-    if (!queue || queue->is_open)
+    if (!queue || !switches)
         return;
-    queue->is_open = true;
+    fluid->used |= switches;
+    if (queue->switches) {
+        move_queue(fluid, queue, queue->switches | switches);
+        return;
+    }
+    queue->switches = switches;
     queue->first->began = MIN(queue->first->began, now);
     *fluid->observer.longest_gap = MAX(*fluid->observer.longest_gap, now - queue->closed_at);
     count_to(fluid, src, now);
@@ -242,31 +277,40 @@ void fluid_open(struct fluid *fluid, uint32_t src, uint32_t dst, int64_t now)
     fluid->ends[src].is_listed = true;
 }
 
-static void close_queue(struct fluid *fluid, struct queue *queue, int64_t now)
+/* Takes an open queue off some switches. */
+static inline void close_queue(struct fluid *fluid, struct queue *queue, fluid_switches switches,
+                               int64_t now)
 {
+    if (queue->switches & ~switches) {
+        move_queue(fluid, queue, queue->switches & ~switches);
+        return;
+    }
     count_to(fluid, queue->ends[SENDER], now);
     detach(fluid, queue);
-    queue->is_open = false;
+    queue->switches = 0;
     queue->closed_at = now;
     /* A transfer whose queue closes at the instant that it opened has not begun after all. */
     if (queue->first && queue->first->began == now)
         queue->first->began = NEVER;
 }
 
-void fluid_close(struct fluid *fluid, uint32_t src, uint32_t dst, int64_t now)
+void fluid_close(struct fluid *fluid, fluid_switches switches, uint32_t src, uint32_t dst,
+                 int64_t now)
 {
     struct queue *queue = *cell_of(fluid, src, dst);
-    if (queue && queue->is_open)
-        close_queue(fluid, queue, now);
+    if (queue && queue->switches)
+        close_queue(fluid, queue, switches, now);
 }
 
-void fluid_close_all(struct fluid *fluid, int64_t now)
+void fluid_close_all(struct fluid *fluid, fluid_switches switches, int64_t now)
 {
-    while (fluid->active_count) {
-        uint32_t src = fluid->active[--fluid->active_count];
-        fluid->ends[src].is_listed = false;
-        for (uint32_t left = fluid->ends[src].count; left > 0; left--)
-            close_queue(fluid, fluid->ends[src].queues[left - 1], now);
+    for (uint32_t i = fluid->active_count; i-- > 0;) {
+        struct end *end = &fluid->ends[fluid->active[i]];
+        for (uint32_t left = end->count; left > 0; left--)
+            close_queue(fluid, end->queues[left - 1], switches, now);
+        end->is_listed = end->count > 0;
+        if (!end->is_listed)
+            fluid->active[i] = fluid->active[--fluid->active_count];
     }
 }
 
@@ -289,17 +333,32 @@ bool fluid_add(struct fluid *fluid, uint32_t src, uint32_t dst, struct fluid_tra
                             .closed_at = now};
     fluid->queue_count++;
     if (!fluid->is_circuits)
-        fluid_open(fluid, src, dst, now);
+        fluid_open(fluid, fluid_switch(0), src, dst, now);
     return true;
 }
 
-uint64_t fluid_backlog(const struct fluid *fluid, uint32_t src, uint32_t dst)
+uint64_t fluid_backlog(const struct fluid *fluid, uint32_t src, uint32_t dst, int64_t now)
 {
     const struct queue *queue = *cell_of(fluid, src, dst);
-    return queue ? queue->behind + (uint64_t)ceil(MAX(queue->left, 1)) : 0;
+    if (!queue)
+        return 0;
+    double sent = queue->switches ? queue->rate * (double)(now - fluid->ends[src].counted_to) : 0;
+    return queue->behind + (uint64_t)ceil(MAX(queue->left - sent, 1));
 }
 
-int64_t fluid_update(struct fluid *fluid, int64_t now)
+/* No sender's circuits depend on another's. */
+static void update_circuits(struct fluid *fluid, int64_t now)
+{
+    while (fluid->stale_count) {
+        uint32_t src = fluid->stale[--fluid->stale_count];
+        fluid->ends[src].is_stale = false;
+        count_to(fluid, src, now);
+        divide_circuits(fluid, &fluid->ends[src]);
+        find_next_end(fluid, src, now);
+    }
+}
+
+static void update_packets(struct fluid *fluid, int64_t now)
 {
     spread_stale(fluid);
     for (uint32_t i = 0; i < fluid->stale_count; i++)
@@ -311,6 +370,14 @@ int64_t fluid_update(struct fluid *fluid, int64_t now)
             find_next_end(fluid, fluid->stale[i], now);
     while (fluid->stale_count)
         fluid->ends[fluid->stale[--fluid->stale_count]].is_stale = false;
+}
+
+int64_t fluid_update(struct fluid *fluid, int64_t now)
+{
+    if (fluid->is_circuits)
+        update_circuits(fluid, now);
+    else
+        update_packets(fluid, now);
     return tournament_first_key(&fluid->next_ends);
 }
 
@@ -332,7 +399,7 @@ static void deliver_from(struct fluid *fluid, struct queue *queue, int64_t now)
         return;
     uint32_t src = queue->ends[SENDER];
     uint32_t dst = queue->ends[RECEIVER] - fluid->ports;
-    close_queue(fluid, queue, now);
+    close_queue(fluid, queue, FLUID_ALL_SWITCHES, now);
     *cell_of(fluid, src, dst) = NULL;
     fluid->queue_count--;
     free(queue);

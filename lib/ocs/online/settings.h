@@ -21,4 +21,10 @@ struct online_settings {
 /* Returns settings with the defaults for all other members. */
 struct online_settings online_settings_for(const struct optics *optics, enum online_algo algo);
 
+/* Returns the rate of a port's links to all switches. ONLINE_PACKET has as many as circuits do. */
+static inline double online_port_rate(const struct online_settings *settings)
+{
+    return settings->optics.rate * optics_switches(&settings->optics);
+}
+
 const char *online_algo_name(const struct online_settings *settings);

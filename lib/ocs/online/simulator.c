@@ -21,12 +21,18 @@ struct flow_state {
     uint32_t first_waiter; /* its dependants are in `waiters`, from here up to the next flow's */
 };
 
+struct coflow_state {
+    int64_t ready; /* of its first flow */
+    uint32_t unended;
+};
+
 struct simulator {
     const struct flows *flows;
     const struct online_settings *settings;
     struct output *log;
     struct window *window; /* or NULL */
     struct flow_state *states;
+    struct coflow_state *coflows;
     uint32_t *waiters;
     struct heap due;
     uint32_t *order; /* the flows, in the order in which they ended, which is topological */
@@ -37,6 +43,7 @@ struct simulator {
     int64_t longest_wait;
     uint64_t bytes;
     struct histogram times; /* of the flows that cross the switch */
+    struct histogram coflow_times;
 };
 
 /* Inverts the dependencies, to list each flow's dependants. Schedules the flows that have none. */
@@ -60,13 +67,39 @@ static void list_waiters(struct simulator *sim)
     }
 }
 
+static void count_members(struct simulator *sim)
+{
+    const struct flows *flows = sim->flows;
+    sim->coflows = mem_array(struct coflow_state, flows->coflows.names.count);
+    for (uint32_t i = 0; i < flows->coflows.covered; i++) {
+        uint32_t coflow = flows_coflow_of(flows, i);
+        if (coflow != INTERN_ABSENT)
+            sim->coflows[coflow] = (struct coflow_state){NEVER, sim->coflows[coflow].unended + 1};
+    }
+}
+
+/* Returns the completion time of the coflow that ends with this flow, or -1 if none does. */
+static int64_t leave_coflow(struct simulator *sim, uint32_t index, int64_t now)
+{
+    uint32_t number = flows_coflow_of(sim->flows, index);
+    if (number == INTERN_ABSENT)
+        return -1;
+    struct coflow_state *coflow = &sim->coflows[number];
+    coflow->ready = MIN(coflow->ready, sim->states[index].ready);
+    if (--coflow->unended)
+        return -1;
+    histogram_add(&sim->coflow_times, (uint64_t)(now - coflow->ready));
+    return now - coflow->ready;
+}
+
 static void end_flow(struct simulator *sim, const struct flow_state *state, int64_t now)
 {
     uint32_t index = (uint32_t)(state - sim->states);
     sim->order[sim->ended++] = index;
     sim->last_end = now;
+    int64_t cct = leave_coflow(sim, index, now);
     if (sim->log)
-        flows_write_log(sim->log, sim->flows, index, state->ready, state->transfer.began, now);
+        flows_write_log(sim->log, sim->flows, index, state->ready, state->transfer.began, now, cct);
     for (uint32_t k = state->first_waiter; k < state[1].first_waiter; k++) {
         const struct flow *flow = &sim->flows->each[sim->waiters[k]];
         struct flow_state *waiter = &sim->states[sim->waiters[k]];
@@ -186,7 +219,7 @@ static struct simulator_result summarize(const struct simulator *sim,
 {
     const struct flows *flows = sim->flows;
     const struct online_settings *settings = sim->settings;
-    double rate = settings->optics.rate;
+    double rate = online_port_rate(settings);
     double alongside = settings->algo == ONLINE_PACKET ? 0 : settings->optics.packet_rate;
     double makespan = (double)(sim->last_end - sim->first_ready);
     double ideal = ideal_makespan(sim, rate + alongside);
@@ -197,6 +230,7 @@ static struct simulator_result summarize(const struct simulator *sim,
         .flows = flows->count,
         .local_flows = flows->count - sim->times.total,
         .packet_flows = totals.packet_transfers,
+        .coflows = sim->coflow_times.total,
         .bytes = sim->bytes,
         .packet_bytes = totals.packet_bytes,
         .makespan = makespan / SECOND,
@@ -204,6 +238,7 @@ static struct simulator_result summarize(const struct simulator *sim,
         .utilization =
             makespan > 0 ? optics_time_for(carried, rate) / (flows->ports * makespan) : 0,
         .fct = online_times_of(&sim->times),
+        .cct = online_times_of(&sim->coflow_times),
         .longest_wait = clock_seconds(sim->longest_wait),
         .longest_gap = clock_seconds(totals.longest_gap),
     };
@@ -265,6 +300,7 @@ bool simulator_run(const struct flows *flows, const struct online_settings *sett
     sim->states = mem_array(struct flow_state, (size_t)flows->count + 1);
     sim->order = mem_array(uint32_t, flows->count);
     list_waiters(sim);
+    count_members(sim);
     if (has_window(settings))
         sim->window = window_create(settings, flows->ports, on_delivered, sim);
     struct switch_model *model =
@@ -279,6 +315,7 @@ bool simulator_run(const struct flows *flows, const struct online_settings *sett
         switch_model_destroy(model);
     heap_free(&sim->due);
     free(sim->states);
+    free(sim->coflows);
     free(sim->waiters);
     free(sim->order);
     return done;

@@ -9,10 +9,11 @@
 /* Times are seconds. ocs-formats(5) defines each figure. */
 struct simulator_result {
     uint32_t ports;
-    uint64_t flows, local_flows, packet_flows;
+    uint64_t flows, local_flows, packet_flows, coflows;
     uint64_t bytes, packet_bytes;
     double makespan, ideal, utilization;
     struct online_times fct; /* flow completion times */
+    struct online_times cct; /* coflow completion times */
     double longest_wait, longest_gap;
     double baseline, efficiency; /* set by simulator_add_baseline() */
 };

@@ -35,14 +35,18 @@ struct switch_model *switch_model_create(const struct online_settings *settings,
     struct fluid_observer observer = {receive, context, .longest_gap = &model->totals.longest_gap};
     model->settings = settings;
     ports = MAX(ports, 2);
-    double packet_rate = kind ? optics->packet_rate : optics->rate / settings->oversubscription;
+    double packet_rate =
+        kind ? optics->packet_rate : online_port_rate(settings) / settings->oversubscription;
     if (packet_rate > 0)
         model->packets = fluid_create(FLUID_PACKETS, ports, packet_rate, observer);
     if (!kind)
         return model;
     observer.drained = on_drained;
     observer.arbiter = model->arbiter = mem_alloc(1, kind->size);
-    *model->arbiter = (struct arbiter){kind, settings, ports,
+    *model->arbiter = (struct arbiter){kind,
+                                       settings,
+                                       ports,
+                                       optics_switches(optics),
                                        fluid_create(FLUID_CIRCUITS, ports, optics->rate, observer),
                                        .backlogs = bit_matrix_create(ports)};
     kind->start(model->arbiter);
@@ -108,8 +112,9 @@ bool switch_model_update(struct switch_model *model, int64_t now, int64_t *next,
     int64_t deadline = arbiter->kind->advance(arbiter, now);
     while (model->fresh.count) {
         struct ends ends = fifo_pop(&model->fresh, struct ends);
-        if (arbiter->kind->is_connected && arbiter->kind->is_connected(arbiter, ends.src, ends.dst))
-            fluid_open(arbiter->circuits, ends.src, ends.dst, now);
+        if (arbiter->kind->lit_on)
+            fluid_open(arbiter->circuits, arbiter->kind->lit_on(arbiter, ends.src, ends.dst),
+                       ends.src, ends.dst, now);
     }
     *next = clock_min(clock_min(*next, deadline), fluid_update(arbiter->circuits, now));
     return deadline != ARBITER_FAILED;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/decimal.h"
+#include "base/mem.h"
 #include "ocs/plural.h"
 
 enum { ARRIVAL_COLUMN = 1, MAPPERS_COLUMN = 2, COFLOWS_MAX = 10000000 };
@@ -42,8 +43,22 @@ static bool read_reducer(struct builder *builder, struct span text, size_t mappe
         if (!read_port(builder, builder->table.row.cells[MAPPERS_COLUMN + 1 + i], &flow.src) ||
             !builder_add_flow(builder, flow))
             return false;
+        if (builder->wants_flows)
+            flows_join_coflow(builder->flows, builder->flows->coflows.names.count - 1);
     }
     return true;
+}
+
+/* Each line is a coflow of its own, so one whose id is taken gets its line number too. */
+static bool add_name(struct builder *builder, struct span id)
+{
+    struct intern *names = &builder->flows->coflows.names;
+    AUTO(buf_free) struct buf name = {0};
+    buf_add(&name, id);
+    while (!name.size || intern_find(names, buf_span(&name)) != INTERN_ABSENT)
+        buf_printf(&name, "@%" PRIu64, builder->source.line);
+    intern_add(names, buf_span(&name));
+    return ports_check_name(&builder->source, buf_span(&name));
 }
 
 /* Adds the number of its flows to `*flows`, which may not pass the limit. */
@@ -71,6 +86,8 @@ static bool read_coflow(struct builder *builder, int64_t *flows)
         return source_fail(source, "%s more flows than the limit of %d",
                            *flows > mappers * reducers ? "a pipe has brought" : "the coflow has",
                            BUILDER_FLOWS_MAX);
+    if (builder->wants_flows && reducers && !add_name(builder, row->cells[0]))
+        return false;
     while (++column < row->count)
         if (!read_reducer(builder, row->cells[column], (size_t)mappers, start))
             return false;

@@ -16,7 +16,8 @@ enum { AFTER_FACTOR = 4 };
 /* A start above OPTICS_TIME_MAX, a date in 2001, must be a Unix time. This limit is in 2096. */
 #define DATE_MAX (4 * OPTICS_TIME_MAX)
 
-const char *const flow_list_keys[] = {"src", "dst", "bytes", "start_s", "id", "compute_s", "after"};
+const char *const flow_list_keys[] = {"src", "dst",       "bytes",  "start_s",
+                                      "id",  "compute_s", "coflow", "after"};
 
 const struct table_column flow_list_columns[] = {
     [FLOW_SRC] = {"src src_ip source from sender", .is_needed = true},
@@ -25,6 +26,7 @@ const struct table_column flow_list_columns[] = {
     [FLOW_START] = {.names = "start_s"},
     [FLOW_ID] = {.names = "id"},
     [FLOW_COMPUTE] = {.names = "compute_s"},
+    [FLOW_COFLOW] = {.names = "coflow coflow_id"},
     [FLOW_AFTER] = {.names = "after"},
     {0},
 };
@@ -178,6 +180,17 @@ static bool read_id(struct flow_list *list, uint32_t index)
     return true;
 }
 
+static bool read_coflow(struct flow_list *list)
+{
+    struct flows *flows = list->builder->flows;
+    struct span name = list->values[FLOW_COFLOW];
+    if (!name.size || !list->builder->wants_flows)
+        return true;
+    uint32_t count = flows->coflows.names.count;
+    flows_join_coflow(flows, intern_add(&flows->coflows.names, name));
+    return flows->coflows.names.count == count || ports_check_name(&list->builder->source, name);
+}
+
 /* A flow may wait for a later one, so its dependencies are numbers in `ids.texts` until the end. */
 static bool read_after(struct flow_list *list)
 {
@@ -209,7 +222,8 @@ bool flow_list_add(struct flow_list *list)
     return read_port(list, FLOW_SRC, &flow.src) && read_port(list, FLOW_DST, &flow.dst) &&
            (!fault || fail_value(list, FLOW_BYTES, fault)) && read_start(list, &flow.start) &&
            read_time(list, FLOW_COMPUTE, OPTICS_TIME_MAX, &flow.compute) &&
-           builder_add_flow(builder, flow) && read_id(list, index) && read_after(list);
+           builder_add_flow(builder, flow) && read_id(list, index) && read_coflow(list) &&
+           read_after(list);
 }
 
 /* Returns the flow that an id names, or INTERN_ABSENT. Without ids, flows are numbered from 1. */
@@ -331,7 +345,7 @@ static void report_ignored(const struct flow_list *list)
     if (names.size)
         source_warn(&list->builder->source, "ignored %s; %s", buf_text(&names),
                     list->builder->kind == READ_FLOWS
-                        ? "a flow has src, dst, bytes, id, start_s, after and compute_s"
+                        ? "a flow has src, dst, bytes, id, start_s, after, compute_s and coflow"
                         : "a demand has format, ports, labels and bytes");
 }
 

@@ -13,6 +13,7 @@ enum flow_key {
     FLOW_START, /* this and the rest are optional */
     FLOW_ID,
     FLOW_COMPUTE,
+    FLOW_COFLOW,
     FLOW_AFTER,
     FLOW_KEY_COUNT,
 };

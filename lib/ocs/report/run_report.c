@@ -18,6 +18,8 @@ static void add_settings(json_t *object, const struct online_settings *settings,
                   "oversubscription", settings->oversubscription, "packet_rate_bps",
                   llround(optics->packet_rate), "small_bytes", (json_int_t)settings->small);
     json_object_update_new(object, members);
+    json_object_set_new(object, "switches", json_integer(optics_switches(optics)));
+    json_object_set_new(object, "reconfigure", json_string(optics_reconfigure_name(optics)));
 }
 
 static json_t *times_to_json(struct online_times times)
@@ -41,11 +43,20 @@ void run_report_add_simulation(json_t *object, const struct online_settings *set
         times_to_json(result->fct), "longest_wait_s", result->longest_wait, "longest_gap_s",
         result->longest_gap);
     json_object_update_new(object, members);
+    json_object_set_new(object, "coflows", json_integer((json_int_t)result->coflows));
+    json_object_set_new(object, "cct_s",
+                        result->coflows ? times_to_json(result->cct) : json_null());
 }
 
 static void add_count(struct text_table *table, const char *label, uint64_t count)
 {
     text_table_add(table, "%s\t%ju", label, (uintmax_t)count);
+}
+
+static void add_switches(struct text_table *table, const struct online_settings *settings)
+{
+    if (optics_switches(&settings->optics) > 1)
+        add_count(table, "switches", optics_switches(&settings->optics));
 }
 
 static void add_figure(struct text_table *table, const char *label, double value, enum unit unit)
@@ -75,11 +86,14 @@ void run_report_simulation(struct buf *out, const struct online_settings *settin
     struct text_table table = {.layout = "ll"};
     text_table_add(&table, "algorithm\t%s", online_algo_name(settings));
     add_count(&table, "ports", result->ports);
+    add_switches(&table, settings);
     add_count(&table, "flows", result->flows);
     if (result->local_flows)
         add_count(&table, "  not crossing", result->local_flows);
     if (result->packet_flows)
         add_count(&table, "  by packet", result->packet_flows);
+    if (result->coflows)
+        add_count(&table, "coflows", result->coflows);
     add_count(&table, "bytes", result->bytes);
     add_figure(&table, "makespan", result->makespan, UNIT_SECONDS);
     add_figure(&table, "  at best", result->ideal, UNIT_SECONDS);
@@ -87,6 +101,8 @@ void run_report_simulation(struct buf *out, const struct online_settings *settin
     add_figure(&table, "efficiency", result->efficiency, UNIT_SHARE);
     add_figure(&table, "utilization", result->utilization, UNIT_SHARE);
     add_times(&table, "completion time", result->fct);
+    if (result->coflows)
+        add_times(&table, "  of coflows", result->cct);
     add_figure(&table, "longest wait", result->longest_wait, UNIT_SECONDS);
     if (result->longest_gap > 0)
         add_figure(&table, "longest gap", result->longest_gap, UNIT_SECONDS);
@@ -112,6 +128,7 @@ void run_report_emulation(struct buf *out, const struct online_settings *setting
     struct text_table table = {.layout = "ll"};
     text_table_add(&table, "algorithm\t%s", online_algo_name(settings));
     add_count(&table, "ports", result->ports);
+    add_switches(&table, settings);
     add_figure(&table, "elapsed", result->elapsed, UNIT_SECONDS);
     add_count(&table, "frames", result->frames);
     if (result->packet_frames)
