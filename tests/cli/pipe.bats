@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # --pipe: where the input is cut, beside GNU parallel, and what is refused.
 # shellcheck disable=SC2016,SC2154 # expanded by the tasks' shells; variables set by common.bash
+# shellcheck disable=SC2094 # cmp only reads
 
 load ../support/common
 load ../support/jobs

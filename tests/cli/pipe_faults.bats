@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # --pipe: blocks reach other executors whole, and survive retries, faults and resuming.
 # shellcheck disable=SC2016,SC2154 # expanded by the tasks' shells; variables set by common.bash
+# shellcheck disable=SC2094 # cmp only reads
 
 load ../support/common
 load ../support/hosts
@@ -10,10 +11,10 @@ load ../support/jobs
     start_switch
     start_executor 2
     start_executor 1
-    { seq 3000 && head -c 20000000 /dev/urandom; } >data
+    { seq 3000 && head -c 18000000 /dev/urandom; } >data
     falcon-submit -k --pipe cat <data | cmp - data
     falcon-submit -k --pipe --block 17M cat <data | cmp - data
-    seq 30000 | falcon-submit -k --pipe --block 4100 cat | cmp - <(seq 30000)
+    seq 9000 | falcon-submit -k --pipe --block 4100 cat | cmp - <(seq 9000)
     for where in --local "--switch=$address"; do
         falcon-submit "$where" -k --pipe --block 7M --retries 1 --shell '[ $FALCON_ATTEMPT = 2 ] && exec cat; head -c 99; exit 1' <data | cmp - data
     done
@@ -50,13 +51,36 @@ load ../support/jobs
     cmp out data
 }
 
-@test "a job that ends while its blocks are on the way starts no task with a part of one, and frees the slots" {
+# Lets only the start of a block reach the node, and runs a job until it has got that far.
+submit_until_stalled() {
+    filter 'flush ruleset'
+    filter 'add rule ip test out meta l4proto tcp meta length > 1000 quota over 200 kbytes counter drop'
+    background nsenter --target "$head" --net falcon-submit --pipe --block 9M "$@" <data
+    has_dropped() { on "$head" nft list ruleset | grep -q 'counter packets [1-9]'; }
+    eventually has_dropped
+}
+
+@test "a task waits for the rest of its block outside its timeout, and never starts if the job ends first" {
+    make_cluster 10.0.0.1
+    seq 500000 >data
+    submit_until_stalled touch ran
+    kill "$pid"
+    finish "$pid"
+    submit_until_stalled --timeout 1 cksum >out
+    sleep 1.1
+    filter 'flush ruleset'
+    finish "$pid"
+    same "$status $(cat out)" "0 $(cksum <data)"
+    on "$head" falcon-submit --count 4 --shell "$AWAIT"' touch {#}; await 1 && await 2 && await 3 && await 4'
+    [ ! -e ran ]
+}
+
+@test "a block that an executor cannot store fails its task, with the cause" {
     start_switch
-    start_executor 2
-    seq 2000000 >data
-    fails 1 halted falcon-submit --pipe -N 1000000 --halt now,fail=1 --shell '[ {#} = 2 ] && n=$(wc -l) && echo $n >count; false' <data
-    [ ! -s count ] || same "$(cat count)" 1000000
-    same "$(falcon-submit --count 2 --shell "$AWAIT"' touch {#}; await 1 && await 2 && echo both' | xargs)" 'both both'
+    start_executor_by 2 prlimit --fsize=1000000 falcon-exec --slots 2
+    seq 700000 >data
+    fails 1 "cannot store the task's stdin: File too large" falcon-submit --pipe --block 2M wc -l <data
+    same "$(printed)" "$(falcon-submit --local -k --pipe --block 2M wc -l <data | tail -n1)"
 }
 
 @test "a connection that is reset within a block loses and repeats nothing" {

@@ -57,11 +57,13 @@ void submitter_stdin_grant(const struct submitter_sessions *sessions,
 {
     struct task_stdin *input = task->input;
     AUTO(buf_free) struct buf piece = {0};
+    AUTO(buf_free) struct buf path = {0};
     input->sent = 0;
     if (!input->block) {
         grant.name = buf_span(&input->path);
-    } else if (sessions->attempts->health.is_private && input->block->shared_path[0]) {
-        grant.name = span_of(input->block->shared_path);
+    } else if (sessions->attempts->health.is_private && input->size > FIRST_PIECE_MAX &&
+               input->block->share(input->block, &path)) {
+        grant.name = buf_span(&path);
         input->sent = input->size;
     } else if (!take_piece(sessions->attempts, input, FIRST_PIECE_MAX, &piece)) {
         return;

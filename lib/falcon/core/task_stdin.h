@@ -5,16 +5,16 @@
 #include "base/buf.h"
 #include "base/error.h"
 
-enum { TASK_STDIN_DIGEST_SIZE = 16, TASK_STDIN_SHARED_PATH_SIZE = 40 };
+enum { TASK_STDIN_DIGEST_SIZE = 16 };
 
 /* The bytes of a block. Whoever stores them embeds this as the first member of its own record. */
 struct task_block {
     /* Appends `count` bytes, from `offset` on. */
     bool (*read)(const struct task_block *block, uint64_t offset, size_t count, struct buf *out,
                  struct error *error);
+    /* Appends a path by which a private executor can open the bytes, or returns false. */
+    bool (*share)(struct task_block *block, struct buf *path);
     void (*destroy)(struct task_block *block);
-    /* The name by which a private executor can open the bytes, or an empty string. */
-    char shared_path[TASK_STDIN_SHARED_PATH_SIZE];
 };
 
 struct task_stdin {

@@ -22,14 +22,6 @@ static bool is_past_history(const struct feed *feed)
     return history_is_exhausted(&feed->logged) && history_is_exhausted(&feed->journaled);
 }
 
-/* A block that is too long for the heap takes a descriptor, so it counts for more. */
-static size_t size_of_block(const struct task_record *task)
-{
-    enum { ON_HEAP_MAX = 4096, COUNTED_MIN = 64 << 10 };
-    uint64_t size = task->input ? task->input->size : 0;
-    return (size_t)(size > ON_HEAP_MAX ? MAX(size, COUNTED_MIN) : size);
-}
-
 static enum input_status hold(struct feed *feed, struct task_record *task, struct error *error)
 {
     if (feed->check && !feed->check(feed->context, task, error)) {
@@ -38,7 +30,7 @@ static enum input_status hold(struct feed *feed, struct task_record *task, struc
     }
     fifo_push(&feed->held, struct task_record *, task);
     if (!is_past_history(feed))
-        feed->held_bytes += task_footprint(task) + size_of_block(task);
+        feed->held_bytes += task_footprint(task) + (task->input ? task->input->size : 0);
     return INPUT_ITEM;
 }
 
