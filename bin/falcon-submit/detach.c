@@ -34,7 +34,8 @@ static bool create_job(struct run *run, const char *state_dir, struct error *err
 {
     struct settings *settings = run->settings;
     if (!store_create(state_dir, &own.job, error) ||
-        (settings->reads_stdin && !inputs_store_stdin(&own.job, error)) || !run_prepare(run, error))
+        (settings->reads_stdin && !inputs_store_stdin(&own.job, &settings->tasks, error)) ||
+        !run_prepare(run, error))
         return false;
     own.submission.output = settings->job.output;
     own.submission.umask = file_umask();

@@ -80,6 +80,7 @@ blocks() {
     done
     head -c 100000 packed >short
     fails 2 'short: the gzip data is cut short' falcon-submit --pipe -a short wc -l
+    falcon-submit --wait "$(falcon-submit --detach -k --pipe cat <short)" | cmp - short
 }
 
 @test "a file is read from its offset, and one in /proc to its end" {
@@ -96,6 +97,8 @@ blocks() {
         fails 2 'numbers: it has changed while it was read' falcon-submit -j1 --pipe -a numbers --shell "cat; $rewrite >numbers"
         printed | cmp -n "$(printed | wc -c)" - original
     done
+    seq 3 >short
+    same "$(falcon-submit -j1 --pipe -N 1 -a short --shell 'cat; : >short' 2>&1 | xargs)" '1 2 3'
 }
 
 @test "a task starts as soon as its records have come" {

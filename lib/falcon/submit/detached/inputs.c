@@ -19,9 +19,11 @@ static struct file_path path_of_copy(const struct stored_job *job, size_t index,
     return store_path(job, name_of_copy(index, path).text);
 }
 
-bool inputs_store_stdin(const struct stored_job *job, struct error *error)
+bool inputs_store_stdin(const struct stored_job *job, const struct task_source_options *tasks,
+                        struct error *error)
 {
-    return input_copy_store("-", path_of_copy(job, 0, "-").text, error);
+    return input_copy_store("-", path_of_copy(job, 0, "-").text,
+                            tasks->blocks.is_wanted && !tasks->blocks.decodes, error);
 }
 
 /* Files are copied in order, so the last copy stands for all. */
@@ -42,7 +44,8 @@ bool inputs_take(const struct stored_job *job, const struct task_source_options 
         return true;
     const char *path = NULL;
     for (size_t i = 0; (path = task_source_path(tasks, i)); i++)
-        if (!is_stdin(path) && !input_copy_store(path, path_of_copy(job, i, path).text, error))
+        if (!is_stdin(path) &&
+            !input_copy_store(path, path_of_copy(job, i, path).text, false, error))
             return false;
     return true;
 }

@@ -5,7 +5,8 @@
 #include "falcon/submit/input/task_source.h"
 
 /* Copies stdin to its end. */
-bool inputs_store_stdin(const struct stored_job *job, struct error *error);
+bool inputs_store_stdin(const struct stored_job *job, const struct task_source_options *tasks,
+                        struct error *error);
 
 /* Returns whether the job has started: it has copied all its input files, or has a journal. */
 bool inputs_are_taken(const struct stored_job *job, const struct task_source_options *tasks);

@@ -5,8 +5,11 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/mem.h"
 #include "io/file.h"
+
+#define SECOND_LOOK_AFTER (100 * MILLISECOND)
 
 enum { ENDING_SIZE = 4096, PIPE_SIZE = 1 << 20 };
 
@@ -38,19 +41,31 @@ void block_input_close(struct block_input *source)
 }
 
 /* A file that has grown, and has the same bytes before its former end, was appended to. */
-static bool check_unchanged(struct block_input *source, struct error *error)
+static bool is_intact(struct block_input *source)
 {
-    struct stat before = source->status;
-    const struct stat *now = &source->status;
-    if (fstat(source->input->fd, &source->status) < 0)
-        return error_errno(error, "%s: cannot read", source->input->name);
-    if (now->st_size == before.st_size && now->st_mtim.tv_sec == before.st_mtim.tv_sec &&
-        now->st_mtim.tv_nsec == before.st_mtim.tv_nsec)
+    const struct stat *before = &source->status;
+    struct stat now;
+    if (fstat(source->input->fd, &now) < 0)
+        return false;
+    if (now.st_size == before->st_size && now.st_mtim.tv_sec == before->st_mtim.tv_sec &&
+        now.st_mtim.tv_nsec == before->st_mtim.tv_nsec)
         return true;
     AUTO(buf_free) struct buf ending = {0};
     read_ending(source->input, &ending);
-    bool has_grown = now->st_size > source->input->start + source->input->size;
-    return (has_grown && span_equal(buf_span(&ending), buf_span(&source->ending))) ||
+    if (now.st_size <= source->input->start + source->input->size ||
+        !span_equal(buf_span(&ending), buf_span(&source->ending)))
+        return false;
+    source->status = now;
+    return true;
+}
+
+/* A write that appends sets the time before the size, so this takes a second look. */
+static bool check_intact(struct block_input *source, struct error *error)
+{
+    if (is_intact(source))
+        return true;
+    nanosleep(&(struct timespec){.tv_nsec = SECOND_LOOK_AFTER}, NULL);
+    return is_intact(source) ||
            error_input(error,
                        "%s: it has changed while it was read; wait until it is complete, or give "
                        "a copy",
@@ -61,12 +76,8 @@ static enum input_status read_plain(const struct block_input *source, size_t lim
                                     struct error *error)
 {
     const struct input *input = source->input;
-    if (source->is_regular) {
-        off_t left = input->start + input->size - lseek(input->fd, 0, SEEK_CUR);
-        limit = MIN(limit, (size_t)MAX(left, 0));
-    } else if (!file_wait(input->fd, POLLIN, 0)) {
+    if (!source->is_regular && !file_wait(input->fd, POLLIN, 0))
         return INPUT_WAIT;
-    }
     ssize_t got = read(input->fd, buf_reserve(out, limit), limit);
     if (got >= 0) {
         out->size += (size_t)got;
@@ -84,11 +95,17 @@ enum input_status block_input_read(struct block_input *source, size_t limit, str
 {
     struct input *input = source->input;
     size_t size = out->size;
+    if (source->is_regular && !source->decodes) {
+        off_t left = input->start + input->size - lseek(input->fd, 0, SEEK_CUR);
+        if (left <= 0)
+            return INPUT_END;
+        limit = MIN(limit, (size_t)left);
+    }
     enum input_status status =
         source->decodes ? input_read(input, out, error) : read_plain(source, limit, out, error);
     if (status == INPUT_ITEM && !input->inflater && !input->converter)
         source->decodes = false;
-    if (!source->is_regular || check_unchanged(source, error))
+    if (!source->is_regular || check_intact(source, error))
         return status;
     out->size = size;
     return INPUT_ERROR;

@@ -18,10 +18,10 @@ struct block_store {
 
 /* Returns an empty block. */
 struct task_block *block_store_start(struct block_store *store);
-bool block_store_append(struct task_block *block, struct span bytes, struct error *error);
+bool block_store_append(struct task_block *base, struct span bytes, struct error *error);
 
 /* Call it once a block is whole. */
-void block_store_seal(const struct task_block *block);
+void block_store_seal(const struct task_block *base);
 
 /* Returns whether to make another block while so many wait for a slot, and some task is unfinished.
  * The answer is no if descriptors or disk space are short. */

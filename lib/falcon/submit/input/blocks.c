@@ -26,7 +26,6 @@ struct blocks {
     struct blocks_options options;
     struct block_input source;
     struct block_store store;
-    struct record_ends ends;
     struct buf header;
     uint64_t count;
 
@@ -34,9 +33,10 @@ struct blocks {
     size_t start;
     size_t scanned;  /* so many of those hold no end of a record */
     uint64_t offset; /* of `start` in the input */
-    bool has_ended;
     size_t read_in_turn;
+    bool has_ended;
     bool is_busy;
+    struct record_ends ends;
 
     struct task_stdin *open; /* NULL until it has a byte of a record */
     uint64_t records_left;   /* with a number of records */
@@ -241,8 +241,10 @@ static enum input_status fill_block(struct blocks *blocks, struct buf *warning, 
         enum step step = lacks_header(blocks)      ? take_header(blocks, error)
                          : blocks->options.records ? fill_by_count(blocks, error)
                                                    : fill_by_size(blocks, error);
-        if (step == STEP_BLOCK_IS_FULL || step == STEP_FAILED)
-            return step == STEP_FAILED ? INPUT_ERROR : INPUT_ITEM;
+        if (step == STEP_FAILED)
+            return INPUT_ERROR;
+        if (step == STEP_BLOCK_IS_FULL && blocks->open)
+            return INPUT_ITEM;
         if (step == STEP_ON)
             continue;
         if (blocks->has_ended)

@@ -22,6 +22,7 @@ struct copy {
     struct stat status;
     int to;
     const char *to_path; /* NULL for an unnamed file */
+    bool is_raw;
 };
 
 static bool read_error(const struct copy *copy, struct error *error)
@@ -115,7 +116,7 @@ static bool fill(struct copy *copy, struct error *error)
 {
     if (copy->to < 0)
         return write_error(copy, error);
-    return copy_one_version(copy, error) && check_gzip(copy, error);
+    return copy_one_version(copy, error) && (copy->is_raw || check_gzip(copy, error));
 }
 
 struct input *input_copy_open(const char *path, struct error *error)
@@ -136,9 +137,9 @@ struct input *input_copy_open(const char *path, struct error *error)
     return NULL;
 }
 
-bool input_copy_store(const char *path, const char *copy_path, struct error *error)
+bool input_copy_store(const char *path, const char *copy_path, bool is_raw, struct error *error)
 {
-    struct copy copy = {.to = -1, .to_path = copy_path};
+    struct copy copy = {.to = -1, .to_path = copy_path, .is_raw = is_raw};
     struct file_path draft = file_path("%s.new", copy_path);
     bool stored = open_source(&copy, path, error);
     if (stored)

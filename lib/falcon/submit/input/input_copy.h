@@ -7,5 +7,6 @@
 /* Opens a private copy of a regular file, and any other kind of file as it is. "-" is stdin. */
 struct input *input_copy_open(const char *path, struct error *error);
 
-/* Copies a file of any kind to `copy_path`. The copy appears whole, and is synced on return. */
-bool input_copy_store(const char *path, const char *copy_path, struct error *error);
+/* Copies a file of any kind to `copy_path`. The copy appears whole, and is synced on return.
+ * With `is_raw` its bytes will not be decompressed, so they need not be whole gzip data. */
+bool input_copy_store(const char *path, const char *copy_path, bool is_raw, struct error *error);
