@@ -117,8 +117,8 @@ start_cluster() {
     done
     id=$(traced -P "$PWD/results/1/stderr" -e inject=fsync:error=EIO falcon-submit --detach --results results true)
     same "$(of_job "$id" '[.state, .finished]')" '["aborted",0]'
-    traced -e trace=syncfs falcon-submit --joblog log --results results --function noop --count 500
-    grep -q 'syncfs(.*results>' trace
+    traced -e trace=syncfs falcon-submit --joblog log --results many --function noop --count 500
+    grep -q 'syncfs(.*many>' trace
     same "$(logged)" "$(seq 500)"
 }
 

@@ -129,17 +129,19 @@ static bool take_folder(const char *directory, const struct task_record *task, s
     struct file_path own = path_of(directory, task->seq, "");
     if (mkdir(own.text, 0777) < 0 && errno != EEXIST)
         return error_errno(error, "cannot write in %s", own.text);
-    AUTO(file_close) int lock = open(own.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int lock = open(own.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (lock < 0 && errno == ENOTDIR)
+        return error_errno(error, "cannot write in %s", own.text);
     if (lock >= 0)
         flock(lock, LOCK_EX);
-    else if (errno == ENOTDIR)
-        return error_errno(error, "cannot write in %s", own.text);
     AUTO(buf_free) struct buf opening = {0};
     add_opening(&opening, task);
-    return results_check(directory, task, true, error) &&
-           write_file(directory, task, DRAFT, O_CREAT | O_TRUNC, buf_span(&opening), error) &&
-           (unlink(path_of(directory, task->seq, "result.json").text) == 0 || errno == ENOENT ||
-            error_errno(error, "cannot write in %s", own.text));
+    bool taken = results_check(directory, task, true, error) &&
+                 write_file(directory, task, DRAFT, O_CREAT | O_TRUNC, buf_span(&opening), error) &&
+                 (unlink(path_of(directory, task->seq, "result.json").text) == 0 ||
+                  errno == ENOENT || error_errno(error, "cannot write in %s", own.text));
+    file_close(&lock);
+    return taken;
 }
 
 bool results_start(const char *directory, const struct task_record *task, struct error *error)
