@@ -8,11 +8,15 @@
 static const char *rival_of(const struct settings *settings)
 {
     const struct task_source_options *tasks = &settings->tasks;
-    return tasks->tasks_path      ? "--tasks"
-           : tasks->is_function   ? "--function"
-           : settings->has_worker ? "--worker"
-           : tasks->repeats       ? "--count"
-                                  : NULL;
+    return tasks->tasks_path            ? "--tasks"
+           : tasks->is_function         ? "--function"
+           : settings->has_worker       ? "--worker"
+           : tasks->repeats             ? "--count"
+           : tasks->batch.fills_command ? "-X"
+           : tasks->batch.omits_values  ? "-N 0"
+           : tasks->columns.colsep      ? "--colsep"
+           : tasks->links_all           ? "--link"
+                                        : NULL;
 }
 
 static void check_pipe(const struct settings *settings)
@@ -41,6 +45,8 @@ void pipe_settings_take(struct settings *settings)
     if (!blocks->is_wanted)
         return;
     blocks->records = MAX(tasks->batch.max_args, tasks->batch.max_replace_args);
+    blocks->has_header = tasks->columns.has_header;
+    blocks->is_csv = tasks->columns.is_csv;
     blocks->delimiter = tasks->delimiter;
     blocks->decodes = tasks->source_count > 0;
     blocks->omits_bytes = settings->dry_run;

@@ -7,6 +7,7 @@
 #include "base/fatal.h"
 #include "base/mem.h"
 #include "base/words.h"
+#include "batches.h"
 #include "cli/program.h"
 #include "falcon/proto/environment.h"
 #include "falcon/submit/detached/inputs.h"
@@ -99,7 +100,7 @@ static bool take_input(struct run *run, struct error *error)
     struct task_source_options *options = &run->settings->tasks;
     if (run->tasks)
         return true;
-    if (run->job && !inputs_take(run->job, options, error))
+    if ((run->job && !inputs_take(run->job, options, error)) || !batches_decide(run, error))
         return false;
     if (run->job)
         options->open = inputs_open;
@@ -261,7 +262,8 @@ enum status run_tasks(struct run *run)
     const struct job_outcome *outcome = &run->outcome;
     struct error error;
     bool had_input = run->tasks != NULL;
-    bool done = await_jobs(run, &error) && take_input(run, &error);
+    bool done = await_jobs(run, &error) && take_input(run, &error) &&
+                batches_keep_with_log(settings, &error);
     if (done && !had_input && run->job)
         run_publish(run);
     if (settings->summary)

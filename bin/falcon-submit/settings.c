@@ -103,6 +103,21 @@ static bool set_repeats(void *target, const char *value, struct error *error)
     return number_parse(value, 1, INT64_MAX, target, error);
 }
 
+static bool set_batch_size(void *target, const char *value, struct error *error)
+{
+    struct batch_options *batch = &settings.tasks.batch;
+    batch->max_args = batch->max_replace_args = 0; /* the last of -n and -N counts */
+    batch->omits_values = strcmp(value, "0") == 0;
+    return batch->omits_values || options_set_u64_positive(target, value, error);
+}
+
+static bool set_header(void *target, const char *value, struct error *error)
+{
+    return strcmp(value, ":") == 0
+               ? options_set_flag(target, NULL, error)
+               : error_input(error, "expected a colon, as in --header : for the first row");
+}
+
 static bool set_priority(void *target, const char *value, struct error *error)
 {
     uint64_t priority = 0;
@@ -145,20 +160,33 @@ static const struct command_line options = {
              "  seq 100 | falcon-submit -k -- factor {}\n\n"
              "Usage: falcon-submit [OPTION]... [--] COMMAND [ARG]... [::: VALUE...]...\n\n"
              "There is a task for each line of stdin if COMMAND holds {}, or for each value of\n"
-             "-a, --array or :::. Several sources give every combination. With --worker,\n"
-             "COMMAND starts once in each slot, and answers each line of its stdin with a line.\n\n"
+             "-a, --array or :::. Several sources give every combination, but :::+ goes in step\n"
+             "with the one before it. :::: and ::::+ take files. With --worker, COMMAND starts\n"
+             "once in each slot, and answers each line of its stdin with a line.\n\n"
              "  {}  the value      {.}   without extension   {/}   without directory\n"
              "  {#} task number    {//}  its directory       {/.}  without either\n"
-             "  {1} the value from the first source; also {1.}, {2/} and so on\n",
+             "  {1} the value from the first source; also {1.}, {2/}, {-1} for the last\n"
+             "  {%} the slot       {NAME} a column that --header : has named\n",
     .stop_at_operand = true,
     .entries =
         (const struct options_entry[]){
             {"arg-file", 'a', "FILE", "take values from the lines of FILE", add_file, NULL},
-            {"array", 0, "1-100[:STEP]", "take values from a range", add_range, NULL},
-            {"max-args", 'n', "N", "give each task up to N values", options_set_u64_positive,
+            {"array", 0, "1-100[:STEP]", "take values from a range, or a list such as 1,3,10-20",
+             add_range, NULL},
+            {"link", 0, NULL, "take one value from each source, and not every combination",
+             options_set_flag, &settings.tasks.links_all},
+            {"max-args", 'n', "N", "give each task up to N values", set_batch_size,
              &settings.tasks.batch.max_args},
             {"max-replace-args", 'N', "N", "the same, and repeat a word that holds {} for each",
-             options_set_u64_positive, &settings.tasks.batch.max_replace_args},
+             set_batch_size, &settings.tasks.batch.max_replace_args},
+            {"context-replace", 'X', NULL, "as -N, with as many as fit, spread over the slots",
+             options_set_flag, &settings.tasks.batch.fills_command},
+            {"colsep", 'C', "REGEX", "split each value into cells: {1}, {2} and so on",
+             options_set_text, &settings.tasks.columns.colsep},
+            {"csv", 0, NULL, "read the rows of CSV, and split them likewise", options_set_flag,
+             &settings.tasks.columns.is_csv},
+            {"header", 0, ":", "take each source's first row as names, for {NAME}", set_header,
+             &settings.tasks.columns.has_header},
             {"pipe", 0, NULL, "cut stdin into blocks of lines, each a task's stdin",
              options_set_flag, &settings.tasks.blocks.is_wanted},
             {"block", 0, "SIZE", "with --pipe, the size of a block (default: 1M)", blocks_set_size,
@@ -271,19 +299,41 @@ static const struct command_line options = {
         },
 };
 
+static bool is_separator(const char *word)
+{
+    return !settings.tasks.command.no_replace &&
+           (strcmp(word, ":::") == 0 || strcmp(word, ":::+") == 0 || strcmp(word, "::::") == 0 ||
+            strcmp(word, "::::+") == 0);
+}
+
 static size_t count_until_separator(char *const *words)
 {
     size_t count = 0;
-    for (; words[count]; count++) {
-        const char *word = settings.tasks.command.no_replace ? "" : words[count];
-        if (strcmp(word, ":::") == 0)
-            break;
-        if (strcmp(word, "::::") == 0 || strcmp(word, ":::+") == 0 || strcmp(word, "::::+") == 0)
-            command_line_fail(
-                "%s is not supported; use -a FILE or --tasks, or --no-replace for plain text",
-                word);
-    }
+    while (words[count] && !is_separator(words[count]))
+        count++;
     return count;
+}
+
+/* Takes the separator at `words`, and what it governs. Returns the rest. */
+static char *const *take_source(char *const *words)
+{
+    const char *separator = *words++;
+    size_t count = count_until_separator(words);
+    bool is_linked = strchr(separator, '+'), names_files = separator[3] == ':';
+    if (is_linked && !settings.tasks.source_count)
+        command_line_fail("%s goes in step with the source before it, and there is none",
+                          separator);
+    if (names_files && !count)
+        command_line_fail("%s needs a file, or - for stdin", separator);
+    for (size_t i = 0; names_files && i < count; i++)
+        add_source((struct task_source_input){
+            .kind = TASK_SOURCE_FILE, .text = words[i], .is_linked = is_linked});
+    if (!names_files)
+        add_source((struct task_source_input){.kind = TASK_SOURCE_WORDS,
+                                              .words = words,
+                                              .word_count = count,
+                                              .is_linked = is_linked});
+    return words + count;
 }
 
 static void take_worker(void)
@@ -311,12 +361,8 @@ static void take_operands(char *const *words)
 {
     settings.tasks.command.words = words;
     settings.tasks.command.word_count = count_until_separator(words);
-    for (words += settings.tasks.command.word_count; *words;) {
-        size_t count = count_until_separator(++words);
-        add_source((struct task_source_input){
-            .kind = TASK_SOURCE_WORDS, .words = words, .word_count = count});
-        words += count;
-    }
+    for (words += settings.tasks.command.word_count; *words;)
+        words = take_source(words);
     if (settings.has_worker)
         take_worker();
     if (!settings.tasks.is_function)
@@ -330,9 +376,23 @@ static void take_operands(char *const *words)
     settings.tasks.command.word_count = function_words[1] ? 2 : 1;
 }
 
+static void check_shape(const struct task_source_options *tasks)
+{
+    if ((tasks->tasks_path || tasks->repeats) && (task_source_has_shape(tasks) || tasks->links_all))
+        command_line_fail("%s takes no values, and so no -n, -N, -X, --colsep, --csv, --header or "
+                          "--link",
+                          tasks->tasks_path ? "--tasks" : "--count");
+    if (tasks->batch.fills_command && (tasks->is_function || settings.has_worker))
+        command_line_fail("-X fills a command line; use -n for a function or a worker");
+    if (tasks->batch.omits_values &&
+        (tasks->batch.fills_command || settings.has_worker || !tasks->command.word_count))
+        command_line_fail("-n 0 and -N 0 run COMMAND without values, and take no -X or --worker");
+}
+
 static void check_combination(void)
 {
     const struct task_source_options *tasks = &settings.tasks;
+    check_shape(tasks);
     if (tasks->tasks_path &&
         (tasks->command.word_count || tasks->source_count ||
          (tasks->command.shell && !tasks->command.is_bash) || null_ends_values))

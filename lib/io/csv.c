@@ -5,6 +5,9 @@
 
 #include "base/decimal.h"
 #include "base/mem.h"
+#include "io/lines.h"
+
+enum { CELL_LINES_MAX = 1000 }; /* a longer cell is taken for a stray quote */
 
 void csv_free(struct csv *csv)
 {
@@ -119,6 +122,68 @@ bool csv_split(struct csv *csv, struct span line)
             *cell = take_plain(&at, end, csv->separator);
         if (!at || at == end || csv->count == csv->limit)
             return at;
+    }
+}
+
+size_t csv_find_closing_quote(struct span line)
+{
+    for (size_t at = 0; at < line.size; at++)
+        if (line.data[at] == '"' && (++at == line.size || line.data[at] != '"'))
+            return at;
+    return 0;
+}
+
+bool csv_is_cell_end(struct span line, size_t at)
+{
+    return at == line.size || (line.data[at] && strchr(";\t|, ", line.data[at]));
+}
+
+static size_t count_separators(const struct csv *csv, struct span line)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < line.size; i++)
+        count += line.data[i] == csv->separator;
+    return count;
+}
+
+void csv_open_row(struct csv *csv, struct span line)
+{
+    csv->first_separators = count_separators(csv, line);
+    csv->joined_lines = csv->joined.size = 0;
+    buf_add(&csv->joined, line);
+}
+
+enum csv_progress csv_continue_row(struct csv *csv, char line_break, struct span line,
+                                   struct error *error)
+{
+    buf_add_byte(&csv->joined, line_break);
+    buf_add(&csv->joined, line);
+    size_t end = csv_find_closing_quote(line);
+    bool is_like_first = span_find(line, '"') == line.size && csv->first_separators > 1 &&
+                         count_separators(csv, line) == csv->first_separators;
+    if (is_like_first || (end && !csv_is_cell_end(line, end) && line.data[end] != csv->separator))
+        error_input(error, CSV_UNCLOSED " on its line, and what follows looks like another row");
+    else if (end && csv_split(csv, buf_span(&csv->joined)))
+        return CSV_WHOLE;
+    else if (++csv->joined_lines < CELL_LINES_MAX && csv->joined.size <= LINES_LENGTH_MAX)
+        return CSV_OPEN;
+    else
+        error_input(error, CSV_UNCLOSED);
+    return CSV_BROKEN;
+}
+
+void csv_find_separators(struct span row, char found[CSV_FOUND_SIZE])
+{
+    memset(found, 0, CSV_FOUND_SIZE);
+    bool starts_cell = true;
+    for (size_t at = 0; at < row.size; at++) {
+        char byte = row.data[at];
+        bool is_separator = byte == ',' || byte == ';' || byte == '\t';
+        if (starts_cell && byte == '"')
+            at += csv_find_closing_quote(span_skip(row, at + 1)) ?: row.size;
+        if (is_separator && !strchr(found, byte))
+            found[strlen(found)] = byte;
+        starts_cell = is_separator || (starts_cell && byte == ' ');
     }
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/buf.h"
+#include "base/error.h"
 
 /* The separator of cells that have any number of blanks between them. */
 #define CSV_BLANKS ' '
@@ -18,12 +19,34 @@ struct csv {
     size_t limit; /* splitting stops at this many cells, unless it is 0 */
     struct buf unquoted;
     struct buf joined; /* the text of a row that spans lines */
+    size_t joined_lines;
+    size_t first_separators; /* on its first line */
 };
 
 void csv_free(struct csv *csv);
 
 /* Fills `cells`. Returns false if the line ends within quotes; the last cell then has the rest. */
 bool csv_split(struct csv *csv, struct span line);
+
+#define CSV_UNCLOSED "a quote is never closed"
+
+/* These split a row whose first line ends within quotes. The first takes that line. The second
+ * takes each further line and the byte that stands before it in the cell, until the row is whole
+ * and in `cells`. It sets `error` for CSV_BROKEN, if the quote seems to be a stray one. */
+enum csv_progress { CSV_WHOLE, CSV_OPEN, CSV_BROKEN };
+void csv_open_row(struct csv *csv, struct span line);
+enum csv_progress csv_continue_row(struct csv *csv, char line_break, struct span line,
+                                   struct error *error);
+
+/* For a line that starts within a quoted cell. Returns the offset past the closing quote, or 0. */
+size_t csv_find_closing_quote(struct span line);
+
+/* Whether a cell can end at `at`. If not, the quote before it rather opens a cell of a new row. */
+bool csv_is_cell_end(struct span line, size_t at);
+
+/* Makes `found` a string of those of comma, semicolon and tab that a row has outside quotes. */
+enum { CSV_FOUND_SIZE = 4 };
+void csv_find_separators(struct span row, char found[CSV_FOUND_SIZE]);
 
 /* Returns the cell of that number, or an empty one if the row is shorter. */
 static inline struct span csv_cell(const struct csv *csv, size_t column)

@@ -9,7 +9,6 @@
 #include "base/scan.h"
 
 enum {
-    CELL_LINES_MAX = 1000, /* a longer cell is taken for a stray quote */
     PREAMBLE_LINE_KEPT = 4096,
     NUMBER_LENGTH_MAX = 64,
 };
@@ -118,21 +117,6 @@ static void add_to_preamble(struct preamble *preamble, const struct source *sour
     buf_add_byte(&preamble->text, '\n');
 }
 
-/* For a line that starts within a quoted cell. Returns the offset past the closing quote, or 0. */
-static size_t find_closing_quote(struct span line)
-{
-    for (size_t at = 0; at < line.size; at++)
-        if (line.data[at] == '"' && (++at == line.size || line.data[at] != '"'))
-            return at;
-    return 0;
-}
-
-/* Whether a cell can end at `at`. If not, the quote before it rather opens a cell of a new row. */
-static bool is_cell_end(struct span line, size_t at)
-{
-    return at == line.size || memchr(separators, line.data[at], sizeof separators);
-}
-
 /* A heading may have a line break in it. So this tries the current line as the end of a row that
  * began at an open quote above it. If the row matches, its lines leave the preamble. */
 static bool match_joined_lines(struct table *table, struct preamble *preamble,
@@ -140,8 +124,8 @@ static bool match_joined_lines(struct table *table, struct preamble *preamble,
 {
     struct span line = table->source->text;
     struct buf *joined = &table->row.joined;
-    size_t end = preamble->is_open ? find_closing_quote(line) : 0;
-    if (!end || !is_cell_end(line, end))
+    size_t end = preamble->is_open ? csv_find_closing_quote(line) : 0;
+    if (!end || !csv_is_cell_end(line, end))
         return false;
     joined->size = 0;
     buf_add(joined, span_skip(buf_span(&preamble->text), preamble->open_start));
@@ -238,41 +222,22 @@ void table_assume_header(struct table *table, const struct table_column *columns
         table->positions[column] = column < count ? column : CSV_ABSENT;
 }
 
-static size_t count_separators(const struct table *table)
-{
-    struct span line = table->source->text;
-    size_t count = 0;
-    for (size_t i = 0; i < line.size; i++)
-        count += line.data[i] == table->row.separator;
-    return count;
-}
-
 /* Splits a row in which a quoted cell goes on past the end of the current line. */
 static bool split_long_row(struct table *table)
 {
     struct source *source = table->source;
-    struct buf *text = &table->row.joined;
     uint64_t first_line = source->line;
-    size_t first_count = count_separators(table);
-    text->size = 0;
-    buf_add(text, source->text);
-    for (size_t count = 0; count < CELL_LINES_MAX && text->size <= LINES_LENGTH_MAX; count++) {
+    enum csv_progress progress = CSV_OPEN;
+    csv_open_row(&table->row, source->text);
+    while (progress == CSV_OPEN) {
         char ending = source->lines->ending;
-        buf_add_byte(text, ending == table->line_ending ? (char)'\n' : ending);
         if (table->row.separator == CSV_BLANKS || !source_next_raw_line(source))
-            break;
+            return source_fail(source, CSV_UNCLOSED);
         source->line = first_line;
-        buf_add(text, source->text);
-        size_t end = find_closing_quote(source->text);
-        bool is_like_first = span_find(source->text, '"') == source->text.size && first_count > 1 &&
-                             count_separators(table) == first_count;
-        if (is_like_first || (end && !is_cell_end(source->text, end)))
-            return source_fail(source, "a quote is never closed on its line, and what follows "
-                                       "looks like another row");
-        if (end && csv_split(&table->row, buf_span(text)))
-            return true;
+        progress = csv_continue_row(&table->row, ending == table->line_ending ? (char)'\n' : ending,
+                                    source->text, source->error);
     }
-    return source_fail(source, "a quote is never closed");
+    return progress == CSV_WHOLE || source_error_at(source);
 }
 
 static struct span first_name(const struct table_column *column)

@@ -102,11 +102,15 @@ static void list_suitable(const struct executor_table *table, int64_t now,
     census->full = false;
     census->epoch = table->roster;
     census->count = 0;
-    for (size_t i = 0; i < table->count && census->count < WIRE_COUNTED_MAX; i++) {
+    census->slots = 0;
+    for (size_t i = 0; i < table->count; i++) {
         const struct executor_table_entry *entry = table->entries[i];
-        if (entry->slots && !entry->draining && !(census->place.tags & ~entry->tags) &&
-            entry->heard_at > now - ENTRY_TIMEOUT &&
-            (!is_sized || is_large_enough(entry, now, &needs)))
+        if (!entry->slots || entry->draining || census->place.tags & ~entry->tags ||
+            entry->heard_at <= now - ENTRY_TIMEOUT ||
+            (is_sized && !is_large_enough(entry, now, &needs)))
+            continue;
+        census->slots += entry->slots;
+        if (census->count < WIRE_COUNTED_MAX)
             census->executors[census->count++] = entry->id;
     }
 }

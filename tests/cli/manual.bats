@@ -122,6 +122,11 @@ traces() {
     ls a.png one two
 }
 
+@test "falcon-input's examples run" {
+    furnish
+    run_all man/falcon-input.7.md EXAMPLES
+}
+
 @test "falcon-pipe's examples run" {
     furnish
     run_all man/falcon-pipe.7.md EXAMPLES

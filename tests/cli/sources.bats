@@ -36,7 +36,7 @@ commands() {
 }
 
 @test "a brace after a dollar, other braces and --no-replace are plain text" {
-    same "$(commands --json echo '${1}' '{a}' '{0}' '{' {} ::: '{#}' | jq -c .argv)" '["echo","${1}","{a}","{0}","{","{#}"]'
+    same "$(commands --json echo '${1}' '{a}' '{0,1}' '{' {} ::: '{#}' | jq -c .argv)" '["echo","${1}","{a}","{0,1}","{","{#}"]'
     same "$(commands --no-replace find -exec echo {} ::: ';' </dev/null)" "find -exec echo '{}' ::: ';'"
     same "$(commands --no-replace --array 7 echo {})" "echo '{}' 7"
     fails 2 '{3} asks for source 3, of 1; use --no-replace' commands grep -E 'a{3}' </dev/null
@@ -177,7 +177,7 @@ END
     fails 2 'Is a directory' falcon-submit -a . true
     fails 2 'only one source can be stdin' falcon-submit -a - -a - true
     fails 2 'takes no COMMAND' falcon-submit --tasks - true
-    fails 2 ':::+ is not supported' falcon-submit echo ::: a :::+ b
+    fails 2 ':::+ goes in step with the source before it' falcon-submit echo :::+ b
     fails 2 'takes no --tag' falcon-submit --json --tag true
     for range in 5-1 1-5:0 a-b 1- -3 1-2-3 ''; do
         fails 2 'expected FIRST-LAST' falcon-submit --array "$range" true

@@ -13,7 +13,7 @@
 #include "falcon/proto/call.h"
 #include "falcon/submit/halt.h"
 #include "falcon/submit/input/bashism.h"
-#include "falcon/submit/input/template.h"
+#include "falcon/submit/input/template_fill.h"
 #include "falcon/submit/input/values.h"
 #include "io/escape.h"
 
@@ -36,12 +36,12 @@ static void add_syntax(struct buf *out, struct span script)
 static struct task_record *fill(const struct template *template, struct span value)
 {
     struct error error;
-    struct buf values[2] = {{0}};
-    buf_add(&values[0], value);
-    values[1] = values[0];
+    struct cells values = {0};
+    cells_add(&values, value);
+    cells_add(&values, value);
     struct task_record *task = task_create(1);
-    bool filled = template_fill(template, values, task, &error);
-    buf_free(&values[0]);
+    bool filled = template_fill(template, &values, task, &error);
+    cells_free(&values);
     REQUIRE(!filled || task_is_well_formed(task));
     if (filled)
         return task;
@@ -62,10 +62,11 @@ static void add_shape(struct buf *out, const struct task_record *task)
 }
 
 /* No value changes the syntax of a script, or the number of arguments. */
-static void try_template(const struct template_options *options, struct span value)
+static void try_template(const struct template_options *options, bool is_batch, struct span value)
 {
     struct error error;
-    struct template *template = template_create(options, 2, &error);
+    struct template *template =
+        template_create(options, (struct template_values){2, is_batch, is_batch, NULL}, &error);
     if (!template)
         return;
     struct task_record *tasks[] = {fill(template, value), fill(template, span_of("plain"))};
@@ -80,7 +81,7 @@ static void try_template(const struct template_options *options, struct span val
     template_destroy(template);
 }
 
-/* A range rises from its first number, and ends when it said it would. */
+/* A single range rises from its first number, and ends when it said it would. */
 static void try_range(const char *text)
 {
     enum { VALUES_TRIED = 20 };
@@ -93,7 +94,7 @@ static void try_range(const char *text)
     for (uint64_t last = 0;
          count < VALUES_TRIED && values_next(&values, &value, &error) == INPUT_ITEM; count++) {
         uint64_t number = strtoull(buf_text(&value), NULL, 10);
-        REQUIRE(count ? number > last : number == strtoull(text, NULL, 10));
+        REQUIRE(count ? number > last || strchr(text, ',') : number == strtoull(text, NULL, 10));
         last = number;
     }
     REQUIRE(count > 0 && (count == VALUES_TRIED || count == values_estimate(&values)));
@@ -154,7 +155,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     for (int shell = 0; shell < 2 && options.word_count; shell++) {
         options.shell = shell;
-        try_template(&options, value);
+        try_template(&options, false, value);
+        try_template(&options, true, value);
     }
     try_script((struct span){(const char *)data, size});
     try_range(value.data);

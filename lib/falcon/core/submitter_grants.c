@@ -79,6 +79,7 @@ static void send_grant(const struct submitter_sessions *sessions, struct submitt
                             .attempt = task->attempts,
                             .duration_ns = (uint64_t)task->timeout_ns,
                             .argv = buf_span(&task->argv),
+                            .slot_marks = buf_span(&task->slot_marks),
                             .cwd = buf_span(&task->cwd),
                             .env = buf_span(&task->env)};
     if (task->is_function) {

@@ -36,6 +36,8 @@ void task_destroy(struct task_record *task)
     free(task->env.data);
     free(task->cwd.data);
     free(task->tag.data);
+    free(task->named_values.data);
+    free(task->slot_marks.data);
     free(task->required.data);
     free(task->needs);
     free_links(task->links);
@@ -69,7 +71,7 @@ void task_spares_put(struct task_spares *spares, struct task_record *task)
     if (spares->count == COUNT_MAX || task->argv.capacity + task->tag.capacity > KEPT_BYTES_MAX ||
         (task->node && !task->borrows_node) || task->env.data || task->cwd.data ||
         task->required.data || task->needs || task->links || task->failures || task->context ||
-        task->input) {
+        task->input || task->named_values.data || task->slot_marks.data) {
         task_destroy(task);
         return;
     }
@@ -120,6 +122,14 @@ void task_set_needs(struct task_record *task, const struct amounts *needs)
     task->needs = amounts_are_empty(needs) ? NULL : mem_new(struct amounts);
     if (task->needs)
         *task->needs = *needs;
+}
+
+void task_tag_with_names(struct task_record *task)
+{
+    task->tag.size = 0;
+    struct span rest = buf_span(&task->named_values);
+    for (struct span name, value; words_next(&rest, &name) && words_next(&rest, &value);)
+        buf_printf(&task->tag, "%s=%s%s", name.data, value.data, rest.size ? " " : "");
 }
 
 void task_set_script(struct task_record *task, struct span script)
@@ -208,6 +218,7 @@ size_t task_footprint(const struct task_record *task)
     enum { SMALL_ALLOCATIONS = 384 };
     return sizeof *task + SMALL_ALLOCATIONS + task->argv.capacity + task->env.capacity +
            task->cwd.capacity + task->tag.capacity + task->required.capacity +
+           task->named_values.capacity + task->slot_marks.capacity +
            (task->needs ? sizeof *task->needs : 0) +
            (task->input ? sizeof *task->input + task->input->path.capacity : 0) +
            (task->links ? footprint_of_links(task->links) : 0);
@@ -235,6 +246,7 @@ bool task_is_well_formed(const struct task_record *task)
 {
     return task->argv.size > (task->is_script ? shell_size(task) : 0) &&
            words_valid(buf_span(&task->argv)) && words_valid(buf_span(&task->env)) &&
+           words_valid(buf_span(&task->named_values)) &&
            (!task->is_for_worker || (task->is_function && task->worker.size)) &&
            (!task->links ||
             (are_ids(buf_span(&task->links->id)) && are_ids(buf_span(&task->links->after))));

@@ -92,6 +92,8 @@ struct task_record {
     struct buf env; /* words: changes to the job's environment */
     struct buf cwd; /* empty for the job's directory */
     struct buf tag;
+    struct buf named_values;  /* words: each column's name, and then its value */
+    struct buf slot_marks;    /* where `argv` stands for the slot, as in a GRANT */
     const char *guard;        /* constant text that the shell runs before the script, or NULL */
     const char *shell_guard;  /* likewise, and before that */
     struct task_links *links; /* NULL if it has neither an id nor predecessors */
@@ -145,6 +147,9 @@ void task_set_needs(struct task_record *task, const struct amounts *needs);
 
 #define TASK_SH "/bin/sh"
 #define TASK_BASH "bash"
+
+/* Makes the tag from the named values, as NAME=VALUE with spaces between them. */
+void task_tag_with_names(struct task_record *task);
 
 /* Makes the task run `script` in TASK_SH. */
 void task_set_script(struct task_record *task, struct span script);

@@ -164,12 +164,12 @@ struct process *process_start(const struct process_plan *plan, struct error *err
     struct watchdog_slot *slot = plan->slot;
     struct process *process = mem_new(struct process);
     words_add(&process->argv, span_of(""));
-    buf_add(&process->argv, grant->argv);
+    message_write_argv(grant, plan->slot_number, &process->argv);
     process->environment = plan->environment;
     buf_add(&process->directory, grant->cwd.size ? grant->cwd : job->cwd);
     if (grant->name.size && !grant->number)
         buf_add(&process->stdin_path, grant->name);
-    list_paths(&process->paths, grant->argv.data, buf_span(&process->environment));
+    list_paths(&process->paths, process->argv.data + 1, buf_span(&process->environment));
     process->argv_room = words_vector(buf_span(&process->argv));
     process->launch = (struct launch){
         .paths = words_vector(buf_span(&process->paths)),

@@ -21,6 +21,7 @@ struct process_plan {
     int input;              /* or -1 for /dev/null */
     int outputs[2];
     struct watchdog_slot *slot;
+    uint16_t slot_number;              /* as in FALCON_SLOT */
     const struct allotment *allotment; /* or NULL; it must last until process_finish() */
 };
 

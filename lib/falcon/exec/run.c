@@ -393,6 +393,7 @@ static void start_process(struct run *run)
                                     .input = input,
                                     .outputs = {run->pipes[0].ends[1], run->pipes[1].ends[1]},
                                     .slot = run->running.slot,
+                                    .slot_number = run->running.task.slot,
                                     .allotment = run->allotment};
         make_environment(run, &plan.environment);
         run->process = process_start(&plan, &run->why);
@@ -448,10 +449,10 @@ static void start(struct pool_task *task)
 static void copy_grant(struct run *run, const struct message *grant)
 {
     run->grant = *grant;
-    struct span *texts[] = {&run->grant.argv, &run->grant.cwd, &run->grant.env, &run->grant.name,
-                            &run->grant.data};
+    struct span *texts[] = {&run->grant.argv, &run->grant.cwd,  &run->grant.env,
+                            &run->grant.name, &run->grant.data, &run->grant.slot_marks};
     buf_reserve(&run->texts, grant->argv.size + grant->cwd.size + grant->env.size +
-                                 grant->name.size + grant->data.size);
+                                 grant->name.size + grant->data.size + grant->slot_marks.size);
     for (size_t i = 0; i < ARRAY_LENGTH(texts); i++) {
         const char *copy = run->texts.data + run->texts.size;
         buf_add(&run->texts, *texts[i]);

@@ -1,12 +1,13 @@
 #include "falcon/proto/message.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "base/bytes.h"
 #include "base/words.h"
 #include "falcon/falcon.h"
 
-enum { LENGTH_SIZE = 4, FIELDS_MAX = 11 };
+enum { LENGTH_SIZE = 4, FIELDS_MAX = 12 };
 
 /* A number of `width` bytes, or with a width of 0, a string that follows its length. */
 struct field {
@@ -50,7 +51,7 @@ static const struct field layouts[UINT8_MAX + 1][FIELDS_MAX + 1] = {
                      STRING(data)},
     [MESSAGE_GRANT] = {NUMBER(serial, 8), NUMBER(attempt, 4), NUMBER(duration_ns, 8), STRING(argv),
                        STRING(cwd), STRING(env), NUMBER(flags, 2), NUMBER(first, 8), STRING(name),
-                       NUMBER(number, 8), STRING(data)},
+                       NUMBER(number, 8), STRING(data), STRING(slot_marks)},
     [MESSAGE_CALL] = {NUMBER(serial, 8), NUMBER(duration_ns, 8), NUMBER(flags, 2), STRING(name),
                       STRING(data), NUMBER(number, 8), NUMBER(first, 8)},
     [MESSAGE_REFUSE] = {NUMBER(serial, 8), NUMBER(duration_ns, 8)},
@@ -102,10 +103,23 @@ static bool take_string(struct span *rest, struct span *string)
     return true;
 }
 
+static bool are_marks_valid(const struct message *message)
+{
+    struct span rest = message->argv, marks = message->slot_marks;
+    for (uint64_t mark; take_number(&marks, MESSAGE_MARK_SIZE, &mark);) {
+        if (mark > rest.size ||
+            !span_starts_with(span_skip(rest, rest.size - mark), MESSAGE_SLOT_TEXT))
+            return false;
+        rest = span_skip(rest, rest.size - mark + strlen(MESSAGE_SLOT_TEXT));
+    }
+    return !marks.size;
+}
+
 static bool makes_sense(const struct message *message)
 {
     if (message->type == MESSAGE_GRANT &&
-        (message->argv.size == 0 || message->data.size > message->number))
+        (message->argv.size == 0 || message->data.size > message->number ||
+         !are_marks_valid(message)))
         return false;
     if (message->type == MESSAGE_OUTPUT && message->fd != STDOUT_FILENO &&
         message->fd != STDERR_FILENO)
@@ -131,4 +145,15 @@ bool message_decode(struct span bytes, struct message *message, struct error *er
     if (!whole || !makes_sense(message))
         return error_system(error, "it sent a malformed message of type %#x", message->type);
     return true;
+}
+
+void message_write_argv(const struct message *grant, unsigned slot, struct buf *out)
+{
+    struct span rest = grant->argv, marks = grant->slot_marks;
+    for (uint64_t mark; take_number(&marks, MESSAGE_MARK_SIZE, &mark);) {
+        buf_add(out, (struct span){rest.data, rest.size - mark});
+        buf_add_number(out, slot);
+        rest = span_skip(rest, rest.size - mark + strlen(MESSAGE_SLOT_TEXT));
+    }
+    buf_add(out, rest);
 }

@@ -77,6 +77,12 @@ enum message_flag {
     MESSAGE_UNNEEDED = 512,   /* UNRESERVED: enough other executors collect room for it */
 };
 
+/* The executor puts the slot's number in the place of this text, where a GRANT's `slot_marks` say.
+ * A mark is the distance from the text's start to the end of `argv`. They fall from first to last.
+ */
+#define MESSAGE_SLOT_TEXT "{%}"
+enum { MESSAGE_MARK_SIZE = 4 };
+
 /* A message uses the fields that its type lists. `argv`, `env` and `tags` are lists of words. A
  * CALL without a name is for the job's worker, and its `number` is that of its context, or 0.
  *
@@ -113,6 +119,7 @@ struct message {
     struct span env;
     struct span name;
     struct span tags;
+    struct span slot_marks;
 };
 
 /* Returns how many bytes of a task's block are to follow its GRANT, in INPUT messages. */
@@ -126,3 +133,6 @@ void message_encode(const struct message *message, struct buf *out);
 /* The message's spans point into `bytes`. An unknown type or extra fields are no error, so that a
  * later version can add them. */
 bool message_decode(struct span bytes, struct message *message, struct error *error);
+
+/* Appends a GRANT's `argv` with the number of `slot` at its marks. */
+void message_write_argv(const struct message *grant, unsigned slot, struct buf *out);

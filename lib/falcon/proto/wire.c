@@ -25,6 +25,7 @@ enum {
 };
 enum { AT_PRIORITY = 20, AT_EXPECTED_EPOCH = 24, AT_SEQUENCE = 28 };
 enum { AT_ID = 20, AT_AHEAD = 22, AT_NODE = 26, AT_RACK = 30, AT_PROVIDED = 32 };
+enum { AT_SLOTS = 24 };
 enum { AT_SIZES = 40, AT_COUNTS = 48, AT_SCOPE = 56, AT_REPLACES = 57 };
 enum {
     AT_JOB = 0,
@@ -121,6 +122,7 @@ CODEC void code_header(enum direction direction, struct wire_packet *packet, cha
         FIELD(AT_SEQUENCE, packet->sequence);
     } else if (packet->op == WIRE_COUNTED) {
         FIELD(AT_EPOCH, packet->epoch);
+        FIELD(AT_SLOTS, packet->slots);
         FIELD(AT_PROVIDED, packet->place.tags);
     } else if (has_place(packet)) {
         FIELD(AT_AHEAD, packet->ahead);

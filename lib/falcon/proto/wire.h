@@ -122,6 +122,7 @@ struct wire_packet {
     uint32_t oldest;         /* in an ACK: the add pointer at which the queue's head was added */
     uint32_t priority;       /* of a SUBMIT */
     uint32_t sequence;       /* of a SUBMIT with calls; in a full ACK, the last that was accepted */
+    uint32_t slots;          /* in a COUNTED: those of all suitable executors */
     uint16_t ahead;          /* of the tasks wanted, those that have no free slot yet */
     struct wire_place place; /* in a REQUEST or a COMPLETE; other packets use only its tags */
     bool full;               /* tasks have details, and a completion has results */

@@ -4,6 +4,7 @@
 #include "base/mem.h"
 #include "base/words.h"
 #include "falcon/submit/detached/inputs.h"
+#include "falcon/submit/input/batch_file.h"
 #include "io/escape.h"
 
 enum { PREDECESSORS_SHOWN = 3, SHOWN_ID_MAX = 60 };
@@ -173,6 +174,9 @@ static bool list_input(struct listing *listing, struct task_source_options optio
     options.open_context = listing;
     if (options.tasks_path && may_have_blocked(listing->status))
         find_done_ids(listing, &options);
+    if (!batch_file_read(store_path(listing->job, BATCH_FILE_NAME).text, &options.batch.limits,
+                         error))
+        return false;
     struct task_source *tasks = task_source_create(&options, error);
     enum input_status status = tasks ? INPUT_ITEM : INPUT_ERROR;
     for (struct task_record *task; status == INPUT_ITEM && !listing->is_stopped &&

@@ -50,6 +50,9 @@ static enum input_status hold_or_omit(struct feed *feed, struct task_record *tas
         feed->on_omitted(feed->context, task->seq);
     feed->omitted_failures += journaled == HISTORY_RUN && logged == HISTORY_SKIP_FAILED;
     feed->has_changed = advice == HISTORY_CHANGED;
+    if (feed->has_changed && task_source_spreads(feed->tasks))
+        error_add_context(error,
+                          "-X needs the first run's input, and its -j or the log's .batches file");
     task_destroy(task);
     return feed->has_changed ? INPUT_ERROR : INPUT_ITEM;
 }

@@ -1,74 +1,49 @@
 #include "falcon/submit/input/task_source.h"
 
-#include <string.h>
-#include <sys/param.h>
-
 #include "base/mem.h"
-#include "falcon/falcon.h"
 #include "falcon/submit/input/shell.h"
 #include "falcon/submit/input/task_file.h"
 #include "falcon/submit/input/taskline.h"
-#include "falcon/submit/input/values.h"
-
-enum { KEPT_LINES_MEMORY = 1 << 20 };
+#include "falcon/submit/input/template_fill.h"
+#include "falcon/submit/input/value_tasks.h"
 
 struct task_source {
     struct task_source_options options;
     uint64_t count;
     bool warned;
-    size_t file_count;
     struct task_spares spares;
     struct shell shell;
 
     struct task_file *file;
     struct task_file_survey survey;
     struct graph *graph;
+
     struct blocks *blocks;
+    struct template *template; /* for the blocks */
 
-    /* Without a task file, the tasks are the combinations of values. The last source changes
-     * fastest. */
-    struct template *template;
-    struct spool_pool *pool;
-    struct values *sources;
-    struct buf *values;
-    size_t source_count;
-    size_t current;    /* the source that must give a value next */
-    struct buf joined; /* the values of a worker's task */
+    struct value_tasks *values; /* without a task file or blocks */
 };
-
-static struct input *open_file(struct task_source *tasks, const char *path, struct error *error)
-{
-    const struct task_source_options *options = &tasks->options;
-    return options->open ? options->open(options->open_context, tasks->file_count++, path, error)
-                         : input_open(path, error);
-}
-
-static bool add_source(struct task_source *tasks, const struct task_source_input *source,
-                       struct error *error)
-{
-    bool rewound = tasks->source_count > 0;
-    struct values *values = &tasks->sources[tasks->source_count++];
-    if (source->kind == TASK_SOURCE_RANGE)
-        return values_of_range(values, source->text, error);
-    if (source->kind == TASK_SOURCE_WORDS) {
-        *values = values_of_words(source->words, source->word_count);
-        return true;
-    }
-    struct input *input = open_file(tasks, source->text, error);
-    if (!input)
-        return false;
-    *values = values_of_lines(input, tasks->options.delimiter, rewound ? tasks->pool : NULL);
-    values->allows_nul = tasks->options.is_framed;
-    if (tasks->options.is_function || tasks->options.worker.size)
-        values_cut_lines_at(values, FALCON_DATA_MAX);
-    return true;
-}
 
 static bool implies_stdin(const struct task_source_options *options)
 {
     return options->source_count == 0 && !options->repeats &&
            (options->worker.size || options->blocks.is_wanted || options->command.word_count == 0 ||
-            template_wants_values(&options->command));
+            template_wants_values(&options->command) || task_source_has_shape(options));
+}
+
+bool task_source_has_shape(const struct task_source_options *options)
+{
+    return rows_are_split(&options->columns) || batch_is_wanted(&options->batch) ||
+           options->batch.omits_values;
+}
+
+const struct task_source_input *task_source_inputs(const struct task_source_options *options,
+                                                   size_t *count)
+{
+    static const struct task_source_input standard_input = {.kind = TASK_SOURCE_FILE, .text = "-"};
+    bool implied = implies_stdin(options);
+    *count = implied ? 1 : options->source_count;
+    return implied ? &standard_input : options->sources;
 }
 
 const char *task_source_path(const struct task_source_options *options, size_t index)
@@ -81,29 +56,12 @@ const char *task_source_path(const struct task_source_options *options, size_t i
     return NULL;
 }
 
-static bool open_sources(struct task_source *tasks, struct error *error)
+struct input *task_source_open_file(const struct task_source_options *options, size_t index,
+                                    struct error *error)
 {
-    static const struct task_source_input standard_input = {.kind = TASK_SOURCE_FILE, .text = "-"};
-    const struct task_source_options *options = &tasks->options;
-    bool implied = implies_stdin(options);
-    const struct task_source_input *sources = implied ? &standard_input : options->sources;
-    size_t count = implied ? 1 : options->source_count;
-
-    tasks->pool = spool_pool_create(KEPT_LINES_MEMORY);
-    tasks->sources = mem_array(struct values, count);
-    tasks->values = mem_alloc(count, sizeof *tasks->values);
-    size_t stdin_users = 0;
-    for (size_t i = 0; i < count; i++) {
-        stdin_users += sources[i].kind == TASK_SOURCE_FILE && strcmp(sources[i].text, "-") == 0;
-        if (stdin_users > 1)
-            return error_input(error, "only one source can be stdin");
-        if (!add_source(tasks, &sources[i], error))
-            return false;
-    }
-    if (options->worker.size)
-        return true;
-    tasks->template = template_create(&options->command, count, error);
-    return tasks->template != NULL;
+    const char *path = task_source_path(options, index);
+    return options->open ? options->open(options->open_context, index, path, error)
+                         : input_open(path, error);
 }
 
 static struct task_record *start_task(struct task_source *tasks, uint64_t seq)
@@ -121,7 +79,7 @@ static void complete_task(const struct task_source *tasks, struct task_record *t
     task->is_function |= tasks->options.is_function;
     task->placement.tags =
         placement_tags(buf_span(&task->required)) | (task->is_function ? PLACEMENT_FUNCTIONS : 0);
-    if (tasks->source_count == 0 && !tasks->options.omits_tags)
+    if (!tasks->values && !tasks->options.omits_tags)
         buf_add_number(&task->tag, task->seq);
 }
 
@@ -163,7 +121,7 @@ static bool read_whole_graph(struct task_source *tasks, struct error *error)
 
 static bool open_tasks(struct task_source *tasks, struct error *error)
 {
-    struct input *input = open_file(tasks, tasks->options.tasks_path, error);
+    struct input *input = task_source_open_file(&tasks->options, 0, error);
     if (!input)
         return false;
     tasks->file = task_file_create(input);
@@ -175,9 +133,8 @@ static bool open_tasks(struct task_source *tasks, struct error *error)
 
 static bool open_blocks(struct task_source *tasks, struct error *error)
 {
-    tasks->template = template_create(&tasks->options.command, 0, error);
-    struct input *input =
-        tasks->template ? open_file(tasks, task_source_path(&tasks->options, 0), error) : NULL;
+    tasks->template = template_create(&tasks->options.command, (struct template_values){0}, error);
+    struct input *input = tasks->template ? task_source_open_file(&tasks->options, 0, error) : NULL;
     tasks->blocks = input ? blocks_create(&tasks->options.blocks, input) : NULL;
     return input != NULL;
 }
@@ -186,8 +143,15 @@ static enum input_status read_block(struct task_source *tasks, struct task_recor
                                     struct buf *warning, struct error *error)
 {
     enum input_status status = blocks_next(tasks->blocks, &task->input, warning, error);
-    return status != INPUT_ITEM || template_fill(tasks->template, NULL, task, error) ? status
-                                                                                     : INPUT_ERROR;
+    return status != INPUT_ITEM || template_fill(tasks->template, &(struct cells){0}, task, error)
+               ? status
+               : INPUT_ERROR;
+}
+
+static bool open_values(struct task_source *tasks, struct error *error)
+{
+    tasks->values = value_tasks_create(&tasks->options, error);
+    return tasks->values != NULL;
 }
 
 struct task_source *task_source_create(const struct task_source_options *options,
@@ -198,7 +162,7 @@ struct task_source *task_source_create(const struct task_source_options *options
     tasks->shell = shell_of(&options->command);
     if (options->tasks_path         ? open_tasks(tasks, error)
         : options->blocks.is_wanted ? open_blocks(tasks, error)
-                                    : open_sources(tasks, error))
+                                    : open_values(tasks, error))
         return tasks;
     task_source_destroy(tasks);
     return NULL;
@@ -226,95 +190,11 @@ void task_source_destroy(struct task_source *tasks)
         return;
     graph_destroy(tasks->graph);
     task_file_destroy(tasks->file);
-    buf_free(&tasks->joined);
     task_spares_free(&tasks->spares);
     blocks_destroy(tasks->blocks);
     template_destroy(tasks->template);
-    for (size_t i = 0; i < tasks->source_count; i++) {
-        values_free(&tasks->sources[i]);
-        buf_free(&tasks->values[i]);
-    }
-    spool_pool_destroy(tasks->pool);
-    free(tasks->sources);
-    free(tasks->values);
+    value_tasks_destroy(tasks->values);
     free(tasks);
-}
-
-/* At INPUT_END before the first task, `current` is the source that is empty. */
-static enum input_status next_combination(struct task_source *tasks, struct error *error)
-{
-    if (tasks->source_count == 0)
-        return tasks->count < MAX(tasks->options.repeats, 1) ? INPUT_ITEM : INPUT_END;
-    for (;;) {
-        size_t i = tasks->current;
-        enum input_status status = values_next(&tasks->sources[i], &tasks->values[i], error);
-        if (status == INPUT_ITEM && i + 1 < tasks->source_count) {
-            tasks->current++;
-        } else if (status == INPUT_END && i > 0 && tasks->count > 0) {
-            values_rewind(&tasks->sources[i]);
-            tasks->current--;
-        } else {
-            return status;
-        }
-    }
-}
-
-static void fill_for_worker(struct task_source *tasks, struct task_record *task)
-{
-    const struct task_source_options *options = &tasks->options;
-    struct buf *input = tasks->source_count == 1 ? tasks->values : &tasks->joined;
-    tasks->joined.size = 0;
-    if (!tasks->source_count)
-        buf_add_number(input, task->seq);
-    for (size_t i = 0; tasks->source_count > 1 && i < tasks->source_count; i++) {
-        if (i > 0)
-            buf_add_byte(input, options->is_framed ? '\0' : '\t');
-        buf_add(input, buf_span(&tasks->values[i]));
-    }
-    task_set_worker_input(task, buf_span(input), NULL);
-    task->worker = options->worker;
-    task->is_framed = options->is_framed;
-}
-
-/* An argument that is too long fails only its task, when that is dispatched. A value that has been
- * cut is therefore passed on whole, as a part of it might fit. */
-static void fill_function(const struct task_source *tasks, struct task_record *task)
-{
-    for (size_t i = 0; i < tasks->source_count; i++) {
-        if (tasks->values[i].size > FALCON_DATA_MAX) {
-            task_set_function(task, span_of(tasks->options.command.words[0]),
-                              buf_span(&tasks->values[i]));
-            return;
-        }
-    }
-    template_fill_call(tasks->template, tasks->values, task);
-}
-
-static enum input_status combine_values(struct task_source *tasks, struct task_record *task,
-                                        struct buf *warning, struct error *error)
-{
-    enum input_status status = next_combination(tasks, error);
-    if (status != INPUT_ITEM)
-        return status;
-    for (size_t i = 0; i < tasks->source_count; i++) {
-        struct span value = buf_span(&tasks->values[i]);
-        if (i > 0 && !tasks->options.omits_tags)
-            buf_add_byte(&task->tag, ' ');
-        if (!tasks->options.omits_tags)
-            buf_add(&task->tag, value);
-        if (value.size && value.data[value.size - 1] == '\r' && !warning->size)
-            buf_printf(warning,
-                       "%s: a value ends in CR, which is kept; if the lines end as on "
-                       "Windows, pass them through tr -d '\\r'",
-                       tasks->sources[i].name);
-    }
-    if (tasks->options.worker.size)
-        fill_for_worker(tasks, task);
-    else if (tasks->options.is_function)
-        fill_function(tasks, task);
-    else if (!template_fill(tasks->template, tasks->values, task, error))
-        return INPUT_ERROR;
-    return INPUT_ITEM;
 }
 
 enum input_status task_source_next(struct task_source *tasks, struct task_record **task,
@@ -324,13 +204,12 @@ enum input_status task_source_next(struct task_source *tasks, struct task_record
         return INPUT_END;
     AUTO(buf_free) struct buf warning = {0};
     struct task_record *made = start_task(tasks, tasks->count + 1);
-    enum input_status status = tasks->file     ? read_task_line(tasks, made, error)
-                               : tasks->blocks ? read_block(tasks, made, &warning, error)
-                                               : combine_values(tasks, made, &warning, error);
-    if (status == INPUT_END && tasks->count == 0 && !tasks->blocks)
-        buf_printf(&warning, "%s is empty, so there are no tasks",
-                   tasks->file ? tasks->file->lines->input->name
-                               : tasks->sources[tasks->current].name);
+    enum input_status status = tasks->file ? read_task_line(tasks, made, error)
+                               : tasks->blocks
+                                   ? read_block(tasks, made, &warning, error)
+                                   : value_tasks_next(tasks->values, made, &warning, error);
+    if (status == INPUT_END && tasks->count == 0 && tasks->file)
+        buf_printf(&warning, "%s is empty, so there are no tasks", tasks->file->lines->input->name);
     if (warning.size && !tasks->warned) {
         warn(context, buf_text(&warning));
         tasks->warned = true;
@@ -382,7 +261,7 @@ int task_source_fd(const struct task_source *tasks)
 {
     if (tasks->blocks)
         return blocks_input(tasks->blocks)->fd;
-    return (tasks->file ? tasks->file->lines : tasks->sources[tasks->current].lines)->input->fd;
+    return tasks->file ? tasks->file->lines->input->fd : value_tasks_fd(tasks->values);
 }
 
 uint64_t task_source_estimate(struct task_source *tasks)
@@ -391,9 +270,10 @@ uint64_t task_source_estimate(struct task_source *tasks)
         return blocks_estimate(tasks->blocks);
     if (tasks->file)
         return tasks->survey.tasks ? tasks->survey.tasks : task_file_estimate(tasks->file);
-    uint64_t total = MAX(tasks->options.repeats, 1);
-    for (size_t i = 0; i < tasks->source_count; i++)
-        if (__builtin_mul_overflow(total, values_estimate(&tasks->sources[i]), &total))
-            return 0;
-    return total;
+    return value_tasks_estimate(tasks->values);
+}
+
+bool task_source_spreads(const struct task_source *tasks)
+{
+    return tasks->options.batch.fills_command;
 }

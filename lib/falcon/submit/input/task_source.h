@@ -5,6 +5,7 @@
 #include "falcon/submit/input/batch.h"
 #include "falcon/submit/input/blocks.h"
 #include "falcon/submit/input/graph.h"
+#include "falcon/submit/input/rows.h"
 #include "falcon/submit/input/template.h"
 #include "io/input.h"
 
@@ -13,6 +14,7 @@ struct task_source_input {
     const char *text; /* a path or a range */
     char *const *words;
     size_t word_count;
+    bool is_linked; /* to the source before it */
 };
 
 /* Opens the `index`-th input file, whose `path` is as task_source_path() gives it. */
@@ -30,6 +32,8 @@ struct task_source_options {
     bool is_function; /* the command's words are a function's name and argument */
     uint64_t repeats; /* of a command with no sources; 0 is 1 */
     struct batch_options batch;
+    struct rows_options columns;
+    bool links_all;               /* --link */
     struct blocks_options blocks; /* if they are wanted, the one source gives them, and no values */
 
     /* With the words of a worker's command, each task is its values, and `command` is not used. */
@@ -49,6 +53,17 @@ struct task_source_options {
 };
 
 struct task_source;
+
+/* Returns whether the options ask for batches or cells. */
+bool task_source_has_shape(const struct task_source_options *options);
+
+/* Returns the sources of values, with stdin if the command needs one. */
+const struct task_source_input *task_source_inputs(const struct task_source_options *options,
+                                                   size_t *count);
+
+/* Opens the `index`-th input file. Returns NULL on failure. */
+struct input *task_source_open_file(const struct task_source_options *options, size_t index,
+                                    struct error *error);
 
 /* Returns the path of the `index`-th input file, "-" for stdin, or NULL after the last. */
 const char *task_source_path(const struct task_source_options *options, size_t index);
@@ -86,3 +101,6 @@ int task_source_fd(const struct task_source *tasks);
 
 /* Returns how many tasks there will be in all, or 0 if it is too early to say. */
 uint64_t task_source_estimate(struct task_source *tasks);
+
+/* Returns whether the tasks depend on the number of slots, as with -X. */
+bool task_source_spreads(const struct task_source *tasks);

@@ -1,161 +1,107 @@
 #include "falcon/submit/input/template.h"
 
-#include <ctype.h>
-#include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/mem.h"
-#include "base/words.h"
-#include "falcon/falcon.h"
-#include "falcon/submit/input/injection.h"
-#include "falcon/submit/input/quoting.h"
+#include "falcon/submit/input/script_words.h"
+#include "falcon/submit/input/template_pieces.h"
 
-enum { COMMAND_SIZE_MAX = 8 << 20, SOURCE_DIGITS_MAX = 4 };
-
-typedef struct span modifier(struct span value);
-
-struct piece {
-    enum { TEXT, END_OF_WORD, SEQ, VALUE } kind;
-    struct span text;
-    size_t source; /* from 1, or 0 for all */
-    modifier *modify;
-    struct quoting_place place; /* in a script */
+/* Upper bounds in bytes, for the size of a batch's command. */
+enum {
+    ARGUMENT_BYTES = 1 + sizeof(char *), /* its NUL and its pointer */
+    NUMBER_BYTES = 20,
+    QUOTES_BYTES = 4,
+    VARIABLE_BYTES = 56,       /* a value's assignment and the reference to it */
+    SCRIPT_START_BYTES = 1024, /* the shell's path and the guards */
 };
 
-struct template
+static bool find_string(const struct template_options *options, const struct cells *names,
+                        struct replacement *found)
 {
-    struct piece *pieces;
-    size_t piece_count;
-    size_t source_count;
-    bool shell;
-    bool quote_values;
-    struct injection evaluation;
-};
-
-static struct span whole(struct span value)
-{
-    return value;
-}
-
-static struct span base_name(struct span value)
-{
-    size_t slash = span_find_last(value, '/');
-    return slash < value.size ? span_skip(value, slash + 1) : value;
-}
-
-static struct span without_extension(struct span value)
-{
-    struct span base = base_name(value);
-    return (struct span){value.data, value.size - (base.size - span_find_last(base, '.'))};
-}
-
-static struct span bare_base_name(struct span value)
-{
-    return without_extension(base_name(value));
-}
-
-static struct span without_final_slashes(struct span value)
-{
-    while (value.size > 1 && value.data[value.size - 1] == '/')
-        value.size--;
-    return value;
-}
-
-static struct span directory_name(struct span value)
-{
-    value = without_final_slashes(value);
-    value.size -= base_name(value).size;
-    return value.size ? without_final_slashes(value) : span_of(".");
-}
-
-/* Reads the replacement string that starts at `at`, if one does. */
-static bool parse_replacement(const char *word, const char *at, struct piece *piece)
-{
-    static const struct {
-        const char *ending;
-        modifier *modify;
-    } forms[] = {{"}", whole},
-                 {".}", without_extension},
-                 {"/}", base_name},
-                 {"//}", directory_name},
-                 {"/.}", bare_base_name}};
-
-    if (*at != '{' || (at > word && at[-1] == '$'))
-        return false;
-    if (strncmp(at, "{#}", 3) == 0) {
-        *piece = (struct piece){.kind = SEQ, .text = {at, 3}};
-        return true;
-    }
-    const char *end = at + 1;
-    size_t source = 0;
-    while (isdigit((unsigned char)*end) && at[1] != '0' && end - at <= SOURCE_DIGITS_MAX)
-        source = 10 * source + (size_t)(*end++ - '0');
-    for (size_t i = 0; i < ARRAY_LENGTH(forms); i++) {
-        size_t size = strlen(forms[i].ending);
-        if (strncmp(end, forms[i].ending, size) == 0) {
-            *piece = (struct piece){.kind = VALUE,
-                                    .text = {at, (size_t)(end - at) + size},
-                                    .source = source,
-                                    .modify = forms[i].modify};
-            return true;
-        }
-    }
+    for (size_t i = 0; i < options->word_count && !options->no_replace; i++)
+        for (const char *at = options->words[i]; *at; at++)
+            if (replacement_parse(options->words[i], at, names, found) &&
+                (!names || found->is_named))
+                return true;
     return false;
 }
 
 bool template_wants_values(const struct template_options *options)
 {
-    struct piece piece;
-    for (size_t i = 0; i < options->word_count && !options->no_replace; i++)
-        for (const char *at = options->words[i]; *at; at++)
-            if (parse_replacement(options->words[i], at, &piece))
-                return true;
-    return false;
+    struct replacement found;
+    return find_string(options, NULL, &found);
 }
 
-static void add(struct template *template, struct piece piece)
+struct span template_find_name(const struct template_options *options, const struct cells *names)
+{
+    struct replacement found;
+    return find_string(options, names, &found) ? found.text : span_of("");
+}
+
+static void add(struct template *template, struct template_piece piece)
 {
     *mem_append(template->pieces, template->piece_count) = piece;
 }
 
-static void add_word(struct template *template, const char *word, bool replace)
+/* Adds the first of `words`. It starts and ends with a piece of text, which may be empty. */
+static bool add_word(struct template *template, char *const *words, size_t count, bool replace,
+                     const struct cells *names, struct error *error)
 {
-    const char *text = word;
-    for (const char *at = word; replace && *at;) {
-        struct piece piece;
-        if (parse_replacement(word, at, &piece)) {
-            add(template, (struct piece){.kind = TEXT, .text = {text, (size_t)(at - text)}});
-            add(template, piece);
-            text = at += piece.text.size;
-        } else {
-            at++;
+    const char *text = words[0];
+    if (template->piece_count)
+        add(template, (struct template_piece){.kind = TEMPLATE_END_OF_WORD, .text = span_of(" ")});
+    for (const char *at = text; replace && *at;) {
+        struct replacement found;
+        if (replacement_parse(words[0], at, names, &found)) {
+            add(template, (struct template_piece){.text = {text, (size_t)(at - text)}});
+            add(template, (struct template_piece){
+                              .kind = TEMPLATE_STRING, .text = found.text, .string = found});
+            text = at += found.text.size;
+        } else if (!replacement_check_text(words, count, at++, names, error)) {
+            return false;
         }
     }
-    add(template, (struct piece){.kind = TEXT, .text = span_of(text)});
+    add(template, (struct template_piece){.text = span_of(text)});
+    return true;
 }
 
-static bool check_sources(const struct template *template, struct error *error)
+static bool add_words(struct template *template, const struct template_options *options,
+                      struct template_values values, struct error *error)
+{
+    for (size_t i = 0; i < options->word_count; i++)
+        if (!add_word(template, &options->words[i], options->word_count - i, !options->no_replace,
+                      values.names, error))
+            return false;
+    bool appends = values.count || values.is_variable;
+    for (size_t i = 0; i < template->piece_count; i++)
+        appends = appends && template->pieces[i].kind != TEMPLATE_STRING;
+    return !appends || add_word(template, (char *[]){"{}"}, 1, true, NULL, error);
+}
+
+static bool check_positions(const struct template *template, size_t count, struct error *error)
 {
     for (size_t i = 0; i < template->piece_count; i++) {
-        const struct piece *piece = &template->pieces[i];
-        if (piece->modify && !piece->source && !template->source_count)
+        const struct template_piece *piece = &template->pieces[i];
+        if (template_piece_is_all_values(piece) && !count)
             return error_input(error,
                                "%.*s asks for a value, and there is none; {#} is the task's number",
-                               (int)piece->text.size, piece->text.data);
-        if (piece->source > template->source_count)
+                               SPAN_BRIEF(piece->text));
+        if ((size_t)abs(piece->string.position) > count)
             return error_input(
-                error, "%.*s asks for source %zu, of %zu; use --no-replace if it is plain text",
-                (int)piece->text.size, piece->text.data, piece->source, template->source_count);
+                error, "%.*s asks for source %d, of %zu; use --no-replace if it is plain text",
+                SPAN_BRIEF(piece->text), abs(piece->string.position), count);
     }
     return true;
 }
 
-/* Returns the text after a replacement string, which is always a TEXT piece. The end of a word
+/* Returns the text after a replacement string, which is always a piece of text. The end of a word
  * counts as a space. */
 static struct span text_after(const struct template *template, size_t i)
 {
     struct span text = template->pieces[i + 1].text;
-    bool ends_word = i + 2 == template->piece_count || template->pieces[i + 2].kind == END_OF_WORD;
+    bool ends_word =
+        i + 2 == template->piece_count || template->pieces[i + 2].kind == TEMPLATE_END_OF_WORD;
     return text.size == 0 && ends_word ? span_of(" ") : text;
 }
 
@@ -163,14 +109,14 @@ static bool find_places(struct template *template, struct error *error)
 {
     struct quoting quoting = {0};
     for (size_t i = 0; i < template->piece_count; i++) {
-        struct piece *piece = &template->pieces[i];
-        if (piece->kind == VALUE && quoting_hazard(&quoting))
+        struct template_piece *piece = &template->pieces[i];
+        if (template_piece_is_value(piece) && quoting_hazard(&quoting))
             return error_input(error,
                                "%.*s cannot be put %s; start the script with v=%.*s; and "
                                "use \"$v\" there",
-                               (int)piece->text.size, piece->text.data, quoting_hazard(&quoting),
-                               (int)piece->text.size, piece->text.data);
-        if (piece->kind == VALUE || piece->kind == SEQ)
+                               SPAN_BRIEF(piece->text), quoting_hazard(&quoting),
+                               SPAN_BRIEF(piece->text));
+        if (piece->kind == TEMPLATE_STRING)
             piece->place = quoting_pass_value(&quoting, text_after(template, i));
         else
             quoting_follow(&quoting, piece->text);
@@ -178,44 +124,157 @@ static bool find_places(struct template *template, struct error *error)
     return true;
 }
 
-static struct injection find_evaluation(const struct template *template)
+/* Marks the pieces from `first` up to `end` as a word to repeat, if they hold every value. */
+static void mark_repeated(struct template *template, size_t first, size_t end)
 {
-    AUTO(buf_free) struct buf script = {0};
-    for (size_t i = 0; i < template->piece_count; i++) {
-        const struct piece *piece = &template->pieces[i];
-        if (piece->kind != VALUE) {
-            buf_add(&script, piece->kind == SEQ ? span_of("1") : piece->text);
-            continue;
-        }
-        buf_add_byte(&script, '\0');
-        for (size_t source = 1; !piece->source && source < template->source_count; source++)
-            buf_add(&script, (struct span){" \0", 2});
-    }
-    return injection_of(buf_span(&script));
+    for (size_t i = first; i < end; i++)
+        if (template_piece_is_all_values(&template->pieces[i]))
+            template->pieces[first].repeated = end - first;
 }
 
-struct template *template_create(const struct template_options *options, size_t source_count,
-                                 struct error *error)
+static void mark_repeated_arguments(struct template *template)
+{
+    for (size_t first = 0, end = 0; first < template->piece_count; first = ++end) {
+        while (end < template->piece_count && template->pieces[end].kind != TEMPLATE_END_OF_WORD)
+            end++;
+        mark_repeated(template, first, end);
+    }
+}
+
+/* Cuts the text into pieces of one byte. Appends a byte for each piece to `script`. */
+static void split_into_bytes(struct template *template, struct buf *script)
+{
+    AUTO_FREE struct template_piece *pieces = template->pieces;
+    size_t count = template->piece_count;
+    template->pieces = NULL;
+    template->piece_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (pieces[i].kind == TEMPLATE_STRING) {
+            add(template, pieces[i]);
+            buf_add_byte(script, template_piece_is_all_values(&pieces[i]) ? '\0' : 'x');
+            continue;
+        }
+        for (size_t at = 0; at < pieces[i].text.size; at++)
+            add(template, (struct template_piece){.text = {pieces[i].text.data + at, 1}});
+        buf_add(script, pieces[i].text);
+    }
+}
+
+/* Intricate syntax after a value comes before the next copy of that value, so it too must be passed
+ * in a variable. */
+static void mark_repeated_script_words(struct template *template)
+{
+    AUTO(buf_free) struct buf script = {0};
+    split_into_bytes(template, &script);
+    size_t count = 0;
+    AUTO_FREE struct script_word *words = script_words_find(buf_span(&script), &count);
+    bool is_intricate = false;
+    for (size_t i = 0; i < count; i++) {
+        mark_repeated(template, words[i].start, words[i].end);
+        for (size_t at = words[i].start;
+             words[i].is_intricate && !is_intricate && at < template->piece_count; at++)
+            template->pieces[at].place.by_variable = true;
+        is_intricate |= words[i].is_intricate;
+    }
+}
+
+/* Appends the pieces to `script` as injection_of() takes them, with `count` values for {}. */
+static void write_outline(const struct template_piece *pieces, size_t piece_count, size_t count,
+                          struct buf *script)
+{
+    for (const struct template_piece *piece = pieces; piece < pieces + piece_count; piece++) {
+        if (!template_piece_is_value(piece)) {
+            buf_add(script, piece->kind == TEMPLATE_STRING ? span_of("1") : piece->text);
+            continue;
+        }
+        buf_add_byte(script, '\0');
+        for (size_t i = 1; !piece->string.position && i < count; i++)
+            buf_add(script, (struct span){" \0", 2});
+    }
+}
+
+/* Where the number of values varies, a few stand for any number. A value's place in the script is
+ * then unknown, so what may happen to one is assumed for all. */
+static struct injection find_evaluation(const struct template *template,
+                                        struct template_values values)
+{
+    size_t count = values.is_variable ? 3 : values.count;
+    AUTO(buf_free) struct buf script = {0};
+    for (size_t i = 0; i < template->piece_count; i += MAX(template->pieces[i].repeated, 1)) {
+        const struct template_piece *piece = &template->pieces[i];
+        if (!piece->repeated)
+            write_outline(piece, 1, count, &script);
+        for (size_t copy = 0; piece->repeated && copy < count; copy++) {
+            buf_add_text(&script, copy ? " " : "");
+            write_outline(piece, piece->repeated, 1, &script);
+        }
+    }
+    struct injection found = injection_of(buf_span(&script));
+    if (values.is_variable && template->demands.takes_all) {
+        found.arithmetic = found.arithmetic ? UINT64_MAX : 0;
+        found.digits = found.digits ? UINT64_MAX : 0;
+    }
+    return found;
+}
+
+static void note_string(struct template_demands *demands, const struct template_piece *piece)
+{
+    size_t position = (size_t)abs(piece->string.position);
+    demands->takes_all |= template_piece_is_all_values(piece);
+    demands->takes_slot |= piece->string.kind == REPLACEMENT_SLOT;
+    if (piece->string.is_named)
+        demands->name_text = piece->text;
+    if (position > demands->position_max) {
+        demands->position_max = position;
+        demands->position_text = piece->text;
+    }
+}
+
+/* Any value may be the one at a position, so each is charged for those too. */
+static void find_demands(struct template *template)
+{
+    struct template_demands *demands = &template->demands;
+    demands->is_script = template->shell;
+    demands->fixed_bytes = template->shell ? SCRIPT_START_BYTES : 2 * ARGUMENT_BYTES;
+    for (size_t i = 0, repeated_end = 0; i < template->piece_count; i++) {
+        const struct template_piece *piece = &template->pieces[i];
+        uint64_t bytes = piece->kind == TEMPLATE_TEXT     ? piece->text.size
+                         : piece->kind == TEMPLATE_STRING ? NUMBER_BYTES
+                                                          : ARGUMENT_BYTES;
+        repeated_end = MAX(repeated_end, i + piece->repeated);
+        if (piece->kind == TEMPLATE_STRING)
+            note_string(demands, piece);
+        if (template_piece_is_value(piece)) {
+            template->uses++;
+            template->bytes_each += ARGUMENT_BYTES;
+            if (template->quote_values)
+                template->bytes_each += piece->place.by_variable ? VARIABLE_BYTES : QUOTES_BYTES;
+        } else {
+            *(i < repeated_end ? &template->bytes_each : &demands->fixed_bytes) += bytes;
+        }
+    }
+}
+
+struct template *template_create(const struct template_options *options,
+                                 struct template_values values, struct error *error)
 {
     struct template *template = mem_new(struct template);
-    template->source_count = source_count;
     template->shell = options->shell;
     template->quote_values = options->shell && options->word_count > 0;
-    bool append = source_count > 0 && !template_wants_values(options);
-    for (size_t i = 0; i < options->word_count + append; i++) {
-        if (i > 0)
-            add(template, (struct piece){.kind = END_OF_WORD, .text = span_of(" ")});
-        if (i < options->word_count)
-            add_word(template, options->words[i], !options->no_replace);
-        else
-            add_word(template, "{}", true);
+    if (!add_words(template, options, values, error) ||
+        (!values.is_variable && !check_positions(template, values.count, error)) ||
+        (template->quote_values && !find_places(template, error))) {
+        template_destroy(template);
+        return NULL;
     }
+    if (values.repeats_words && template->quote_values)
+        mark_repeated_script_words(template);
+    else if (values.repeats_words)
+        mark_repeated_arguments(template);
+    find_demands(template);
     if (template->quote_values)
-        template->evaluation = find_evaluation(template);
-    if (check_sources(template, error) && (!template->quote_values || find_places(template, error)))
-        return template;
-    template_destroy(template);
-    return NULL;
+        template->evaluation = find_evaluation(template, values);
+    return template;
 }
 
 void template_destroy(struct template *template)
@@ -226,72 +285,16 @@ void template_destroy(struct template *template)
     free(template);
 }
 
-static void end_word(const struct template *template, struct buf *out)
+struct template_demands template_demands(const struct template *template)
 {
-    buf_add_byte(out, template->shell ? ' ' : '\0');
+    return template->demands;
 }
 
-static void write_values(const struct template *template, const struct piece *piece,
-                         const struct buf *values, struct quoting_script *out,
-                         struct injection_values *held)
+/* {//} makes a dot of an empty value, and a quote takes four bytes in a script. */
+uint64_t template_bytes_for(const struct template *template, struct span value)
 {
-    size_t first = piece->source ? piece->source - 1 : 0;
-    size_t end = piece->source ? piece->source : template->source_count;
-    for (size_t i = first; i < end; i++) {
-        struct span value = piece->modify(buf_span(&values[i]));
-        if (i > first)
-            end_word(template, &out->body);
-        if (template->evaluation.possible)
-            injection_add_value(held, value);
-        if (template->quote_values)
-            quoting_add_value(out, piece->place, value);
-        else
-            buf_add(&out->body, value);
-    }
-}
-
-/* Stops once the command is longer than `limit`. */
-static void fill(const struct template *template, const struct buf *values, size_t limit,
-                 struct task_record *task)
-{
-    struct quoting_script out = {.body = task->argv}; /* a spare task's buffer is used again */
-    task->argv = (struct buf){0};
-    struct injection_values held = {0};
-    for (size_t i = 0; i < template->piece_count && out.assignments.size + out.body.size <= limit;
-         i++) {
-        const struct piece *piece = &template->pieces[i];
-        if (piece->kind == TEXT)
-            buf_add(&out.body, piece->text);
-        else if (piece->kind == END_OF_WORD)
-            end_word(template, &out.body);
-        else if (piece->kind == SEQ)
-            buf_printf(&out.body, "%" PRIu64, task->seq);
-        else
-            write_values(template, piece, values, &out, &held);
-    }
-    task->guard = injection_guard(template->evaluation, &held);
-    if (template->shell) {
-        AUTO(buf_free) struct buf script = quoting_finish(&out);
-        task_set_script(task, buf_span(&script));
-    } else {
-        buf_add_byte(&out.body, '\0');
-        task->argv = out.body;
-    }
-}
-
-void template_fill_call(const struct template *template, const struct buf *values,
-                        struct task_record *task)
-{
-    fill(template, values, FALCON_NAME_MAX + 1 + FALCON_DATA_MAX, task);
-}
-
-bool template_fill(const struct template *template, const struct buf *values,
-                   struct task_record *task, struct error *error)
-{
-    fill(template, values, COMMAND_SIZE_MAX, task);
-    if (task->argv.size > COMMAND_SIZE_MAX)
-        return error_input(error,
-                           "the command of task %" PRIu64 " is longer than the limit of %d MiB",
-                           task->seq, COMMAND_SIZE_MAX >> 20);
-    return true;
+    uint64_t size = MAX(value.size, 1);
+    for (size_t i = 0; template->quote_values && i < value.size; i++)
+        size += value.data[i] == '\'' ? 3 : 0;
+    return template->uses * size + template->bytes_each;
 }

@@ -7,7 +7,8 @@
 #include "base/mem.h"
 #include "base/number.h"
 
-enum { LENGTH_SIZE = 4 };
+/* A kept line follows its length and the byte that ended it. */
+enum { LENGTH_SIZE = 4, HEAD_SIZE = LENGTH_SIZE + 1 };
 
 struct values values_of_words(char *const *words, size_t count)
 {
@@ -17,29 +18,58 @@ struct values values_of_words(char *const *words, size_t count)
                            .words = words};
 }
 
-static bool parse_range(char *text, struct values *values, struct error *error)
+static bool parse_range(char *text, struct values_range *range)
 {
+    struct error ignored;
     char *step = text;
     char *last = strsep(&step, ":");
     const char *first = strsep(&last, "-");
     uint64_t end = 0;
-    if (!number_parse(first, 0, INT64_MAX, &values->first, error) ||
-        !number_parse(last ? last : first, values->first, INT64_MAX, &end, error) ||
-        !number_parse(step ? step : "1", 1, INT64_MAX, &values->step, error))
+    if (!number_parse(first, 0, INT64_MAX, &range->first, &ignored) ||
+        !number_parse(last ? last : first, range->first, INT64_MAX, &end, &ignored) ||
+        !number_parse(step ? step : "1", 1, INT64_MAX, &range->step, &ignored))
         return false;
-    values->count = (end - values->first) / values->step + 1;
-    values->width = first[0] == '0' ? (int)strlen(first) : 0;
+    range->count = (end - range->first) / range->step + 1;
+    range->width = first[0] == '0' ? (int)strlen(first) : 0;
     return true;
 }
 
-bool values_of_range(struct values *values, const char *range, struct error *error)
+static int by_first(const void *left, const void *right)
 {
-    *values = (struct values){.kind = VALUES_RANGE, .name = mem_printf("--array %s", range)};
-    AUTO_FREE char *text = mem_strdup(range);
-    return parse_range(text, values, error) ||
-           error_input(error,
-                       "%s: expected FIRST-LAST[:STEP] in rising order, such as 1-100 or 0-90:10",
-                       values->name);
+    const struct values_range *a = left, *b = right;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
+/* A number that came twice would run its task twice. */
+static bool are_disjoint(const struct values_range *ranges, size_t count)
+{
+    AUTO_FREE struct values_range *sorted = mem_array(struct values_range, count);
+    memcpy(sorted, ranges, count * sizeof *sorted);
+    qsort(sorted, count, sizeof *sorted, by_first);
+    for (const struct values_range *range = sorted; range + 1 < sorted + count; range++)
+        if (range->first + (range->count - 1) * range->step >= range[1].first)
+            return false;
+    return true;
+}
+
+bool values_of_range(struct values *values, const char *list, struct error *error)
+{
+    *values = (struct values){.kind = VALUES_RANGE, .name = mem_printf("--array %.100s", list)};
+    if (strchr(list, '%'))
+        return error_input(error, "%s: use -j for the tasks that may run at once", values->name);
+    AUTO_FREE char *text = mem_strdup(list);
+    size_t count = 0;
+    for (char *rest = text; rest;) {
+        struct values_range *range = mem_append(values->ranges, count);
+        if (!parse_range(strsep(&rest, ","), range))
+            return error_input(error,
+                               "%s: expected FIRST-LAST[:STEP] in rising order, or a list, such as "
+                               "1-100, 0-90:10 or 1,3,10-20",
+                               values->name);
+        values->count += range->count;
+    }
+    return are_disjoint(values->ranges, count) ||
+           error_input(error, "%s: two of its ranges overlap", values->name);
 }
 
 struct values values_of_lines(struct input *input, char delimiter, struct spool_pool *pool)
@@ -56,19 +86,26 @@ void values_cut_lines_at(struct values *values, size_t limit)
     values->cuts_long_lines = true;
 }
 
+void values_keep_no_lines(struct values *values)
+{
+    spool_destroy(values->kept);
+    values->kept = NULL;
+}
+
 void values_free(struct values *values)
 {
     lines_close(values->lines);
     spool_destroy(values->kept);
+    free(values->ranges);
     free(values->name);
 }
 
-static bool keep(struct spool *kept, struct span line, struct error *error)
+static bool keep(const struct values *values, struct span line, struct error *error)
 {
-    char length[LENGTH_SIZE];
-    bytes_put(length, sizeof length, line.size);
-    return spool_append(kept, (struct span){length, sizeof length}, error) &&
-           spool_append(kept, line, error);
+    char head[HEAD_SIZE] = {[LENGTH_SIZE] = values->ending};
+    bytes_put(head, LENGTH_SIZE, line.size);
+    return spool_append(values->kept, (struct span){head, sizeof head}, error) &&
+           spool_append(values->kept, line, error);
 }
 
 /* A line that is too long comes in pieces, each but the last with an error. */
@@ -105,16 +142,29 @@ static enum input_status next_line(struct values *values, struct buf *value, str
         return INPUT_ERROR;
     }
     buf_add(value, line);
-    return !values->kept || keep(values->kept, line, error) ? INPUT_ITEM : INPUT_ERROR;
+    values->ending = values->lines->ending;
+    return !values->kept || keep(values, line, error) ? INPUT_ITEM : INPUT_ERROR;
 }
 
 static bool next_kept_line(struct values *values, struct buf *value, struct error *error)
 {
-    if (!spool_read(values->kept, values->kept_offset, LENGTH_SIZE, value, error))
+    if (!spool_read(values->kept, values->kept_offset, HEAD_SIZE, value, error))
         return false;
     size_t size = bytes_get(value->data, LENGTH_SIZE);
-    values->kept_offset += LENGTH_SIZE + size;
+    values->ending = value->data[LENGTH_SIZE];
+    values->kept_offset += HEAD_SIZE + size;
     return spool_read(values->kept, values->kept_offset - size, size, value, error);
+}
+
+static void write_number(struct values *values, uint64_t index, struct buf *value)
+{
+    if (index - values->range_start == values->ranges[values->range].count) {
+        values->range++;
+        values->range_start = index;
+    }
+    const struct values_range *range = &values->ranges[values->range];
+    buf_printf(value, "%0*" PRIu64, range->width,
+               range->first + (index - values->range_start) * range->step);
 }
 
 enum input_status values_next(struct values *values, struct buf *value, struct error *error)
@@ -128,7 +178,7 @@ enum input_status values_next(struct values *values, struct buf *value, struct e
     if (values->kind == VALUES_WORDS)
         buf_add_text(value, values->words[index]);
     else if (values->kind == VALUES_RANGE)
-        buf_printf(value, "%0*" PRIu64, values->width, values->first + index * values->step);
+        write_number(values, index, value);
     else if (!next_kept_line(values, value, error))
         return INPUT_ERROR;
     return INPUT_ITEM;
@@ -140,7 +190,7 @@ void values_rewind(struct values *values)
         values->kind = VALUES_KEPT_LINES;
         values->count = values->lines->number;
     }
-    values->index = 0;
+    values->index = values->range = values->range_start = 0;
     values->kept_offset = 0;
 }
 

@@ -30,6 +30,7 @@ enum {
     FLAG_WORKER = 8,
     FLAG_FRAMED = 16,
     FLAG_LONG_HEAD = 32,
+    FLAG_NAMED = 128, /* the TAG part holds the named values, from which the tag is made */
 };
 enum { CHECK_SIZE = 4, CHUNK = 64 * 1024 };
 
@@ -145,10 +146,11 @@ static bool split_stdin(const struct cursor *cursor, struct task_record *task)
 }
 
 static bool read_parts(struct cursor *cursor, const uint64_t *sizes, struct task_record *task,
-                       struct spool_pool *pool)
+                       bool is_named, struct spool_pool *pool)
 {
     struct buf node = {0};
-    struct buf *const texts[] = {&node, &task->argv, &task->env, &task->cwd, &task->tag};
+    struct buf *const texts[] = {&node, &task->argv, &task->env, &task->cwd,
+                                 is_named ? &task->named_values : &task->tag};
     bool whole = true;
     for (enum part part = NODE; whole && part < STDOUT; part++)
         whole = read_part(cursor, sizes[part], texts[part], NULL);
@@ -197,10 +199,13 @@ struct task_record *journal_read(int fd, off_t offset, struct spool_pool *pool, 
                                         .run_ns = (int64_t)head[RUN_NS],
                                         .cpu_ns = (int64_t)head[CPU_NS],
                                         .max_rss_bytes = head[MAX_RSS_BYTES]};
-    if (read_parts(&cursor, &head[SIZES], task, pool))
-        return task;
-    task_output_destroy_task(task);
-    return NULL;
+    if (!read_parts(&cursor, &head[SIZES], task, head[FLAGS] & FLAG_NAMED, pool)) {
+        task_output_destroy_task(task);
+        return NULL;
+    }
+    if (task->named_values.size)
+        task_tag_with_names(task);
+    return task;
 }
 
 bool journal_check_start(int fd, off_t *offset, struct error *error)
@@ -287,7 +292,8 @@ static uint64_t flags_of(const struct task_record *task)
     bool is_long = task->needs || task->links || task->result.cpu_ns || task->result.max_rss_bytes;
     return (task->result.lost ? FLAG_LOST : 0U) | (task->is_script ? FLAG_SCRIPT : 0U) |
            (task->is_function ? FLAG_FUNCTION : 0U) | (task->is_for_worker ? FLAG_WORKER : 0U) |
-           (task->is_framed ? FLAG_FRAMED : 0U) | (is_long ? FLAG_LONG_HEAD : 0U);
+           (task->is_framed ? FLAG_FRAMED : 0U) | (is_long ? FLAG_LONG_HEAD : 0U) |
+           (task->named_values.size ? FLAG_NAMED : 0U);
 }
 
 static bool put_head(struct journal *journal, const struct task_record *task,
@@ -341,7 +347,7 @@ static bool put_record(struct journal *journal, const struct task_record *task, 
         [ARGV] = buf_span(&task->argv),
         [ENV] = task->is_for_worker ? task->worker : buf_span(&task->env),
         [CWD] = buf_span(task->input ? &with_stdin : &task->cwd),
-        [TAG] = buf_span(&task->tag),
+        [TAG] = buf_span(task->named_values.size ? &task->named_values : &task->tag),
         [NEEDS] = buf_span(&needs),
         [ID] = buf_span(&links->id),
         [AFTER] = buf_span(&links->after),

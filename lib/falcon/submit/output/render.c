@@ -117,6 +117,24 @@ static void render_json_value(struct buf *out, const struct task_record *task)
     buf_add_byte(out, '"');
 }
 
+/* Names and values are encoded alike, so that no two names become the same. */
+static void render_json_named_values(struct buf *out, struct span words)
+{
+    bool is_text = escape_is_utf8(words);
+    encoder *encode = is_text ? escape_json : encode_base64;
+    buf_printf(out, ",\"values%s\":{", is_text ? "" : "_base64");
+    const char *comma = "";
+    for (struct span name, value; words_next(&words, &name) && words_next(&words, &value);) {
+        buf_printf(out, "%s\"", comma);
+        encode(out, name);
+        buf_add_text(out, "\":\"");
+        encode(out, value);
+        buf_add_byte(out, '"');
+        comma = ",";
+    }
+    buf_add_byte(out, '}');
+}
+
 static void render_json_id(struct buf *out, struct span id)
 {
     const char *quote = id.data[0] == TASK_ID_NUMBER ? "" : "\"";
@@ -172,6 +190,8 @@ void render_json_command(struct buf *out, const struct task_record *task)
         render_json_value(out, task);
     if (task->input)
         task_stdin_write_json(task->input, out);
+    if (task->named_values.size)
+        render_json_named_values(out, buf_span(&task->named_values));
     if (task->links)
         render_json_links(out, task->links);
     if (task->needs)

@@ -99,7 +99,7 @@ TEST(the_submitters_messages_have_their_documented_layouts)
                BYTES("\xc2" U64("\x08") "\0\0\0\x09" U64("\7") SHORT("\3") "ls\0" SHORT(
                    "\1") "/" SHORT("\4") "A=b\0"
                                          "\0\4" U64("\x0a") SHORT("\2") "go" U64("\x0b")
-                                             SHORT("\2") "hi"));
+                                             SHORT("\2") "hi" SHORT("\0")));
     check_type(MESSAGE_INPUT, BYTES("\xcc" U64("\x08") SHORT("\2") "hi"));
     check_type(MESSAGE_CALL, BYTES("\xc3" U64("\x08") U64("\7") "\0\4" SHORT("\2") "go" SHORT(
                                  "\2") "hi" U64("\x0b") U64("\x0a")));
@@ -120,6 +120,12 @@ TEST(senseless_messages_are_refused_and_unknown_ones_pass)
         {.type = MESSAGE_GRANT},
         {.type = MESSAGE_GRANT, .argv = BYTES("unended")},
         {.type = MESSAGE_GRANT, .argv = BYTES("cat\0"), .number = 1, .data = BYTES("ab")},
+        {.type = MESSAGE_GRANT, .argv = BYTES("a{%}\0"), .slot_marks = BYTES(SHORT("\5"))},
+        {.type = MESSAGE_GRANT, .argv = BYTES("a{%}\0"), .slot_marks = BYTES(SHORT("\6"))},
+        {.type = MESSAGE_GRANT,
+         .argv = BYTES("{%}\0"),
+         .slot_marks = BYTES(SHORT("\4") SHORT("\4"))},
+        {.type = MESSAGE_GRANT, .argv = BYTES("{%}\0"), .slot_marks = BYTES("\4")},
         {.type = MESSAGE_JOB, .env = BYTES("A=unended")},
         {.type = MESSAGE_OUTPUT, .fd = 3},
         {.type = MESSAGE_RESULT, .cause = CAUSE_OUT_OF_MEMORY + 1},
