@@ -14,10 +14,11 @@ static const struct request_usage usage = {
     .missing = "no SCHEDULE or DEMAND is given", .operands_max = 2};
 
 static bool fit_range(struct timeline_range *range, size_t count, const char *what,
-                      struct error *error)
+                      const char *where, struct error *error)
 {
     if (range->end && range->first >= count)
-        return error_input(error, "--%s: the schedule has %zu, which count from 0", what, count);
+        return error_input(error, "--%s: the schedule has %zu%s, which count from 0", what, count,
+                           where);
     range->end = MIN(range->end ?: count, count);
     return true;
 }
@@ -41,9 +42,10 @@ static bool plot_schedule(const struct request *request, struct timeline timelin
     const struct schedule *schedule = timeline.schedule = request->schedule;
     const struct demand *demand = timeline.demand = request->demand;
     timeline.labels = demand && !schedule->labels ? demand->labels : schedule->labels;
+    const char *where = optics_switches(&schedule->optics) > 1 ? " on a switch at most" : "";
     bool fits = (!demand || check_against_demand(schedule, demand, error)) &&
-                fit_range(&timeline.days, schedule_most_days(schedule), "days", error) &&
-                fit_range(&timeline.receivers, schedule->ports, "receivers", error);
+                fit_range(&timeline.days, schedule_most_days(schedule), "days", where, error) &&
+                fit_range(&timeline.receivers, schedule->ports, "receivers", "", error);
     if (fits)
         picture_draw_schedule(output_buffer(request->output), &timeline);
     return fits;

@@ -24,3 +24,8 @@ write_week() {
         }
     }' >schedule
 }
+
+# Prints the texts of the picture on stdin.
+texts() {
+    xmllint --huge --xpath '//*[local-name() = "text"]/text()' -
+}

@@ -93,7 +93,7 @@ static struct timetable *plan_in_series(const struct problem *problem, int64_t b
     return wrap_and_destroy(problem, total_of(best) < own ? search_improve(best, bound) : best);
 }
 
-/* The two parts of a split day are free to differ, and so are the ends of the switches. */
+/* A pair that has several days can move its time between them, and so between switches. */
 static struct timetable *fit_durations(struct timetable *timetable)
 {
     if (timetable->problem->switches == 1)
@@ -121,6 +121,9 @@ static struct timetable *plan_days(const struct problem *problem, int64_t bound)
         timetable_order_for_wrap(problem, series, &random);
         best = timetable_keep_better(best,
                                      stagger_days(fit_durations(timetable_wrap(problem, series))));
+        if (problem->switches > 1)
+            best = timetable_keep_better(
+                best, stagger_days(fit_durations(timetable_deal(problem, series))));
     }
     partial_schedule_destroy(series);
     return best;

@@ -171,7 +171,6 @@ static bool pack_entry(struct packing *self, uint32_t entry)
         int64_t end = MIN(place.time.end, place.time.start + night + rest);
         *mem_append(timetable->circuits, timetable->circuit_count) =
             (struct timetable_circuit){place.time.start, end, entry, place.on_switch};
-        timetable->total = MAX(timetable->total, end);
         rest -= end - place.time.start - night;
     }
     if (rest > MIN(self->packet_room[port[ROW]], self->packet_room[port[COLUMN]]))
@@ -234,10 +233,10 @@ static struct timetable *run_pass(struct packing *self, int64_t deadline)
     for (uint32_t port = 0; problem->packet_rate && port < problem_ports(problem); port++) {
         int64_t offload = packet_room_by(problem, deadline) - self->packet_room[port];
         int64_t end = nanobits_time((nanobits)offload * problem->rate, problem->packet_rate);
-        timetable->total = MAX(timetable->total, end);
+        timetable->packet_end = MAX(timetable->packet_end, end);
     }
     if (fits)
-        return timetable;
+        return stagger_circuits(timetable, self->step);
     timetable_destroy(timetable);
     return NULL;
 }

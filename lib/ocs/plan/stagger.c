@@ -26,44 +26,52 @@ struct stagger {
     struct timetable *staggered;
     int64_t step;
     int64_t *left; /* by entry: the time that it still needs */
-    size_t *last;  /* by port: its last circuit on this switch, from 1; or 0 */
+    size_t *last;  /* by switch and port: its last circuit, from 1; or 0 */
 };
 
-static int64_t free_from(const struct stagger *self, uint32_t port)
+static struct stagger stagger_create(const struct timetable *timetable, int64_t step)
 {
-    return self->last[port] ? self->staggered->circuits[self->last[port] - 1].end : 0;
+    const struct problem *problem = timetable->problem;
+    struct stagger self = {timetable_create(problem), step, mem_array(int64_t, problem->count),
+                           mem_array(size_t, (size_t)problem_ports(problem) * problem->switches)};
+    self.staggered->total = self.staggered->packet_end = timetable->packet_end;
+    for (uint32_t entry = 0; entry < problem->count; entry++)
+        self.left[entry] = problem->entries[entry].time;
+    return self;
 }
 
-static void serve(struct stagger *self, uint32_t entry, const struct partial_day *day)
+static void stagger_free(struct stagger *self)
+{
+    free(self->left);
+    free(self->last);
+}
+
+static int64_t end_of(const struct stagger *self, size_t circuit)
+{
+    return circuit ? self->staggered->circuits[circuit - 1].end : 0;
+}
+
+/* Serves the entry for up to `duration`, as soon as both its ports are free on that switch. */
+static void serve(struct stagger *self, uint32_t entry, int64_t duration, uint32_t on_switch)
 {
     struct timetable *staggered = self->staggered;
-    const uint16_t *port = staggered->problem->entries[entry].port;
-    int64_t time = MIN(self->left[entry], day->duration);
+    const struct problem *problem = staggered->problem;
+    size_t *last = &self->last[(size_t)on_switch * problem_ports(problem)];
+    size_t *row = &last[problem->entries[entry].port[ROW]],
+           *column = &last[problem->entries[entry].port[COLUMN]];
+    int64_t time = MIN(self->left[entry], duration);
     if (!time)
         return;
     self->left[entry] -= time;
-    if (!self->last[port[ROW]] || self->last[port[ROW]] != self->last[port[COLUMN]]) {
-        int64_t start = stagger_round_up(
-            MAX(free_from(self, port[ROW]), free_from(self, port[COLUMN])), self->step);
-        *mem_append(staggered->circuits, staggered->circuit_count) = (struct timetable_circuit){
-            start, start + staggered->problem->optics.night, entry, day->on_switch};
-        self->last[port[ROW]] = self->last[port[COLUMN]] = staggered->circuit_count;
+    if (!*row || *row != *column) {
+        int64_t start =
+            stagger_round_up(MAX(end_of(self, *row), end_of(self, *column)), self->step);
+        *mem_append(staggered->circuits, staggered->circuit_count) =
+            (struct timetable_circuit){start, start + problem->optics.night, entry, on_switch};
+        *row = *column = staggered->circuit_count;
     }
-    struct timetable_circuit *circuit = &staggered->circuits[self->last[port[ROW]] - 1];
-    circuit->end += time;
-    staggered->total = MAX(staggered->total, circuit->end);
-}
-
-static void serve_switch(struct stagger *self, const struct timetable *timetable, uint32_t k)
-{
-    AUTO_FREE size_t *last = self->last = mem_array(size_t, problem_ports(timetable->problem));
-    for (size_t index = 0; index < timetable->day_count; index++) {
-        const struct partial_day *day = &timetable->days[index];
-        for (uint32_t i = 0; day->on_switch == k && i < day->count; i++)
-            if (self->staggered->total <= timetable->total)
-                serve(self, day->entries[i], day);
-    }
-    self->last = NULL;
+    staggered->circuits[*row - 1].end += time;
+    staggered->total = MAX(staggered->total, end_of(self, *row));
 }
 
 struct timetable *stagger_days(struct timetable *timetable)
@@ -71,19 +79,31 @@ struct timetable *stagger_days(struct timetable *timetable)
     const struct problem *problem = timetable->problem;
     if (!optics_keeps_lit(&problem->optics) || !timetable->day_count || timetable->has_multicast)
         return timetable;
+    const struct partial_day *days = timetable->days, *end = days + timetable->day_count;
     size_t circuits = 0;
-    for (size_t day = 0; day < timetable->day_count; day++)
-        circuits += timetable->days[day].count;
-    AUTO_FREE int64_t *left = mem_array(int64_t, problem->count);
-    for (uint32_t entry = 0; entry < problem->count; entry++)
-        left[entry] = problem->entries[entry].time;
-    struct stagger self = {
-        .staggered = timetable_create(problem),
-        .step = stagger_step(problem, circuits, timetable->day_count, timetable->total),
-        .left = left};
-    self.staggered->total = self.staggered->packet_end = timetable->packet_end;
+    for (const struct partial_day *day = days; day < end; day++)
+        circuits += day->count;
+    AUTO(stagger_free)
+    struct stagger self = stagger_create(
+        timetable, stagger_step(problem, circuits, timetable->day_count, timetable->total));
     /* Backwards, so that of a wrapped day it is the part at a switch's end that gets shorter. */
     for (uint32_t k = problem->switches; k--;)
-        serve_switch(&self, timetable, k);
+        for (const struct partial_day *day = days;
+             day < end && self.staggered->total <= timetable->total; day++)
+            for (uint32_t i = 0; day->on_switch == k && i < day->count; i++)
+                serve(&self, day->entries[i], day->duration, k);
     return timetable_keep_better(timetable, self.staggered);
+}
+
+struct timetable *stagger_circuits(struct timetable *timetable, int64_t step)
+{
+    AUTO(stagger_free) struct stagger self = stagger_create(timetable, step);
+    timetable_sort_circuits(timetable);
+    for (size_t i = 0; i < timetable->circuit_count; i++) {
+        const struct timetable_circuit *circuit = &timetable->circuits[i];
+        serve(&self, circuit->entry,
+              circuit->end - circuit->start - timetable->problem->optics.night, circuit->on_switch);
+    }
+    timetable_destroy(timetable);
+    return self.staggered;
 }

@@ -9,6 +9,10 @@
  * traffic, and has no second night if it goes on in the next day. */
 struct timetable *stagger_days(struct timetable *timetable);
 
+/* Takes over a timetable of circuits that start at multiples of `step`, and returns one in which
+ * each starts as early as that rule allows. */
+struct timetable *stagger_circuits(struct timetable *timetable, int64_t step);
+
 /* Each time at which a circuit starts becomes a day of the schedule, and each day lists all ports.
  * To keep a schedule of about that many circuits and that total small, its circuits start only at
  * multiples of the time that this returns. `days` are those that the plan has anyway, or 0. */

@@ -33,6 +33,21 @@ void timetable_add_day(struct timetable *timetable, const struct partial_day *da
     *mem_append(timetable->days, timetable->day_count) = copy;
 }
 
+static int by_switch_then_start(const void *first, const void *second)
+{
+    const struct timetable_circuit *a = first, *b = second;
+    if (a->on_switch != b->on_switch)
+        return a->on_switch < b->on_switch ? -1 : 1;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+void timetable_sort_circuits(struct timetable *timetable)
+{
+    if (timetable->circuits)
+        qsort(timetable->circuits, timetable->circuit_count, sizeof *timetable->circuits,
+              by_switch_then_start);
+}
+
 /* Sets the total once the days are in place. */
 static struct timetable *finish(struct timetable *timetable, const struct partial_schedule *series)
 {
@@ -55,9 +70,12 @@ struct timetable *timetable_deal(const struct problem *problem,
                                  const struct partial_schedule *series)
 {
     struct timetable *timetable = timetable_create(problem);
+    int64_t ends[OPTICS_SWITCHES_MAX] = {0};
     for (size_t index = 0; series->state == PARTIAL_DONE && index < series->day_count; index++) {
         struct partial_day day = series->days[index];
-        day.on_switch = (uint32_t)(index % problem->switches);
+        for (uint32_t k = 0; k < problem->switches; k++)
+            day.on_switch = ends[k] < ends[day.on_switch] ? k : day.on_switch;
+        ends[day.on_switch] += problem->optics.night + day.duration;
         timetable_add_day(timetable, &day);
     }
     return finish(timetable, series);

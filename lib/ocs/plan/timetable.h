@@ -30,10 +30,10 @@ struct timetable {
 struct timetable *timetable_create(const struct problem *problem);
 void timetable_destroy(struct timetable *timetable);
 
-/* Both copy the days of a finished `series`. The first gives them to the switches in turn. The
- * second fills one switch after another up to the earliest end that holds all days. A day that
- * reaches past that end goes on in the next switch, which costs a night. That is McNaughton's
- * wrap-around rule. */
+/* Both copy the days of a finished `series`. The first gives each to the switch that is free first,
+ * so equal days go to the switches in turn. The second fills one switch after another up to the
+ * earliest end that holds all days. A day that reaches past that end goes on in the next switch,
+ * which costs a night. That is McNaughton's wrap-around rule. */
 struct timetable *timetable_deal(const struct problem *problem,
                                  const struct partial_schedule *series);
 struct timetable *timetable_wrap(const struct problem *problem,
@@ -46,6 +46,9 @@ void timetable_order_for_wrap(const struct problem *problem, struct partial_sche
 
 /* Appends a copy of the day, without its NO_ENTRY. The caller keeps `total`. */
 void timetable_add_day(struct timetable *timetable, const struct partial_day *day);
+
+/* Sorts them by switch, and then by start. */
+void timetable_sort_circuits(struct timetable *timetable);
 
 static inline int64_t timetable_total(const struct timetable *timetable)
 {

@@ -64,14 +64,6 @@ static bool add_day(struct wiring *self, const struct partial_day *day, int64_t 
     return add_setting(self, day->on_switch, duration_of(self->schedule, day));
 }
 
-static int by_switch_then_start(const void *first, const void *second)
-{
-    const struct timetable_circuit *a = first, *b = second;
-    if (a->on_switch != b->on_switch)
-        return a->on_switch < b->on_switch ? -1 : 1;
-    return (a->start > b->start) - (a->start < b->start);
-}
-
 /* Adds the circuits of one switch, which are sorted by start. A day begins wherever one starts. A
  * circuit that ends within a day stays connected, and idle, for the rest of it. */
 static bool add_circuits(struct wiring *self, const struct timetable_circuit *circuits,
@@ -103,9 +95,8 @@ bool wiring_add_days(struct schedule *schedule, struct timetable *timetable)
     struct wiring self = {problem, schedule, .days_left = partial_schedule_days_max(problem)};
     AUTO_FREE int64_t *served =
         timetable->has_multicast ? NULL : mem_array(int64_t, problem->count);
-    struct timetable_circuit *circuits = timetable->circuits;
-    if (circuits)
-        qsort(circuits, timetable->circuit_count, sizeof *circuits, by_switch_then_start);
+    timetable_sort_circuits(timetable);
+    const struct timetable_circuit *circuits = timetable->circuits;
     bool fits = true;
     size_t end = 0;
     for (uint32_t k = 0; fits && k < problem->switches; k++) {

@@ -28,6 +28,7 @@ static const char *const colours[TILES_COLOURS_MAX] = {
     "#3ccbd9", "#c29a6b", "#f2789b", "#7391c2", "#a8a84a", "#cf7be0", "#6fa889", "#ffb3a1"};
 
 #define NIGHT_COLOUR "#50555e"
+#define HIDDEN_COLOUR "#e4e4e4"
 #define PALE "fill-opacity=\"0.25\""
 
 /* A receiver's circuit, in times from the start of the schedule. It lasts one day, or as many as it
@@ -47,6 +48,7 @@ struct canvas {
     double scheduled; /* how much of that the nights and days take */
 
     struct tiles nights;
+    struct tiles hidden; /* days that are not shown, in the time of those of another switch */
     struct tiles idle;
     struct tiles used;
     struct buf names;
@@ -56,6 +58,11 @@ struct canvas {
 static uint32_t switches_of(const struct canvas *canvas)
 {
     return optics_switches(&canvas->timeline->schedule->optics);
+}
+
+static bool hides_days(const struct timeline *timeline)
+{
+    return timeline->days.end - timeline->days.first < schedule_most_days(timeline->schedule);
 }
 
 /* Returns when the switch takes the setting of that day, or ends if it has no such day. */
@@ -224,6 +231,14 @@ static void extend(struct circuit *circuit, double start, double end,
     circuit->end = end;
 }
 
+static void add_hidden(struct canvas *canvas, uint32_t k, double start, double end)
+{
+    start = fmax(start, canvas->start);
+    end = fmin(end, canvas->start + canvas->length);
+    if (start < end && !canvas->shares)
+        tiles_add(&canvas->hidden, 0, during(canvas, panel_of(canvas, k), start, end));
+}
+
 /* The days that are not shown are replayed too, since they serve part of the demand. */
 static void add_switch(struct canvas *canvas, struct served_bytes *served, uint32_t k)
 {
@@ -253,6 +268,8 @@ static void add_switch(struct canvas *canvas, struct served_bytes *served, uint3
                 add_circuit(canvas, k, row, &circuits[row]);
         }
     }
+    add_hidden(canvas, k, 0, time_of(timeline->schedule, one, timeline->days.first));
+    add_hidden(canvas, k, time_of(timeline->schedule, one, timeline->days.end), end);
 }
 
 static void add_switches(struct canvas *canvas)
@@ -283,6 +300,7 @@ static void draw_panel(struct buf *out, const struct canvas *canvas, uint32_t k)
 
 static void draw_circuits(struct buf *out, struct canvas *canvas)
 {
+    tiles_finish(&canvas->hidden, (const char *[]){HIDDEN_COLOUR}, "", out);
     tiles_finish(&canvas->idle, colours, PALE, out);
     tiles_finish(&canvas->used, colours, "", out);
     tiles_finish(&canvas->nights, (const char *[]){NIGHT_COLOUR}, "", out);
@@ -368,6 +386,8 @@ static double draw_legend(struct buf *out, const struct canvas *canvas, double y
     draw_entry(out, &at, NIGHT_COLOUR, "", "night");
     if (canvas->timeline->demand)
         draw_entry(out, &at, colours[0], PALE, "pale: a circuit without traffic");
+    if (switches_of(canvas) > 1 && hides_days(canvas->timeline))
+        draw_entry(out, &at, HIDDEN_COLOUR, "", "other days");
     return at.y;
 }
 
@@ -467,7 +487,7 @@ static void draw_subtitle(struct buf *out, const struct timeline *timeline)
         buf_add_text(&text, "; multicast");
     if (schedule->lower_bound)
         buf_printf(&text, "; lower bound %s", time_text(schedule->lower_bound).text);
-    if (timeline->days.end - timeline->days.first < schedule_most_days(schedule))
+    if (hides_days(timeline))
         buf_printf(&text, "; showing days %zu to %zu%s", timeline->days.first,
                    timeline->days.end - 1, optics_switches(optics) > 1 ? " of each switch" : "");
     svg_fitted_text(out, MARGIN, SUBTITLE_Y, TIMELINE_WIDTH - 2 * MARGIN, "fill=\"#555\"",
