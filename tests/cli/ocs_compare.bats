@@ -9,7 +9,6 @@ compared() {
     ocs-sched compare --json "${@:2}" | jq -c "$1"
 }
 
-# The texts of an SVG on stdin, a line each. It must be well formed.
 # widths FILL [OPACITY]: of the rectangles of one colour, in the file svg.
 widths() {
     grep "<path fill=\"$1\" ${2:+fill-opacity=\"$2\" }d=" svg | grep -Eo 'h[0-9.]+' | tr -d h | xargs

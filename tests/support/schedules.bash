@@ -25,7 +25,7 @@ write_week() {
     }' >schedule
 }
 
-# Prints the texts of the picture on stdin.
+# The texts of an SVG on stdin, a line each. It must be well formed.
 texts() {
     xmllint --huge --xpath '//*[local-name() = "text"]/text()' -
 }

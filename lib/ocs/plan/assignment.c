@@ -125,6 +125,28 @@ void assignment_set_duration(struct assignment *assignment, uint32_t day, int64_
     }
 }
 
+static void fill_slot(struct assignment *assignment, uint32_t row, uint32_t day)
+{
+    const struct problem *problem = assignment->problem;
+    uint32_t largest = NO_ENTRY;
+    for (uint32_t at = problem->first[row]; at < problem->first[row + 1]; at++) {
+        const struct problem_entry *entry = &problem->entries[problem->by_port[at]];
+        if (assignment_slots(assignment, entry->port[COLUMN])[day] == NO_ENTRY &&
+            (largest == NO_ENTRY || entry->time > problem->entries[largest].time))
+            largest = problem->by_port[at];
+    }
+    if (largest != NO_ENTRY)
+        assignment_set_slots(assignment, largest, day, largest);
+}
+
+void assignment_fill_slots(struct assignment *assignment)
+{
+    for (uint32_t row = 0; row < assignment->problem->size; row++)
+        for (uint32_t day = 0; day < assignment->days; day++)
+            if (assignment_slots(assignment, row)[day] == NO_ENTRY)
+                fill_slot(assignment, row, day);
+}
+
 void assignment_fit_offloads(struct assignment *assignment)
 {
     for (uint32_t entry = 0; assignment->problem->packet_rate && entry < assignment->problem->count;

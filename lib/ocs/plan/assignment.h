@@ -50,6 +50,9 @@ static inline void assignment_set_slots(struct assignment *assignment, uint32_t 
 void assignment_set_offload(struct assignment *assignment, uint32_t entry, int64_t offload);
 void assignment_set_duration(struct assignment *assignment, uint32_t day, int64_t duration);
 
+/* In each day, gives each idle row its largest entry whose column is idle too. */
+void assignment_fill_slots(struct assignment *assignment);
+
 /* Sets each entry's offload to exactly what its days leave unserved. */
 void assignment_fit_offloads(struct assignment *assignment);
 

@@ -26,6 +26,8 @@ enum {
     ORDERS_MAX = 4,
 };
 
+static const double far_ratio = 1.07; /* of a total to its bound */
+
 static const struct greedy_tuning tunings[] = {
     {.slack_scale = 1.5, .bonus = 0.8},
     {.slack_scale = 1.0, .bonus = 0.5},
@@ -101,17 +103,17 @@ static struct timetable *fit_durations(struct timetable *timetable)
     AUTO(assignment_free)
     struct assignment assignment =
         assignment_create(timetable->problem, timetable->days, timetable->day_count);
+    assignment_fill_slots(&assignment);
     duration_lp_fit(&assignment);
     return timetable_keep_better(timetable, assignment_to_timetable(&assignment));
 }
 
-/* Plans days in series, and spreads them over the switches in several orders. */
-static struct timetable *plan_days(const struct problem *problem, int64_t bound)
+/* Takes over days in series, shortens them, and spreads them over the switches in several orders.
+ */
+static struct timetable *spread(const struct problem *problem, struct partial_schedule *series,
+                                int64_t bound)
 {
-    struct problem in_series = problem_in_series(problem);
-    int64_t series_bound = bound_find(&in_series, false);
-    struct partial_schedule *series =
-        search_improve(first_schedule(&in_series, series_bound), series_bound);
+    series = search_improve(series, bound_find(series->problem, false));
     struct timetable *best = stagger_days(timetable_wrap(problem, series));
     struct random random = {1};
     size_t orders = series->state == PARTIAL_DONE && series->day_count <= ORDERED_DAYS_MAX
@@ -126,6 +128,22 @@ static struct timetable *plan_days(const struct problem *problem, int64_t bound)
                 best, stagger_days(fit_durations(timetable_deal(problem, series))));
     }
     partial_schedule_destroy(series);
+    return best;
+}
+
+/* Days that are short in series may wrap badly. So a plan that is far from the bound is made again
+ * from the other tunings, of which more switches may afford more. */
+static struct timetable *plan_days(const struct problem *problem, int64_t bound)
+{
+    struct problem in_series = problem_in_series(problem);
+    struct timetable *best =
+        spread(problem, first_schedule(&in_series, bound_find(&in_series, false)), bound);
+    bool is_varied =
+        problem->count >= VARIED_ENTRIES_MIN && problem->count <= EXHAUSTIVE_ENTRIES_MAX;
+    size_t count = is_varied ? MIN(ARRAY_LENGTH(tunings), problem->switches - 1) : 0;
+    while (count-- && (double)timetable_total(best) > far_ratio * (double)bound)
+        best = timetable_keep_better(
+            best, spread(problem, greedy_plan(&in_series, &tunings[count], NEVER), bound));
     return best;
 }
 
