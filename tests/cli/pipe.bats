@@ -5,10 +5,11 @@
 
 load ../support/common
 load ../support/jobs
+load ../support/peer
 
-# agree FILE OPTION...: both tools cut the file alike, also if it comes through a pipe.
-agree() {
-    HOME=$PWD LC_ALL=C parallel --will-cite -k --pipe "${@:2}" 'echo {#}; cksum' <"$1" >expected 2>/dev/null
+# cut_alike FILE OPTION...: both tools cut the file alike, also if it comes through a pipe.
+cut_alike() {
+    gnu_parallel -k --pipe "${@:2}" 'echo {#}; cksum' <"$1" >expected 2>/dev/null
     [ -s expected ]
     falcon-submit -k --pipe "${@:2}" --shell 'echo {#}; cksum' <"$1" | diff - expected
     dd if="$1" bs=997 status=none | falcon-submit -k --pipe "${@:2}" --shell 'echo {#}; cksum' | diff - expected
@@ -21,27 +22,40 @@ blocks() {
 
 @test "blocks by size and by count are GNU parallel's" {
     seq 400000 >numbers
-    agree numbers
-    agree numbers --block 900k
-    agree numbers --block 900K
-    agree numbers -N 140001
-    agree numbers -n 200000
+    cut_alike numbers
+    cut_alike numbers --block 900k
+    cut_alike numbers --block 900K
+    cut_alike numbers -N 140001
+    cut_alike numbers -n 200000
 }
 
 @test "odd bytes, empty lines and an open last line are cut as GNU parallel cuts them" {
     printf 'a b\r\n\n\0\xff\xfe"\n\n\\\n$(x) {}\nlast' >odd
-    agree odd --block 9
-    agree odd --block "$(wc -c <odd)"
-    agree odd -N 2
+    cut_alike odd --block 9
+    cut_alike odd --block "$(wc -c <odd)"
+    cut_alike odd -N 2
+}
+
+@test "--header : starts each block with the first line, and --csv keeps quoted lines together" {
+    printf '\xef\xbb\xbfname,note\r\na,1\r\nb,"x\r\ny"\r\nc,"""z"""\r\nd,4' >table
+    cut_alike table --header : -N 2
+    cut_alike table --header : --block 20
+    cut_alike table --csv --block 22
+    same "$(tail -c +4 table | blocks --csv --header : -N 3)" \
+        '"name,note\r\na,1\r\nb,\"x\r\ny\"\r\nc,\"\"\"z\"\"\"\r\n" "name,note\r\nd,4"'
+    fails 0 'stdin has only a header' falcon-submit --pipe --header : false <<<name
+    fails 2 'its lines end with CR alone' falcon-submit --pipe --header : cat < <(printf 'h\r1\r')
+    fails 2 'add -0' falcon-submit --pipe --header : cat < <(printf 'h\0a\0')
+    fails 2 'the header at byte 0 is longer than the limit of 8 MiB' falcon-submit --pipe --header : cat </dev/zero
 }
 
 @test "stdin is a pipe, so wc prints what it prints under GNU parallel" {
-    same "$(seq 5000 | falcon-submit -k --pipe -N 3000 wc)" "$(seq 5000 | HOME=$PWD parallel --will-cite -k --pipe -N 3000 wc)"
+    same "$(seq 5000 | falcon-submit -k --pipe -N 3000 wc)" "$(seq 5000 | gnu_parallel -k --pipe -N 3000 wc)"
 }
 
 @test "-0 ends records with NUL, as --recend does" {
     printf 'a\nb\0c\0d\n\0e' >names
-    same "$(falcon-submit -k -0 --pipe -N 2 od -c <names)" "$(HOME=$PWD parallel --will-cite -k --pipe --recend '\0' -N 2 od -c <names)"
+    same "$(falcon-submit -k -0 --pipe -N 2 od -c <names)" "$(gnu_parallel -k --pipe --recend '\0' -N 2 od -c <names)"
     same "$(blocks -0 --block 6 <names)" '"a\nb\u0000c\u0000" "d\n\u0000e"'
 }
 
@@ -119,6 +133,7 @@ blocks() {
     same "$(cat kept/2/stdout) $(jq .stdin_offset_bytes kept/2/*.json)" '3 4'
     same "$(seq 3 | falcon-submit --dry-run --pipe -N 2 touch 'part{#}')" "$(lines 'touch part1' 'touch part2')"
     [ ! -e part1 ]
+    same "$(seq 2 | falcon-submit -j1 --pipe -N 1 --shell 'echo {%}; cat /dev/stdin' | xargs)" '1 1 1 2'
 }
 
 @test "what makes no sense with --pipe is refused" {
@@ -132,6 +147,7 @@ blocks() {
     fails 2 'takes no --count' falcon-submit --pipe --count 2 cat
     fails 2 'takes no --function' falcon-submit --pipe --function noop
     fails 2 'takes no --tasks' falcon-submit --pipe --tasks a
+    for option in -X --link --colsep=,; do fails 2 "takes no ${option%=*}" falcon-submit --pipe "$option" cat; done
     fails 2 'needs a COMMAND' falcon-submit --pipe --shell
     fails 2 '{} asks for a value' falcon-submit --pipe cat {} </dev/null
 }

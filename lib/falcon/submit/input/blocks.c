@@ -223,11 +223,28 @@ static enum input_status read_more(struct blocks *blocks, struct error *error)
     return blocks->has_ended ? INPUT_ITEM : status;
 }
 
+/* An input that ends within its header may be a whole table whose records end in another way. */
+static bool check_open_header(const struct blocks *blocks, struct error *error)
+{
+    struct span text = unused_bytes(blocks);
+    text.size -= text.size > 0;
+    const char *advice = span_find(text, '\0') < text.size ? "if its records end with NUL, add -0"
+                         : span_find(text, '\n') < text.size
+                             ? (blocks->options.delimiter ? "see that its quotes are closed"
+                                                          : "under -0, records end with NUL")
+                         : span_find(text, '\r') < text.size
+                             ? "its lines end with CR alone, so pass it through tr '\\r' '\\n'"
+                             : NULL;
+    return !advice ||
+           error_input(error, "%s: the header never ends; %s", blocks->source.input->name, advice);
+}
+
 /* The last record may lack its delimiter. */
 static enum input_status finish_input(struct blocks *blocks, struct buf *warning,
                                       struct error *error)
 {
-    if (!lacks_header(blocks) && !add_to_block(blocks, unused_bytes(blocks).size, error))
+    if (lacks_header(blocks) ? !check_open_header(blocks, error)
+                             : !add_to_block(blocks, unused_bytes(blocks).size, error))
         return INPUT_ERROR;
     if (!blocks->open && !blocks->count)
         buf_printf(warning, "%s %s, so there are no tasks", blocks->source.input->name,
