@@ -4,8 +4,9 @@
 #include "ocs/write.h"
 
 static const struct request_usage usage = {
-    "Read a matrix, a flow list, a coflow trace or a capture, and print its demand.\n\n"
+    "Read traffic, such as a matrix, a flow list or a capture, and print its demand.\n\n"
     "  ocs-sched demand racks.pcap --prefix 24 --as csv\n"
+    "  nfdump -R flows -o csv | ocs-sched demand - --map racks.txt\n"
     "  ocs-sched demand flows.csv --interval 10ms -o series.json\n\n"
     "Usage: ocs-sched demand TRAFFIC [OPTION]...\n",
     .missing = "no TRAFFIC is given", .operands_max = 1};

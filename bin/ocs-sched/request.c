@@ -34,8 +34,8 @@ void request_add_schedule_options(struct request *request)
 
 static bool set_kind(void *target, const char *value, struct error *error)
 {
-    static const char *const names[] = {"matrix",  "flat", "flows", "coflow",
-                                        "capture", "mpi",  NULL};
+    static const char *const names[] = {"matrix", "flat",   "flows",  "coflow", "capture",
+                                        "mpi",    "nfdump", "sndlib", NULL};
     return options_choose(names, value, target, error);
 }
 
@@ -65,8 +65,8 @@ static bool set_buffer_limit(void *target, const char *value, struct error *erro
 static void add_traffic_options(struct read_options *reading, struct options_list *list)
 {
     const struct options_entry entries[] = {
-        {"from", 0, "KIND", "matrix, flat, flows, coflow, capture or mpi (default: by content)",
-         set_kind, &reading->kind},
+        {"from", 0, "KIND", "matrix, flat, flows, coflow, capture, mpi, nfdump or sndlib", set_kind,
+         &reading->kind},
         {"ports", 0, "N", "add idle ports, to make N", set_ports, &reading->ports},
         {"unit", 0, "SIZE", "what a 1 in the file stands for, such as MB or bit", values_set_unit,
          &reading->unit},

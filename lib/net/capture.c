@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <net/ethernet.h>
+#include <net/if_arp.h>
 #include <pcap/pcap.h>
 #include <pcap/sll.h>
 #include <poll.h>
@@ -120,14 +121,46 @@ void capture_close(struct capture_reader *reader)
     free(reader);
 }
 
-static bool is_to_group(int link, struct span frame)
+#define FIELD(frame, type, member)                                                                 \
+    bytes_get((frame).data + offsetof(type, member), sizeof(((type *)0)->member))
+
+/* The bytes of an address that lie beyond its length are arbitrary. */
+static uint64_t cut_address(uint64_t address, uint64_t length)
 {
-    if (link != DLT_LINUX_SLL && link != DLT_LINUX_SLL2)
-        return link == DLT_EN10MB && frame.data[0] & 1;
-    uint64_t kind = link == DLT_LINUX_SLL
-                        ? bytes_get(frame.data + offsetof(struct sll_header, sll_pkttype), 2)
-                        : bytes_get(frame.data + offsetof(struct sll2_header, sll2_pkttype), 1);
-    return kind == LINUX_SLL_BROADCAST || kind == LINUX_SLL_MULTICAST;
+    return length >= SLL_ADDRLEN ? address : length ? address >> 8 * (SLL_ADDRLEN - length) : 0;
+}
+
+static struct capture_cooked read_cooked(int link, struct span frame)
+{
+    struct capture_cooked cooked = {0};
+    if (link == DLT_LINUX_SLL) {
+        cooked.version = 1;
+        cooked.addressee = (uint16_t)FIELD(frame, struct sll_header, sll_pkttype);
+        cooked.is_loopback = FIELD(frame, struct sll_header, sll_hatype) == ARPHRD_LOOPBACK;
+        cooked.sender = cut_address(FIELD(frame, struct sll_header, sll_addr),
+                                    FIELD(frame, struct sll_header, sll_halen));
+    } else if (link == DLT_LINUX_SLL2) {
+        cooked.version = 2;
+        cooked.addressee = (uint16_t)FIELD(frame, struct sll2_header, sll2_pkttype);
+        cooked.is_loopback = FIELD(frame, struct sll2_header, sll2_hatype) == ARPHRD_LOOPBACK;
+        cooked.interface = (uint32_t)FIELD(frame, struct sll2_header, sll2_if_index);
+        cooked.sender = cut_address(FIELD(frame, struct sll2_header, sll2_addr),
+                                    FIELD(frame, struct sll2_header, sll2_halen));
+    }
+    cooked.is_outgoing = cooked.addressee == LINUX_SLL_OUTGOING;
+    return cooked;
+}
+
+/* `captured` is how much of the frame the file has. */
+static void measure_cooked(const struct capture_reader *reader, size_t captured,
+                           struct capture_packet *packet)
+{
+    struct capture_cooked *cooked = &packet->cooked;
+    size_t headers = captured - packet->body.size, snap = (size_t)pcap_snapshot(reader->pcap);
+    size_t longest = reader->layout->size + (cooked->version == 1 ? 2 * VLAN_SIZE : 0);
+    cooked->tag_size = headers - reader->layout->size;
+    cooked->ethernet_size = MAX(packet->wire_size, captured) - headers + ETHER_HDR_LEN;
+    cooked->body_limit = snap - MIN(snap, longest);
 }
 
 static void strip_link(const struct link_layout *layout, struct span frame,
@@ -136,7 +169,11 @@ static void strip_link(const struct link_layout *layout, struct span frame,
     if (frame.size <= layout->size)
         return;
     packet->body = span_skip(frame, layout->size);
-    packet->is_to_group = is_to_group(layout->link, frame);
+    packet->cooked = read_cooked(layout->link, frame);
+    packet->is_to_group = layout->link == DLT_EN10MB
+                              ? frame.data[0] & 1
+                              : packet->cooked.addressee == LINUX_SLL_BROADCAST ||
+                                    packet->cooked.addressee == LINUX_SLL_MULTICAST;
     if (layout->type_at == NO_TYPE) {
         int version = (uint8_t)packet->body.data[0] >> 4;
         packet->type = version == 4 ? ETHERTYPE_IP : version == 6 ? ETHERTYPE_IPV6 : 0;
@@ -197,6 +234,8 @@ enum input_status capture_read(struct capture_reader *reader, struct capture_pac
     *packet =
         (struct capture_packet){.date = date_of(header->ts), .wire_size = header->len, .vlan = -1};
     strip_link(reader->layout, (struct span){(const char *)bytes, header->caplen}, packet);
+    if (packet->cooked.version)
+        measure_cooked(reader, header->caplen, packet);
     return INPUT_ITEM;
 }
 

@@ -3,6 +3,19 @@
 
 #include "io/input.h"
 
+/* Where the host saw a packet, as a Linux cooked header tells. `tcpdump -i any` writes those. */
+struct capture_cooked {
+    uint8_t version; /* 1 or 2; or 0 for another link, and then all members are 0 */
+    bool is_outgoing;
+    bool is_loopback;
+    uint16_t addressee;   /* the packet type of packet(7): to this host, to another, and so on */
+    uint32_t interface;   /* its index, which version 1 lacks */
+    uint64_t sender;      /* the start of the sender's link address */
+    size_t ethernet_size; /* of the frame, with an Ethernet header and without VLAN tags */
+    size_t tag_size;      /* of its VLAN tags, which version 2 mostly drops */
+    size_t body_limit;    /* so much of the body fits the snap length, with or without tags */
+};
+
 struct capture_packet {
     int64_t date;     /* nanoseconds since 1970 */
     size_t wire_size; /* of the whole frame; less may have been captured */
@@ -10,6 +23,7 @@ struct capture_packet {
     int vlan;         /* the outer tag's id, or -1 */
     bool is_to_group; /* the link says that it is multicast or broadcast */
     struct span body; /* what follows the link's headers; valid until the next read */
+    struct capture_cooked cooked;
 };
 
 struct capture_reader;

@@ -3,47 +3,10 @@
 
 load ../support/common
 load ../support/sim
+load ../support/traffic
 
 SAMPLES=$BATS_TEST_DIRNAME/traffic
 MATRIX='[[0,1500,20],[300,0,4000],[50,60000,0]]'
-
-# demand FILTER ARGUMENT...: what jq makes of each matrix. Warnings go to the file `said`.
-demand() {
-    ocs-sched demand "${@:2}" >result 2>said || cat said
-    jq -c "$1" result
-}
-
-# reads TEXT EXPECTED [OPTION]...: TEXT has escapes. EXPECTED is the labels, if any, and the bytes.
-reads() {
-    printf '%b' "$1" >t
-    same "$(demand '.labels // empty, .bytes' t "${@:3}" | paste -sd' ')" "$2"
-}
-
-refuses() {
-    printf '%b' "$1" >t
-    fails 2 "$2" ocs-sched demand t "${@:3}"
-    same "$(printed)" ''
-}
-
-said() {
-    has "$(cat said)" "$1"
-}
-
-unhex() {
-    # shellcheck disable=SC2001 # the shell cannot refer back to a match
-    printf '%b' "$(sed 's/ //g; s/../\\x&/g' <<<"$*")"
-}
-
-pcap() {
-    unhex a1b2c3d4 0002 0004 00000000 00000000 0000ffff "$(printf %08x "${1:-1}")"
-}
-
-# packet MICROSECONDS WIRE_LENGTH HEX...
-packet() {
-    local frame=${*:3}
-    frame=${frame// /}
-    unhex "$(printf %08x 1700000000 "$1" $((${#frame} / 2)) "$2")" "$frame"
-}
 
 MACS=020000000002020000000001
 IPV4=450000140000000040110000

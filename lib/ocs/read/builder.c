@@ -9,17 +9,16 @@
 #include "base/mem.h"
 #include "ocs/plural.h"
 
-/* The limit on all bytes together, so that no sum can overflow. */
-#define BYTES_MAX UINT64_C(1000000000000000000)
-
 enum { MATRICES_MAX = 10000000, PLAIN_DIGITS_MAX = 18 };
 
 /* A pipe may never end. These limits stop it within seconds, and in 400 MB or less. */
 enum { PIPE_FLOWS_MAX = 4000000, PIPE_SIZE_MAX = 256 << 20 };
 
 static const char *const kind_phrases[] = {
-    [READ_MATRIX] = "a matrix",       [READ_FLAT] = "a matrix",     [READ_FLOWS] = "a flow list",
-    [READ_COFLOW] = "a coflow trace", [READ_CAPTURE] = "a capture", [READ_MPI] = "an MPI trace",
+    [READ_MATRIX] = "a matrix",      [READ_FLAT] = "a matrix",
+    [READ_FLOWS] = "a flow list",    [READ_COFLOW] = "a coflow trace",
+    [READ_CAPTURE] = "a capture",    [READ_MPI] = "an MPI trace",
+    [READ_NFDUMP] = "a flow export", [READ_SNDLIB] = "a network of SNDlib",
 };
 
 void builder_init(struct builder *builder, const struct input *input,
@@ -58,10 +57,11 @@ bool builder_set_kind(struct builder *builder, enum read_kind kind)
     if (expected != READ_ANY && kind != (expected == READ_FLAT ? READ_MATRIX : expected))
         return source_fail(source, "this is %s, where %s was expected", phrase,
                            kind_phrases[expected]);
-    if ((options->map || options->prefix.is_given) && kind != READ_FLOWS && kind != READ_CAPTURE)
+    if ((options->map || options->prefix.is_given) && kind != READ_FLOWS && kind != READ_CAPTURE &&
+        kind != READ_NFDUMP && kind != READ_SNDLIB)
         return source_fail(source, "%s has no addresses for --%s", phrase,
                            options->map ? "map" : "prefix");
-    if (options->pick && kind != READ_MATRIX)
+    if (options->pick && kind != READ_MATRIX && kind != READ_SNDLIB)
         return source_fail(source,
                            "--pick needs a series of matrices; 'demand --interval' makes one of %s",
                            phrase);
@@ -106,7 +106,7 @@ const char *builder_parse_bytes(struct builder *builder, struct span text, doubl
     /* A double would lose the last digits of a large count. */
     if (unit == 1 && decimal_parse_whole(text, &whole) && whole >= 0) {
         *bytes = (uint64_t)whole;
-        return *bytes > BYTES_MAX ? too_large : NULL;
+        return *bytes > BUILDER_BYTES_MAX ? too_large : NULL;
     }
     double amount = 0;
     if (!decimal_parse_real(text, &amount))
@@ -114,7 +114,7 @@ const char *builder_parse_bytes(struct builder *builder, struct span text, doubl
     if (amount < 0)
         return "is negative";
     amount *= unit;
-    if (amount > (double)BYTES_MAX)
+    if (amount > (double)BUILDER_BYTES_MAX)
         return too_large;
     *bytes = (uint64_t)round(amount);
     builder->rounded += (double)*bytes != amount && (unit == 1 || !*bytes);
@@ -124,7 +124,7 @@ const char *builder_parse_bytes(struct builder *builder, struct span text, doubl
 bool builder_count_bytes(struct builder *builder, uint64_t bytes)
 {
     builder->bytes += bytes;
-    return builder->bytes <= BYTES_MAX ||
+    return builder->bytes <= BUILDER_BYTES_MAX ||
            source_fail(&builder->source, "the bytes add up to more than the limit of 10^18");
 }
 
@@ -141,7 +141,10 @@ bool builder_fail_flows(struct builder *builder)
     return source_fail(&builder->source, "there are more flows than the limit of %u%s%s",
                        builder->flows_max,
                        builder->source.is_pipe ? " for a pipe; save them to a file first" : "",
-                       builder->kind == READ_CAPTURE ? "; an --interval makes fewer" : "");
+                       builder->kind == READ_CAPTURE ? "; an --interval makes fewer"
+                       : builder->kind == READ_NFDUMP && builder->options->interval
+                           ? "; a longer --interval makes fewer"
+                           : "");
 }
 
 bool builder_add_flow(struct builder *builder, struct flow flow)
@@ -171,7 +174,7 @@ static void clear_diagonal(struct builder *builder, struct demand *matrix)
 {
     for (uint32_t port = 0; port < matrix->ports; port++) {
         uint64_t *bytes = demand_at(matrix, port, port);
-        builder->local_bytes = MIN(builder->local_bytes + *bytes, BYTES_MAX);
+        builder->local_bytes = MIN(builder->local_bytes + *bytes, BUILDER_BYTES_MAX);
         *bytes = 0;
     }
 }

@@ -8,6 +8,9 @@
 #include "ocs/optics.h"
 #include "ocs/read/address_map.h"
 
+/* The limit on all bytes together, so that no sum can overflow. */
+#define BUILDER_BYTES_MAX UINT64_C(1000000000000000000)
+
 /* One line may hold a whole matrix. */
 enum { BUILDER_CELLS_MAX = OPTICS_PORTS_MAX * OPTICS_PORTS_MAX };
 

@@ -1,5 +1,6 @@
 #include "ocs/read/json.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "base/decimal.h"
@@ -8,6 +9,7 @@
 #include "io/json_document.h"
 #include "ocs/read/flow_list.h"
 #include "ocs/read/matrix_builder.h"
+#include "ocs/read/nfdump.h"
 #include "ocs/write.h"
 
 struct reader {
@@ -18,12 +20,15 @@ struct reader {
     size_t cell_count;
     struct flow_list list;
     struct buf values[FLOW_AFTER];
+    struct nfdump *export; /* NULL until a record of nfdump has come */
+    struct buf record[NFDUMP_FIELD_COUNT];
 };
 
-/* What has been seen of an object, which is a flow or else a document. */
+/* What has been seen of an object, which is a flow, a record of nfdump or a document. */
 struct object {
     struct reader *reader;
-    unsigned keys; /* a bit for each flow_key */
+    unsigned keys;   /* a bit for each flow_key */
+    unsigned fields; /* a bit for each nfdump_field */
     bool has_traffic;
     int64_t ports; /* or -1 */
     struct intern labels;
@@ -98,6 +103,23 @@ static size_t find_key(struct span name)
     return table_find_column(flow_list_columns, name);
 }
 
+/* Keeps a value that a record of nfdump could have, and skips any other. */
+static bool read_other_value(struct json_scan *scan, struct object *object, struct span name)
+{
+    enum nfdump_field field = nfdump_find_key(name);
+    char first = json_scan_peek(scan);
+    struct span text;
+    if (field == NFDUMP_FIELD_COUNT ||
+        (first != '"' && first != '-' && !isdigit((unsigned char)first)))
+        return json_scan_skip(scan);
+    if (!json_scan_text(scan, &text))
+        return false;
+    object->fields |= 1U << field;
+    object->reader->record[field].size = 0;
+    buf_add(&object->reader->record[field], text);
+    return true;
+}
+
 static bool read_member(struct json_scan *scan, struct span name, void *context)
 {
     struct object *object = context;
@@ -120,12 +142,26 @@ static bool read_member(struct json_scan *scan, struct span name, void *context)
         return json_scan_list(scan, read_label, &object->labels);
     if (span_is(name, "ports"))
         return read_ports(scan, object);
-    flow_list_ignore(&reader->list, name);
-    return json_scan_skip(scan);
+    if (!reader->export)
+        flow_list_ignore(&reader->list, name);
+    return read_other_value(scan, object, name);
+}
+
+static bool end_record(struct reader *reader, const struct object *object)
+{
+    struct span values[NFDUMP_FIELD_COUNT];
+    for (size_t field = 0; field < NFDUMP_FIELD_COUNT; field++)
+        values[field] =
+            (object->fields & 1U << field) ? buf_span(&reader->record[field]) : span_of("");
+    reader->export = reader->export ?: nfdump_create(reader->list.builder);
+    intern_free(&reader->list.ignored);
+    return nfdump_add(reader->export, values);
 }
 
 static bool end_flow(struct reader *reader, const struct object *object)
 {
+    if (!object->keys && object->fields & 1U << NFDUMP_BYTES)
+        return end_record(reader, object);
     if (!object->keys)
         return source_fail(reader->source, "the object is neither a flow, with src, dst and bytes, "
                                            "nor a demand, with a list of rows in bytes");
@@ -178,6 +214,8 @@ static bool read_traffic(struct json_scan *scan, void *context)
     bool follows_gap = reader->source->skipped > 0;
     if (!json_scan_take(scan, '['))
         return json_scan_expected(scan, "a list or an object");
+    if (json_scan_peek(scan) == 'N' && nfdump_is_empty_notice(reader->source->text))
+        scan->at = scan->end;
     char first = json_scan_peek(scan);
     if (first == '[' || first == '{' || (first == ']' && !matrix->width))
         return matrix_builder_finish(matrix) && json_scan_items(scan, ']', read_traffic, reader) &&
@@ -197,11 +235,16 @@ bool json_read_traffic(struct builder *builder)
     AUTO(json_scan_free) struct json_scan scan = {.source = &builder->source};
     struct reader reader = {
         .source = &builder->source, .matrix = {.builder = builder}, .list = {.builder = builder}};
-    while (!json_scan_is_at_end(&scan) && read_traffic(&scan, &reader)) {
-    }
+    while (!json_scan_is_at_end(&scan) && read_traffic(&scan, &reader))
+        if (reader.export) /* nfdump -q leaves out the list's brackets, but not its commas */
+            json_scan_take(&scan, ',');
     matrix_builder_finish(&reader.matrix);
     for (enum flow_key key = 0; key < FLOW_AFTER; key++)
         buf_free(&reader.values[key]);
+    for (size_t field = 0; field < NFDUMP_FIELD_COUNT; field++)
+        buf_free(&reader.record[field]);
+    if (reader.export)
+        nfdump_finish(reader.export);
     buf_free(&reader.row);
     free(reader.cells);
     return flow_list_finish(&reader.list);

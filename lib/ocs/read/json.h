@@ -1,5 +1,5 @@
-/* Reads traffic in JSON: any sequence of matrices or of flows, bare or in lists, however it is
- * broken into lines. It builds no tree, so a large file needs little memory. */
+/* Reads traffic in JSON: any sequence of matrices, flows or records of nfdump, bare or in lists,
+ * however it is broken into lines. It builds no tree, so a large file needs little memory. */
 #pragma once
 
 #include "ocs/read/builder.h"

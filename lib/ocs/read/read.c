@@ -13,14 +13,28 @@
 #include "ocs/read/json.h"
 #include "ocs/read/matrix.h"
 #include "ocs/read/mpi.h"
+#include "ocs/read/nfdump.h"
+#include "ocs/read/nfdump_table.h"
+#include "ocs/read/sndlib_native.h"
+#include "ocs/read/sndlib_xml.h"
 
 enum {
-    SIGNATURE_SIZE = 64,                      /* of a capture */
+    TAR_MAGIC_OFFSET = 257,
+    SIGNATURE_SIZE = TAR_MAGIC_OFFSET + 5,    /* of a binary file */
     COLUMNS_MAX = 1 << 16,                    /* of a flow list; enough to detect any format */
     LINE_LENGTH_MAX = BUILDER_CELLS_MAX * 28, /* numpy writes 25 bytes for each cell */
 };
 
-enum format { FORMAT_NONE, FORMAT_JSON, FORMAT_FLOW_HEADER, FORMAT_FLOW_ROW, FORMAT_NUMBERS };
+enum format {
+    FORMAT_NONE,
+    FORMAT_JSON,
+    FORMAT_FLOW_HEADER,
+    FORMAT_FLOW_ROW,
+    FORMAT_NUMBERS,
+    FORMAT_NFDUMP,
+    FORMAT_SNDLIB_XML,
+    FORMAT_SNDLIB_NATIVE,
+};
 
 struct detector {
     enum read_kind kind;
@@ -50,6 +64,10 @@ static enum format classify(const struct detector *detector, const struct table 
     const struct csv *row = &table->row;
     struct span line = scan_trim(table->source->text), above = buf_span(&detector->start.above);
     bool may_be_flows = detector->kind == READ_ANY || detector->kind == READ_FLOWS;
+    if (sndlib_xml_is_start(line))
+        return FORMAT_SNDLIB_XML;
+    if (sndlib_native_is_start(line))
+        return FORMAT_SNDLIB_NATIVE;
     /* An empty corner cell shows the separator, whatever the labels after and below it hold. */
     if (row->separator != ',' && (span_starts_with(line, ",") || span_starts_with(above, ",")))
         return FORMAT_NONE;
@@ -58,6 +76,9 @@ static enum format classify(const struct detector *detector, const struct table 
     if ((span_starts_with(line, "{") || span_starts_with(line, "[")) &&
         json_document_is_start(line))
         return FORMAT_JSON;
+    if ((detector->kind == READ_ANY || detector->kind == READ_NFDUMP) &&
+        nfdump_table_is_start(table))
+        return FORMAT_NFDUMP;
     if (may_be_flows && is_flow_header(table))
         return FORMAT_FLOW_HEADER;
     if (detector->kind == READ_FLOWS ? is_flow_row(row) : matrix_row_is_data(row))
@@ -147,6 +168,18 @@ static bool read_table(struct builder *builder, struct detector *detector)
                      : matrix_read(builder, start);
 }
 
+/* Returns how to get traffic from a binary file that is known to hold some, or NULL. */
+static const char *find_advice(struct input *input)
+{
+    struct span start = input_peek(input, SIGNATURE_SIZE);
+    if (nfdump_is_binary(start))
+        return "this is nfdump's binary format; export it with nfdump -r FILE -o csv";
+    if (start.size == SIGNATURE_SIZE && span_find(start, '\0') < TAR_MAGIC_OFFSET &&
+        span_starts_with(span_skip(start, TAR_MAGIC_OFFSET), "ustar"))
+        return "this is a tar archive; unpack it, and join a series with cat";
+    return NULL;
+}
+
 /* Takes over `input`. A text with only blank lines and comments is empty traffic. */
 static bool read_text(struct builder *builder, struct input *input)
 {
@@ -154,7 +187,10 @@ static bool read_text(struct builder *builder, struct input *input)
     struct detector detector = {.kind = builder->options->kind};
     if (detector.kind == READ_MPI || (detector.kind == READ_ANY && mpi_recognise(input)))
         return mpi_read_traffic(builder, input);
+    const char *advice = find_advice(input);
     source_start(source, input, source->error);
+    if (advice)
+        return source_fail(source, "%s", advice);
     lines_set_limit(source->lines, LINE_LENGTH_MAX);
     builder->table.row.limit = COLUMNS_MAX;
     if (!table_find_start(&builder->table, is_start, &detector)) {
@@ -165,6 +201,12 @@ static bool read_text(struct builder *builder, struct input *input)
         builder->table.row.separator = ','; /* which decides how numbers are read */
         source_put_back(source);
         json_read_traffic(builder);
+    } else if (detector.format == FORMAT_NFDUMP) {
+        nfdump_table_read(builder);
+    } else if (detector.format == FORMAT_SNDLIB_XML) {
+        sndlib_xml_read(builder);
+    } else if (detector.format == FORMAT_SNDLIB_NATIVE) {
+        sndlib_native_read(builder);
     } else {
         read_table(builder, &detector);
     }

@@ -1,5 +1,5 @@
-/* The entry point for reading traffic: a matrix, a flow list, a coflow trace or a packet capture.
- * Any of them can be read as a demand matrix or as flows. ocs-formats(5) describes the files. */
+/* The entry point for reading traffic, such as a matrix, a flow list or a packet capture. Any kind
+ * can be read as a demand matrix or as flows. ocs-formats(5) describes the files. */
 #pragma once
 
 #include "base/progress.h"
@@ -14,6 +14,8 @@ enum read_kind {
     READ_COFLOW,
     READ_CAPTURE,
     READ_MPI,
+    READ_NFDUMP,
+    READ_SNDLIB,
     READ_ANY,
 };
 
