@@ -120,6 +120,9 @@ result() {
             same "$algo $(ends --algo $algo --reconfigure $which)" "$algo [280,305]"
         done
     done
+    same "$(ends --algo best --reconfigure all --day 50us)" '[280,305]'
+    # Days of this length would be too many for one plan.
+    same "$(ends --algo best --night 1s --day 1ns)" '[1000270,1000295]'
     same "$(result '[.day_ns, .switches, .reconfigure]' t --algo best)" '[null,1,"changed"]'
 }
 

@@ -6,7 +6,7 @@
 #include "ocs/online/simulator.h"
 
 /* More would only slow the fuzzer down. */
-enum { PORTS = 5, FLOWS_MAX = 24, DAYS_MAX = 20 };
+enum { PORTS = 5, FLOWS_MAX = 24, DAYS_MAX = 20, WINDOWS_MAX = 4 };
 
 static struct flows *take_flows(struct span *rest, uint64_t bytes_max)
 {
@@ -39,13 +39,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct span rest = {(const char *)data, size};
     struct optics optics = take_optics(&rest);
+    optics.switches = (uint32_t)take_number(&rest, PORTS + 1);
+    optics.reconfigure = (enum optics_reconfigure)take_number(&rest, OPTICS_RECONFIGURE_CHANGED);
     struct online_settings settings =
         online_settings_for(&optics, (enum online_algo)take_number(&rest, ONLINE_PLANNED));
     settings.planner = (enum algo)take_number(&rest, ALGO_COUNT - 1);
     int64_t days = DAYS_MAX * optics_day(&optics);
     settings.control_delay = (int64_t)take_number(&rest, (uint64_t)clock_min(days, 3600 * SECOND));
     double bytes_max = (double)days / optics_time_for(1, optics.rate);
-    struct flows *flows = take_flows(&rest, (uint64_t)(bytes_max < 1e16 ? bytes_max : 1e16));
+    bytes_max = bytes_max < 1e16 ? bytes_max : 1e16;
+    /* Acknowledgements have a fixed size, which must not take many days either. */
+    uint64_t windows = take_number(&rest, bytes_max > 1000 ? WINDOWS_MAX : 0);
+    settings.window = windows ? (uint64_t)bytes_max / windows : 0;
+    struct flows *flows = take_flows(&rest, (uint64_t)bytes_max);
     struct error error;
     struct simulator_result result;
     if (flows->count && simulator_run(flows, &settings, NULL, &result, &error))
