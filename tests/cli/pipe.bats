@@ -147,7 +147,7 @@ blocks() {
     fails 2 'takes no --count' falcon-submit --pipe --count 2 cat
     fails 2 'takes no --function' falcon-submit --pipe --function noop
     fails 2 'takes no --tasks' falcon-submit --pipe --tasks a
-    for option in -X --link --colsep=,; do fails 2 "takes no ${option%=*}" falcon-submit --pipe "$option" cat; done
+    for option in -X --link --colsep=:; do fails 2 "takes no ${option%=*}" falcon-submit --pipe "$option" cat; done
     fails 2 'needs a COMMAND' falcon-submit --pipe --shell
     fails 2 '{} asks for a value' falcon-submit --pipe cat {} </dev/null
 }
