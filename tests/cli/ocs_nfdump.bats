@@ -98,6 +98,7 @@ END
     row='2024-05-01 10:00:00.250,2.000,6,10.0.0.1,40000,10.0.0.2,443,3,1500,1'
     reads "$NEW\n$row" "$one"
     reads "$row" "$one"
+    reads ",$NEW\n,$row\n,\"Summary\",,\n,flows,bytes,packets,avg_bps\n,1,1500,3,6000" "$one"
     reads "$NEW\n$row" "$one" --from nfdump
     reads "$NEW\nNo matching flows" '[]'
     reads 'No matching flows' '[]'

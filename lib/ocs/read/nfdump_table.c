@@ -194,15 +194,16 @@ static bool is_summary(struct reader *reader)
 {
     static const char *const starts[] = {"Summary",       "Time window:",     "Total flows", "Sys:",
                                          "Total records", "Aggregated flows", "Top "};
-    const struct csv *row = &reader->table->row;
-    struct span first = row->cells[0], line = reader->table->source->text;
-    bool is_totals = reader->expects_totals;
-    reader->expects_totals = span_is(first, "flows") && span_is(csv_cell(row, 1), "bytes");
+    const struct table *table = reader->table;
+    struct span line = table->source->text;
+    bool is_totals = reader->expects_totals && !is_address(table_cell(table, NFDUMP_SRC));
+    reader->expects_totals = span_search(line, "avg_bps") < line.size;
     if (is_totals || reader->expects_totals)
         return true;
-    if (!first.size || !isupper((unsigned char)first.data[0]))
+    while (line.size && !isalnum((unsigned char)line.data[0])) /* empty cells, and quotes */
+        line = span_skip(line, 1);
+    if (!line.size || !isupper((unsigned char)line.data[0]))
         return false;
-    line = row->separator == CSV_BLANKS ? line : first;
     for (size_t i = 0; i < ARRAY_LENGTH(starts); i++)
         if (scan_text(&line, starts[i]))
             return true;
