@@ -3,11 +3,9 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
-#include "base/mem.h"
-#include "falcon/client/census.h"
 #include "falcon/submit/input/batch_file.h"
 #include "io/file.h"
-#include "net/cpu.h"
+#include "slots.h"
 
 /* For a cluster that has no executor yet, or that only a DPDK port reaches. */
 enum { ASSUMED_SLOTS = 64 };
@@ -18,20 +16,11 @@ static bool count_slots(const struct settings *settings, uint64_t *slots, struct
     *slots = tasks->batch.fills_command ? settings->job.dispatch.limit : 1;
     if (*slots)
         return true;
-    struct state_dir_switch target = {0};
-    AUTO_FREE char *state_dir = state_dir_path(error);
-    if (!state_dir || (!settings->local &&
-                       !state_dir_find_switch(state_dir, settings->named_switch, &target, error)))
+    struct slots found;
+    if (!slots_count(settings, &found, error))
         return false;
-    uint32_t found = target.origin ? 0 : cpu_count();
-    struct key key;
-    if (target.origin && !target.dpdk_port && !settings->job.dispatch.dpdk_port &&
-        !(key_load(state_dir, KEY_MUST_EXIST, &key, error) &&
-          census_count_slots(target, &key, placement_tags(buf_span(&tasks->required)),
-                             amounts_are_empty(&tasks->needs) ? NULL : &tasks->needs, &found,
-                             error)))
-        return false;
-    *slots = MAX((found ? found : ASSUMED_SLOTS) / amounts_cpus_taken(&tasks->needs), 1);
+    *slots =
+        MAX((found.count ? found.count : ASSUMED_SLOTS) / amounts_cpus_taken(&tasks->needs), 1);
     return true;
 }
 

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/number.h"
-#include "net/cpu.h"
 
 static const char digits[] = "0123456789";
 
@@ -17,39 +16,29 @@ static bool is_percentage(const char *value)
     return size && strcmp(value + size, "%") == 0;
 }
 
-/* A share is rounded up, as GNU parallel rounds it. */
 bool jobs_option_set(void *target, const char *value, struct error *error)
 {
     struct jobs_option *option = target;
-    double cores = cpu_count();
-    double tasks = 0;
-    uint64_t number = 0;
     if (is_percentage(value) && strtod(value, NULL) > 0) {
-        tasks = cores * strtod(value, NULL) / 100;
-    } else if ((value[0] == '+' || value[0] == '-') &&
-               number_parse(value + 1, 0, UINT16_MAX, &number, error)) {
-        tasks = cores + strtod(value, NULL);
-    } else if (strcmp(value, "0") == 0) {
+        *option = (struct jobs_option){.percent = strtod(value, NULL)};
+        return true;
+    }
+    if (strcmp(value, "0") == 0)
         return error_input(error, "0 would start every task at once; give a number, such as 500, "
                                   "or on a cluster leave -j out for every free slot");
-    } else if (number_parse(value, 1, UINT16_MAX, &number, error)) {
-        *option = (struct jobs_option){(uint16_t)number, JOBS_NUMBER};
-        return true;
-    } else {
+    bool has_sign = value[0] == '+' || value[0] == '-';
+    uint64_t number = 0;
+    if (!number_parse(value + has_sign, !has_sign, UINT16_MAX, &number, error))
         return error_input(error,
                            "'%s' is not a whole number from 1 to 65535, a share of the cores such "
                            "as 50%%, or a difference from them such as -1",
                            value);
-    }
-    *option = (struct jobs_option){(uint16_t)fmin(fmax(ceil(tasks), 1), UINT16_MAX),
-                                   tasks < cores ? JOBS_BELOW_CORES : JOBS_ALL_CORES};
+    *option = (struct jobs_option){.percent = has_sign ? 100 : 0,
+                                   .added = value[0] == '-' ? -(int)number : (int)number};
     return true;
 }
 
-bool jobs_option_on_cluster(struct jobs_option option, uint16_t *limit, struct error *error)
+uint16_t jobs_option_apply(struct jobs_option option, uint32_t cores)
 {
-    *limit = option.kind == JOBS_NUMBER ? option.on_host : 0;
-    return option.kind != JOBS_BELOW_CORES ||
-           error_input(error, "-j cannot count from the cores of a cluster, as executors come and "
-                              "go; give a number of tasks, or add --local");
+    return (uint16_t)fmin(fmax(ceil(cores * option.percent / 100) + option.added, 1), UINT16_MAX);
 }

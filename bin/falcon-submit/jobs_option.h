@@ -5,15 +5,13 @@
 
 #include "base/options.h"
 
-/* Start from {0}, which is no limit. */
+/* A share of the cores, and a number of tasks to add to that. {0} is no limit. */
 struct jobs_option {
-    uint16_t on_host; /* the limit of a local job */
-    enum { JOBS_NUMBER, JOBS_BELOW_CORES, JOBS_ALL_CORES } kind;
+    double percent;
+    int added;
 };
 
 options_setter jobs_option_set;
 
-/* Gives the limit of a job on a running switch, which is 0 for none. Executors run no more tasks
- * than they have slots, and the submitter is not told how many those are. So all the cores or more
- * are every free slot, and fewer are refused. */
-bool jobs_option_on_cluster(struct jobs_option option, uint16_t *limit, struct error *error);
+/* Returns the number of tasks, which is at least 1. A share is rounded up, as in GNU parallel. */
+uint16_t jobs_option_apply(struct jobs_option option, uint32_t cores);

@@ -17,6 +17,7 @@
 #include "falcon/submit/unique.h"
 #include "io/file.h"
 #include "pitfalls.h"
+#include "slots.h"
 #include "summary.h"
 
 /* Jobs that have succeeded are removed from `after` now, as they may be pruned after --detach. */
@@ -36,9 +37,9 @@ static bool find_jobs(const char *state_dir, struct buf *after, struct error *er
     return true;
 }
 
-static bool options_suit_switch(struct settings *settings, struct error *error)
+static bool options_suit_switch(const struct settings *settings, struct error *error)
 {
-    struct dispatch_options *dispatch = &settings->job.dispatch;
+    const struct dispatch_options *dispatch = &settings->job.dispatch;
     bool is_local = !dispatch->target.origin;
     if (!is_local && dispatch->plugins.size)
         return error_input(
@@ -51,8 +52,7 @@ static bool options_suit_switch(struct settings *settings, struct error *error)
     if (is_local && settings->tasks.required.size)
         return error_input(
             error, "--require needs a running switch, as a local job's executor has no tags");
-    return is_local ? pitfalls_check_own_shell(settings, error)
-                    : jobs_option_on_cluster(settings->jobs, &dispatch->limit, error);
+    return !is_local || pitfalls_check_own_shell(settings, error);
 }
 
 /* A job that is continued looks for its switch again. Without one it would run a cluster's tasks on
@@ -119,6 +119,9 @@ bool run_prepare(struct run *run, struct error *error)
         return error_errno(error, "cannot tell the current directory, in which tasks would run");
     struct settings *settings = run->settings;
     settings->tasks.directory = run->directory;
+    bool needs_limit = !settings->dry_run || settings->tasks.batch.fills_command;
+    if (needs_limit && !slots_set_limit(settings, error))
+        return false;
     if (settings->dry_run)
         return take_input(run, error);
     /* Bad input is found before the log is made, if it can be. Preparing may empty `after`. */

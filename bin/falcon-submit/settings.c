@@ -489,7 +489,6 @@ struct settings *settings_parse(int argc, char **argv)
     /* --wait may ask for a detached job's tags. Those of a worker's tasks are their inputs. */
     settings.tasks.omits_tags =
         !settings.job.output.tag && (settings.has_worker || settings.action != ACTION_DETACH);
-    settings.job.dispatch.limit = settings.jobs.on_host;
     settings.job.outlasts_tasks = settings.unique_name || settings.action == ACTION_DETACH;
     settings.job.dispatch.may_close = settings.job.halt.when != HALT_NEVER;
     settings.job.show_progress = !no_progress && file_is_screen(STDERR_FILENO);

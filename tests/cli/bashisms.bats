@@ -133,7 +133,9 @@ END
     fails 2 '&> needs bash' falcon-submit --detach --shell=sh touch ran '&>' a
     BASH_VERSION=5 fails 2 '[[ needs bash' falcon-submit --worker --shell 'touch ran; [[ a ]]' ::: a
     fails 2 'needs bash' falcon-submit --shell 'touch ran {1..{}}' ::: 2
-    [ ! -e ran ] && [ ! -e log ]
+    fails 2 '>&FILE needs bash' falcon-submit --shell 'touch ran >&{}.log' ::: a
+    same "$(ls)" ''
+    same "$(falcon-submit --header : --shell 'echo x >&{fd}' ::: fd 1)" x
     fails 0 'needs bash' falcon-submit --dry-run --shell 'false &>a'
     fails 1 'task 1 failed' falcon-submit --shell=bash 'ls missing &>{}' ::: a
     grep missing a

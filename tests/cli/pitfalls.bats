@@ -24,14 +24,15 @@ at_terminal() {
     done
 }
 
-@test "on a cluster all the cores are every slot, and fewer are refused" {
-    slots=$(($(nproc) + 1))
+@test "on a cluster -j counts from the executors' slots" {
     start_switch
-    start_executor $slots
-    falcon-submit -j 100% --timeout 20 --count $slots --shell \
-        "touch t{#}; until [ \$(ls t* | wc -l) = $slots ]; do sleep 0.05; done"
     fails 2 'give a number of tasks' falcon-submit -j 99% true
-    fails 2 'give a number of tasks' falcon-submit -j -1 true
+    start_executor 6
+    for pair in 50%:3 -2:4 100%:6 +1:6; do
+        same "$(falcon-submit -j "${pair%:*}" -X --array 1-60 echo | wc -l)" "${pair#*:}"
+    done
+    job=$(falcon-submit --detach -j 30% --count 6 sleep 60)
+    eventually job_has "$job" '[.running, .reason]' '[2,"the job runs as many tasks as -j 2 allows"]'
 }
 
 @test "another tool's option is refused with what to use, and is never taken for one of ours" {

@@ -342,8 +342,10 @@ static void scan_redirection(struct scan *scan)
     scan->at += count_among(rest_of(scan), " \t");
     struct span word = scan_word(scan, is_here ? 0 : HAS_BRACES);
     struct span plain = span_skip(word, count_among(word, "'\""));
-    bool may_be_number = count_among(plain, "$`") || span_starts_with(plain, "{}") ||
-                         count_among(plain, "{}-0123456789'\"") == plain.size;
+    bool may_be_number = count_among(plain, "$`");
+    if (span_starts_with(plain, "{")) /* a replacement string */
+        plain = span_skip(plain, span_find(plain, '}') + 1);
+    may_be_number |= count_among(plain, "-0123456789'\"") == plain.size;
     if (duplicates && !may_be_number)
         FOUND(scan, ">&FILE");
     if (is_here && scan->pending_count == HERE_DOCUMENTS_MAX)
