@@ -9,6 +9,10 @@ static const struct {
 } table[] = {
     {"-P --max-procs --maxprocs ", "use -j N"},
     {"-I -i --replace ", "write {} in COMMAND, and leave this option out"},
+    {"--extensionreplace --basenamereplace --dirnamereplace --basenameextensionreplace "
+     "--seqreplace --slotreplace ",
+     "replacement strings cannot be renamed; write {.}, {/}, {//}, {/.}, {#} or {%}"},
+    {"--arg-sep --arg-file-sep ", "--no-replace makes ::: plain text, and -a gives the values"},
     {"-L -l --max-lines --maxlines ", "use -n N, or with --pipe -N N"},
     {"-m --xargs ", "use -X"},
     {"-s --max-chars --maxchars -x --exit ",
