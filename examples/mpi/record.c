@@ -4,7 +4,7 @@
  * It sets the location of each call to a mark, ocs:SIZE:SIZE:RANKS, which has the sizes of the two
  * datatypes and the members of the communicator. It also replaces the calls that SimGrid writes in
  * part, or not at all, by equivalent ones that it writes in full. See ocs-mpi(7). */
-#include <mpi.h>
+#include <smpi/smpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -141,6 +141,7 @@ int MPI_Sendrecv(const void *in, int in_count, MPI_Datatype in_type, int receive
     int result = MPI_Irecv(out, out_count, out_type, sender, out_tag, comm, &request);
     if (result == MPI_SUCCESS)
         result = MPI_Send(in, in_count, in_type, receiver, in_tag, comm);
+    /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it does not know PMPI_Wait(). */
     return result == MPI_SUCCESS ? PMPI_Wait(&request, status) : result;
 }
 

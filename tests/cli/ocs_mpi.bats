@@ -57,6 +57,14 @@ refused() {
     trace '0 recv 1 0 1234 6' '0 send 1 0 1234 6' \
         '1 irecv 0 0 1234 6' '1 test 0 1 0' '1 isend 0 0 1234 6' '1 waitall 2' '1 compute 5000'
     same "$(takes)" 7
+    # The test has succeeded if the waitall is for the send alone.
+    trace '0 recv 1 0 1234 6' '0 compute 50000' '0 send 1 0 1234 6' \
+        '1 irecv 0 0 1234 6' '1 isend 0 0 1234 6' '1 test 0 1 0' '1 compute 5000' '1 waitall 1'
+    same "$(takes)" 57
+    sed -i 's/waitall 1/waitall 2/' t
+    same "$(takes)" 52
+    trace '0 irecv 1 0 1 6' '0 test 1 0 0' '0 send 1 0 1 6' '1 recv 0 0 1 6' '1 send 0 0 1 6'
+    has "$(ocs-sched demand t 2>&1)" 'nothing waits for 1 receive'
 }
 
 @test "waitAny takes the earliest request, and waitall those that can end" {
@@ -197,4 +205,10 @@ END
     fails 2 'the trace has no rank 1; give the index' ocs-sched sim new/run_files/*-1.txt
     rm new/run_files/*-2.txt
     fails 2 "new/run:2: the rank's file" ocs-sched sim new/run
+}
+
+@test "the paper's figures are drawn for a trace" {
+    trace '0 send 2 0 1e6 6' '1 compute 1' '2 recv 0 0 1e6 6' '3 compute 1'
+    "$ROOT/examples/optical-figures.sh" --small out t --hosts 3 --window 64KiB
+    same "$(jq -c '[.ports, .results[-1].window_bytes]' out/figure-1[45].json | uniq)" '[3,65536]'
 }

@@ -116,6 +116,7 @@ void mpi_matcher_destroy(struct mpi_matcher *matcher)
     free(matcher);
 }
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer cannot follow TAILQ_REMOVE. */
 static bool accepts(const struct channel *channel, const struct mpi_post *receive,
                     const struct mpi_post *send)
 {
@@ -249,6 +250,8 @@ bool mpi_matcher_choose(struct mpi_matcher *matcher, uint32_t rank, int32_t send
             return true;
     return false;
 }
+
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 static const struct mpi_post *find_earlier(const struct posts *posts,
                                            const struct mpi_request *request,

@@ -248,6 +248,24 @@ static bool complete_oldest(struct replay *replay, struct process *process, doub
     return true;
 }
 
+/* Leaves the request of the rank's next action, a test, to a wait for several. */
+static void fail_test(struct process *process)
+{
+    struct mpi_request *request = process->next->request;
+    TAILQ_REMOVE(&process->named, request, link);
+    TAILQ_INSERT_TAIL(&process->unnamed, request, link);
+}
+
+static bool has_unnamed(struct replay *replay, const struct process *process, uint32_t count)
+{
+    for (const struct mpi_request *at = TAILQ_FIRST(&process->unnamed); at && count;
+         at = TAILQ_NEXT(at, link)) {
+        replay->effort++;
+        count--;
+    }
+    return !count;
+}
+
 /* Returns false if the rank is blocked at its next action. */
 static bool perform(struct replay *replay, struct process *process)
 {
@@ -261,6 +279,10 @@ static bool perform(struct replay *replay, struct process *process)
         return true;
     case ACTION_WAIT:
     case ACTION_TEST:
+        if (!has_unnamed(replay, process, action->awaited)) {
+            fail_test(process);
+            return true;
+        }
         if (action->request->unmatched)
             return false;
         complete(replay, process, &process->named, action->request);
@@ -359,9 +381,7 @@ static bool guess_request(struct replay *replay, struct process *process, int32_
 static bool guess_test_failed(struct replay *replay, struct process *process)
 {
     if (is_blocked_at(process, ACTION_TEST)) {
-        struct mpi_request *request = process->next->request;
-        TAILQ_REMOVE(&process->named, request, link);
-        TAILQ_INSERT_TAIL(&process->unnamed, request, link);
+        fail_test(process);
     } else if (!is_blocked_at(process, ACTION_TEST_MANY)) {
         return false;
     } else if (guess_request(replay, process, PEER_ANY)) {

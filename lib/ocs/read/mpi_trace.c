@@ -406,7 +406,8 @@ static void find_place(struct parser *parser)
     const struct mpi_trace *trace = parser->trace;
     const struct mpi_communicator *communicator = &trace->communicators[trace->mark.communicator];
     uint32_t place = communicator->members ? 0 : parser->rank;
-    while (place < communicator->size && communicator->members[place] != parser->rank)
+    while (communicator->members && place < communicator->size &&
+           communicator->members[place] != parser->rank)
         place++;
     if (communicator->members && place == communicator->size)
         FAIL(parser, "the rank is not a member of its communicator");
@@ -453,7 +454,7 @@ static void add_communicator(struct parser *parser, struct span list)
     trace->communicators = mem_grow(trace->communicators, number, sizeof added);
     trace->communicators[number] = added;
     if (!is_valid)
-        FAIL(parser, "the communicator is no list of ranks; intercommunicators are not read");
+        FAIL(parser, "the mark does not end with a list of different ranks");
 }
 
 /* The location of a call is of no use, unless it is a mark: ocs:SIZE:SIZE:RANK,RANK... */

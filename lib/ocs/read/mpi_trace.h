@@ -60,9 +60,12 @@ struct mpi_action {
     uint8_t kind; /* enum mpi_kind */
     uint8_t mode; /* enum mpi_send_mode */
     bool is_immediate;
-    uint16_t place;  /* in a collective, this rank's number within the communicator */
-    uint16_t listed; /* the length of its lists of sizes, or 0 if `bytes` holds for all */
-    int16_t peer;    /* a rank, or a PEER_ constant; or the root's place */
+    uint16_t place; /* in a collective, this rank's number within the communicator */
+    union {
+        uint16_t listed;  /* the length of its lists of sizes, or 0 if `bytes` holds for all */
+        uint16_t awaited; /* after a test, the requests of the waits for several that follow */
+    };
+    int16_t peer; /* a rank, or a PEER_ constant; or the root's place */
     uint32_t line;
     uint32_t wait; /* if it is immediate: the action that completes it, or 0 if none names it */
     union {

@@ -1,5 +1,7 @@
 #include "ocs/read/mpi_waits.h"
 
+#include <sys/param.h>
+
 #include "base/idmap.h"
 
 /* The waits that have no request yet. Those of one key form a ring through their `wait` members,
@@ -33,26 +35,29 @@ static uint32_t take_latest(struct unpaired *unpaired, uint64_t key)
 }
 
 /* This goes backwards, so that it knows what follows a test. A test has failed if its request is
- * tested or waited for again, or if a wait for several comes before the next request starts. */
+ * tested or waited for again, or may have if a wait for several comes before the next request
+ * starts. */
 bool mpi_waits_pair(struct mpi_trace *trace, uint32_t rank)
 {
     struct unpaired unpaired = {.actions = trace->ranks[rank].actions};
     uint32_t count = trace->ranks[rank].count;
-    bool wait_follows = false, poll_follows = false;
+    uint16_t awaited = 0;
+    bool poll_follows = false;
     for (uint32_t i = count; i-- > 0;) {
         struct mpi_action *action = &unpaired.actions[i];
         enum mpi_kind kind = action->kind;
         if (action->is_immediate) {
             action->wait = take_latest(&unpaired, mpi_trace_key(rank, action));
-            wait_follows = false;
+            awaited = 0;
         } else if (kind == ACTION_WAIT_ALL || kind == ACTION_WAIT_ANY) {
-            wait_follows = true;
+            awaited =
+                (uint16_t)MIN(action->amount + (kind == ACTION_WAIT_ALL ? awaited : 0), UINT16_MAX);
         } else if (kind == ACTION_TEST_MANY) {
-            action->kind = wait_follows || poll_follows ? ACTION_NOTHING : ACTION_TEST_MANY;
-        } else if (kind == ACTION_TEST &&
-                   (wait_follows || idmap_get(&unpaired.earliest, action->key))) {
+            action->kind = awaited || poll_follows ? ACTION_NOTHING : ACTION_TEST_MANY;
+        } else if (kind == ACTION_TEST && idmap_get(&unpaired.earliest, action->key)) {
             action->kind = ACTION_NOTHING;
         } else if (kind == ACTION_WAIT || kind == ACTION_TEST) {
+            action->awaited = kind == ACTION_TEST ? awaited : 0;
             add_wait(&unpaired, action);
         }
         if (kind != ACTION_COMPUTE && kind != ACTION_SLEEP)

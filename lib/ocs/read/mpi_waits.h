@@ -4,6 +4,6 @@
 
 #include "ocs/read/mpi_trace.h"
 
-/* Sets `wait` in the immediate actions, and turns the tests that must have failed into
- * ACTION_NOTHING. Fails if a wait has no request. */
+/* Sets `wait` in the immediate actions and `awaited` in the tests, and turns the tests that must
+ * have failed into ACTION_NOTHING. Fails if a wait has no request. */
 bool mpi_waits_pair(struct mpi_trace *trace, uint32_t rank);

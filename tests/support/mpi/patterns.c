@@ -2,7 +2,7 @@
  * calls, and computes for stated numbers of flops, so that its simulated time is exact.
  *
  *     patterns NAME COUNT */
-#include <mpi.h>
+#include <smpi/smpi.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,6 +36,7 @@ static void pipeline(void)
     }
 }
 
+/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows only MPI_Wait() and MPI_Waitall(). */
 static void halo(void)
 {
     for (int round = 0; round < ROUNDS; round++) {
@@ -161,6 +162,8 @@ static void grid(void)
     MPI_Send(in, 1, strided, ahead(1), 0, WORLD);
     MPI_Waitsome(1, &request, &done, &index, MPI_STATUSES_IGNORE);
 }
+
+/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
 int main(int argc, char **argv)
 {
