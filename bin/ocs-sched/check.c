@@ -34,19 +34,17 @@ static void write_json(struct buf *out, const struct schedule *schedule,
 {
     json_auto_t *document = json_pack("{ss sb so}", "format", "ocs-check/1", "valid", valid,
                                       "faults", faults_to_json(result));
-    if (valid)
-        json_object_update_new(document,
-                               json_pack("{si sI sI sI sf sf sf sI sI}", "ports", schedule->ports,
-                                         "day_count", (json_int_t)schedule_day_count(schedule),
-                                         "total_ns", (json_int_t)schedule->total, "lower_bound_ns",
-                                         (json_int_t)result->bound, "ratio", result->ratio,
-                                         "duty_cycle", result->duty_cycle, "utilization",
-                                         result->utilization, "bytes", (json_int_t)result->bytes,
-                                         "packet_bytes", (json_int_t)result->packet_bytes));
+    const struct optics *optics = &schedule->optics;
     if (valid)
         json_object_update_new(
-            document, json_pack("{si ss}", "switches", optics_switches(&schedule->optics),
-                                "reconfigure", optics_reconfigure_name(&schedule->optics)));
+            document,
+            json_pack("{si si ss sI sI sI sf sf sf sI sI}", "ports", schedule->ports, "switches",
+                      optics_switches(optics), "reconfigure", optics_reconfigure_name(optics),
+                      "day_count", (json_int_t)schedule_day_count(schedule), "total_ns",
+                      (json_int_t)schedule->total, "lower_bound_ns", (json_int_t)result->bound,
+                      "ratio", result->ratio, "duty_cycle", result->duty_cycle, "utilization",
+                      result->utilization, "bytes", (json_int_t)result->bytes, "packet_bytes",
+                      (json_int_t)result->packet_bytes));
     json_document_write(out, document);
 }
 

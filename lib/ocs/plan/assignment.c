@@ -92,17 +92,17 @@ static int64_t packet_end(const struct assignment *assignment)
     return most ? nanobits_time((nanobits)most * problem->rate, problem->packet_rate) : 0;
 }
 
-struct timetable *assignment_to_timetable(const struct assignment *assignment)
+struct parallel_plan *assignment_to_plan(const struct assignment *assignment)
 {
-    struct timetable *timetable = timetable_create(assignment->problem);
+    struct parallel_plan *plan = parallel_plan_create(assignment->problem);
     AUTO_FREE uint32_t *entries = mem_array(uint32_t, assignment->problem->size);
     for (uint32_t index = 0; index < assignment->days; index++) {
         struct partial_day day = day_at(assignment, index, entries);
-        timetable_add_day(timetable, &day);
+        parallel_plan_add_day(plan, &day);
     }
-    timetable->packet_end = packet_end(assignment);
-    timetable->total = assignment_total(assignment);
-    return timetable;
+    plan->packet_end = packet_end(assignment);
+    plan->total = assignment_total(assignment);
+    return plan;
 }
 
 void assignment_set_offload(struct assignment *assignment, uint32_t entry, int64_t offload)

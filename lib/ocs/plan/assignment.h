@@ -4,7 +4,7 @@
  * each day that serves it. */
 #pragma once
 
-#include "ocs/plan/timetable.h"
+#include "ocs/plan/parallel_plan.h"
 
 struct assignment {
     const struct problem *problem;
@@ -29,7 +29,7 @@ void assignment_copy(struct assignment *to, const struct assignment *from);
 
 /* Adds the days to the empty schedule `partial`, and closes it. */
 void assignment_to_schedule(const struct assignment *assignment, struct partial_schedule *partial);
-struct timetable *assignment_to_timetable(const struct assignment *assignment);
+struct parallel_plan *assignment_to_plan(const struct assignment *assignment);
 
 /* Returns a port's slots, indexed by day. Each holds an entry or NO_ENTRY. */
 static inline uint32_t *assignment_slots(const struct assignment *assignment, uint32_t port)

@@ -4,10 +4,10 @@
 
 #include "base/mem.h"
 #include "ocs/plan/baselines.h"
-#include "ocs/plan/bound.h"
 #include "ocs/plan/duration_lp.h"
 #include "ocs/plan/greedy.h"
 #include "ocs/plan/packing.h"
+#include "ocs/plan/port_bound.h"
 #include "ocs/plan/published.h"
 #include "ocs/plan/search.h"
 #include "ocs/plan/stagger.h"
@@ -61,7 +61,7 @@ static struct partial_schedule *first_schedule(const struct problem *problem, in
         best = try_planner(best, problem, bvn_plan);
     bool is_varied = problem->count >= VARIED_ENTRIES_MIN && problem->count <= VARIED_ENTRIES_MAX;
     size_t count = is_varied ? ARRAY_LENGTH(tunings) : 1;
-    for (size_t i = 0; i < count && !bound_is_near(total_of(best), bound); i++)
+    for (size_t i = 0; i < count && !port_bound_is_near(total_of(best), bound); i++)
         best =
             partial_schedule_keep_better(best, greedy_plan(problem, &tunings[i], total_of(best)));
     return best;
@@ -70,22 +70,22 @@ static struct partial_schedule *first_schedule(const struct problem *problem, in
 static bool is_good_enough(const struct problem *problem, int64_t total, int64_t bound)
 {
     return total == bound ||
-           (problem->count > EXHAUSTIVE_ENTRIES_MAX && bound_is_near(total, bound));
+           (problem->count > EXHAUSTIVE_ENTRIES_MAX && port_bound_is_near(total, bound));
 }
 
 static const enum algo others[] = {ALGO_BVN, ALGO_SOLSTICE, ALGO_SCST, ALGO_ECLIPSE};
 
-static struct timetable *wrap_and_destroy(const struct problem *problem,
-                                          struct partial_schedule *series)
+static struct parallel_plan *wrap_and_destroy(const struct problem *problem,
+                                              struct partial_schedule *series)
 {
-    struct timetable *timetable = timetable_wrap(problem, series);
+    struct parallel_plan *plan = parallel_plan_wrap(problem, series);
     partial_schedule_destroy(series);
-    return timetable;
+    return plan;
 }
 
 /* With one switch that darkens all circuits, days in series are the whole plan. So another planner
  * that wins is a start for local search too. */
-static struct timetable *plan_in_series(const struct problem *problem, int64_t bound)
+static struct parallel_plan *plan_in_series(const struct problem *problem, int64_t bound)
 {
     struct partial_schedule *best = search_improve(first_schedule(problem, bound), bound);
     int64_t own = total_of(best);
@@ -96,36 +96,35 @@ static struct timetable *plan_in_series(const struct problem *problem, int64_t b
 }
 
 /* A pair that has several days can move its time between them, and so between switches. */
-static struct timetable *fit_durations(struct timetable *timetable)
+static struct parallel_plan *fit_durations(struct parallel_plan *plan)
 {
-    if (timetable->problem->switches == 1)
-        return timetable;
+    if (plan->problem->switches == 1)
+        return plan;
     AUTO(assignment_free)
-    struct assignment assignment =
-        assignment_create(timetable->problem, timetable->days, timetable->day_count);
+    struct assignment assignment = assignment_create(plan->problem, plan->days, plan->day_count);
     assignment_fill_slots(&assignment);
     duration_lp_fit(&assignment);
-    return timetable_keep_better(timetable, assignment_to_timetable(&assignment));
+    return parallel_plan_keep_better(plan, assignment_to_plan(&assignment));
 }
 
 /* Takes over days in series, shortens them, and spreads them over the switches in several orders.
  */
-static struct timetable *spread(const struct problem *problem, struct partial_schedule *series,
-                                int64_t bound)
+static struct parallel_plan *spread(const struct problem *problem, struct partial_schedule *series,
+                                    int64_t bound)
 {
-    series = search_improve(series, bound_find(series->problem, false));
-    struct timetable *best = stagger_days(timetable_wrap(problem, series));
+    series = search_improve(series, port_bound_find(series->problem, false));
+    struct parallel_plan *best = stagger_days(parallel_plan_wrap(problem, series));
     struct random random = {1};
     size_t orders = series->state == PARTIAL_DONE && series->day_count <= ORDERED_DAYS_MAX
                         ? MIN(ORDERS_MAX, series->day_count)
                         : 0;
-    while (orders-- && !bound_is_near(best->total, bound)) {
-        timetable_order_for_wrap(problem, series, &random);
-        best = timetable_keep_better(best,
-                                     stagger_days(fit_durations(timetable_wrap(problem, series))));
+    while (orders-- && !port_bound_is_near(best->total, bound)) {
+        parallel_plan_order_for_wrap(problem, series, &random);
+        best = parallel_plan_keep_better(
+            best, stagger_days(fit_durations(parallel_plan_wrap(problem, series))));
         if (problem->switches > 1)
-            best = timetable_keep_better(
-                best, stagger_days(fit_durations(timetable_deal(problem, series))));
+            best = parallel_plan_keep_better(
+                best, stagger_days(fit_durations(parallel_plan_deal(problem, series))));
     }
     partial_schedule_destroy(series);
     return best;
@@ -133,16 +132,16 @@ static struct timetable *spread(const struct problem *problem, struct partial_sc
 
 /* Days that are short in series may wrap badly. So a plan that is far from the bound is made again
  * from the other tunings, of which more switches may afford more. */
-static struct timetable *plan_days(const struct problem *problem, int64_t bound)
+static struct parallel_plan *plan_days(const struct problem *problem, int64_t bound)
 {
     struct problem in_series = problem_in_series(problem);
-    struct timetable *best =
-        spread(problem, first_schedule(&in_series, bound_find(&in_series, false)), bound);
+    struct parallel_plan *best =
+        spread(problem, first_schedule(&in_series, port_bound_find(&in_series, false)), bound);
     bool is_varied =
         problem->count >= VARIED_ENTRIES_MIN && problem->count <= EXHAUSTIVE_ENTRIES_MAX;
     size_t count = is_varied ? MIN(ARRAY_LENGTH(tunings), problem->switches - 1) : 0;
-    while (count-- && (double)timetable_total(best) > far_ratio * (double)bound)
-        best = timetable_keep_better(
+    while (count-- && (double)parallel_plan_total(best) > far_ratio * (double)bound)
+        best = parallel_plan_keep_better(
             best, spread(problem, greedy_plan(&in_series, &tunings[count], NEVER), bound));
     return best;
 }
@@ -159,26 +158,27 @@ static int64_t cutoff_for(enum algo algo, const struct problem *problem, int64_t
     return algo == ALGO_SCST && cutoff < (double)OPTICS_TIME_MAX ? (int64_t)cutoff : NEVER;
 }
 
-static struct timetable *plan_unicast(const struct problem *problem, int64_t bound)
+static struct parallel_plan *plan_unicast(const struct problem *problem, int64_t bound)
 {
     bool keeps_lit = optics_keeps_lit(&problem->optics);
     if (problem->switches == 1 && !keeps_lit)
         return plan_in_series(problem, bound);
-    struct timetable *best = keeps_lit ? packing_try_bound(problem, bound) : NULL;
+    struct parallel_plan *best = keeps_lit ? packing_try_bound(problem, bound) : NULL;
     if (best)
         return best;
     best = plan_days(problem, bound);
     if (keeps_lit)
         best = packing_improve(best, bound);
     for (size_t i = 0;
-         i < ARRAY_LENGTH(others) && !is_good_enough(problem, timetable_total(best), bound); i++) {
-        int64_t cutoff = cutoff_for(others[i], problem, timetable_total(best));
-        best = timetable_keep_better(best, published_plan(others[i], problem, cutoff));
+         i < ARRAY_LENGTH(others) && !is_good_enough(problem, parallel_plan_total(best), bound);
+         i++) {
+        int64_t cutoff = cutoff_for(others[i], problem, parallel_plan_total(best));
+        best = parallel_plan_keep_better(best, published_plan(others[i], problem, cutoff));
     }
     return best;
 }
 
-static struct timetable *plan_multicast(const struct problem *problem)
+static struct parallel_plan *plan_multicast(const struct problem *problem)
 {
     struct problem in_series = problem_in_series(problem);
     struct partial_schedule *best = NULL;
@@ -189,13 +189,13 @@ static struct timetable *plan_multicast(const struct problem *problem)
     return wrap_and_destroy(problem, best);
 }
 
-struct timetable *best_plan(const struct problem *problem, int64_t bound)
+struct parallel_plan *best_plan(const struct problem *problem, int64_t bound)
 {
     if (!problem->optics.multicast)
         return plan_unicast(problem, bound);
-    int64_t unicast_bound = bound_find(problem, false);
-    struct timetable *shared = plan_multicast(problem);
-    if (timetable_total(shared) < unicast_bound)
+    int64_t unicast_bound = port_bound_find(problem, false);
+    struct parallel_plan *shared = plan_multicast(problem);
+    if (parallel_plan_total(shared) < unicast_bound)
         return shared;
-    return timetable_keep_better(plan_unicast(problem, unicast_bound), shared);
+    return parallel_plan_keep_better(plan_unicast(problem, unicast_bound), shared);
 }

@@ -3,8 +3,8 @@
  * the published planners, and stops each once it cannot do better. */
 #pragma once
 
-#include "ocs/plan/timetable.h"
+#include "ocs/plan/parallel_plan.h"
 
 /* Returns the shortest plan found, or one whose state says why there is none. `bound` is the
  * problem's lower bound. */
-struct timetable *best_plan(const struct problem *problem, int64_t bound);
+struct parallel_plan *best_plan(const struct problem *problem, int64_t bound);

@@ -6,7 +6,7 @@
 
 #include "base/mem.h"
 #include "base/random.h"
-#include "ocs/plan/bound.h"
+#include "ocs/plan/port_bound.h"
 #include "ocs/plan/stagger.h"
 
 enum { WORK_MAX = 400000000, PASSES_MAX = 40 }; /* work is counted in gaps visited */
@@ -40,7 +40,7 @@ struct packing {
     double *weights;      /* by port: higher if it has less time to spare */
     int64_t *packet_room; /* by port: as time on a circuit */
     int64_t step;         /* of which the ends of all gaps are multiples */
-    struct timetable *timetable;
+    struct parallel_plan *plan;
 };
 
 /* A place for a circuit, within one gap of each of its ports. */
@@ -159,7 +159,7 @@ static struct place find_place(const struct packing *self, const uint16_t *port,
  * The packet switch gets the rest. Returns whether that serves the entry. */
 static bool pack_entry(struct packing *self, uint32_t entry)
 {
-    struct timetable *timetable = self->timetable;
+    struct parallel_plan *plan = self->plan;
     const uint16_t *port = self->problem->entries[entry].port;
     int64_t night = self->problem->optics.night, rest = self->problem->entries[entry].time;
     while (rest) {
@@ -169,8 +169,8 @@ static bool pack_entry(struct packing *self, uint32_t entry)
         for (int side = 0; side < SIDES; side++)
             occupy(link_of(self, port[side], place.on_switch), place.gap[side], place.time, night);
         int64_t end = MIN(place.time.end, place.time.start + night + rest);
-        *mem_append(timetable->circuits, timetable->circuit_count) =
-            (struct timetable_circuit){place.time.start, end, entry, place.on_switch};
+        *mem_append(plan->circuits, plan->circuit_count) =
+            (struct parallel_plan_circuit){place.time.start, end, entry, place.on_switch};
         rest -= end - place.time.start - night;
     }
     if (rest > MIN(self->packet_room[port[ROW]], self->packet_room[port[COLUMN]]))
@@ -190,7 +190,7 @@ static void begin_pass(struct packing *self, int64_t deadline)
 {
     const struct problem *problem = self->problem;
     uint32_t ports = problem_ports(problem);
-    self->timetable = timetable_create(problem);
+    self->plan = parallel_plan_create(problem);
     self->step = stagger_step(problem, problem->count + (size_t)problem->size * problem->switches,
                               0, deadline);
     double heaviest = 0;
@@ -214,9 +214,9 @@ static int highest_rank_first(const void *first, const void *second)
                               : (a->entry > b->entry) - (a->entry < b->entry);
 }
 
-/* Returns a timetable that meets the deadline, or NULL. An entry that does not fit gets a higher
+/* Returns a plan that meets the deadline, or NULL. An entry that does not fit gets a higher
  * rank for the next pass. */
-static struct timetable *run_pass(struct packing *self, int64_t deadline)
+static struct parallel_plan *run_pass(struct packing *self, int64_t deadline)
 {
     const struct problem *problem = self->problem;
     begin_pass(self, deadline);
@@ -229,15 +229,15 @@ static struct timetable *run_pass(struct packing *self, int64_t deadline)
             fits = false;
         }
     }
-    struct timetable *timetable = self->timetable;
+    struct parallel_plan *plan = self->plan;
     for (uint32_t port = 0; problem->packet_rate && port < problem_ports(problem); port++) {
         int64_t offload = packet_room_by(problem, deadline) - self->packet_room[port];
         int64_t end = nanobits_time((nanobits)offload * problem->rate, problem->packet_rate);
-        timetable->packet_end = MAX(timetable->packet_end, end);
+        plan->packet_end = MAX(plan->packet_end, end);
     }
     if (fits)
-        return stagger_circuits(timetable, self->step);
-    timetable_destroy(timetable);
+        return stagger_circuits(plan, self->step);
+    parallel_plan_destroy(plan);
     return NULL;
 }
 
@@ -252,7 +252,7 @@ static uint64_t affordable_passes(const struct problem *problem)
     return MIN(MIN(PASSES_MAX, 2 * (uint64_t)problem->count), WORK_MAX / MAX(work, 1));
 }
 
-struct timetable *packing_try_bound(const struct problem *problem, int64_t bound)
+struct parallel_plan *packing_try_bound(const struct problem *problem, int64_t bound)
 {
     if (affordable_passes(problem) < 2 || bound > OPTICS_TIME_MAX)
         return NULL;
@@ -260,18 +260,18 @@ struct timetable *packing_try_bound(const struct problem *problem, int64_t bound
     return run_pass(&self, bound);
 }
 
-struct timetable *packing_improve(struct timetable *best, int64_t bound)
+struct parallel_plan *packing_improve(struct parallel_plan *best, int64_t bound)
 {
     uint64_t passes = affordable_passes(best->problem);
     if (best->state != PARTIAL_DONE || !passes)
         return best;
     AUTO(packing_free) struct packing self = packing_create(best->problem);
     double share = 0.5; /* of the distance to the bound that the next pass tries to gain */
-    while (passes-- && !bound_is_near(best->total, bound)) {
+    while (passes-- && !port_bound_is_near(best->total, bound)) {
         int64_t gain = (int64_t)(share * (double)(best->total - bound));
-        struct timetable *other = run_pass(&self, best->total - MAX(gain, 1));
+        struct parallel_plan *other = run_pass(&self, best->total - MAX(gain, 1));
         share = other ? fmin(0.9, 1.5 * share) : fmax(0.1, share * 0.8);
-        best = timetable_keep_better(best, other);
+        best = parallel_plan_keep_better(best, other);
     }
     return best;
 }

@@ -3,11 +3,11 @@
  * each interruption costs a night. */
 #pragma once
 
-#include "ocs/plan/timetable.h"
+#include "ocs/plan/parallel_plan.h"
 
 /* Tries once to meet `bound`. Returns NULL if that fails, or if the problem is too large. */
-struct timetable *packing_try_bound(const struct problem *problem, int64_t bound);
+struct parallel_plan *packing_try_bound(const struct problem *problem, int64_t bound);
 
-/* Takes over a timetable, and returns it or a shorter one. The search stops near `bound`, or at a
+/* Takes over a plan, and returns it or a shorter one. The search stops near `bound`, or at a
  * limit on work that depends only on the problem's size. */
-struct timetable *packing_improve(struct timetable *best, int64_t bound);
+struct parallel_plan *packing_improve(struct parallel_plan *best, int64_t bound);

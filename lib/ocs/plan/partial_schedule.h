@@ -10,7 +10,7 @@ struct partial_day {
     int64_t duration;
     uint32_t count;
     uint32_t *entries;
-    uint32_t on_switch; /* 0, until a timetable spreads the days over several */
+    uint32_t on_switch; /* 0, until a parallel plan spreads the days over several */
 };
 
 /* The demand that remains at one port. */

@@ -22,14 +22,14 @@ bool published_is_staggered(enum algo algo, const struct problem *problem)
            (algo != ALGO_SCST || problem->switches % (problem->switch_ports - 1) == 0);
 }
 
-struct timetable *published_plan(enum algo algo, const struct problem *problem, int64_t cutoff)
+struct parallel_plan *published_plan(enum algo algo, const struct problem *problem, int64_t cutoff)
 {
     struct problem in_series = problem_in_series(problem);
     struct partial_schedule *series = partial_schedule_create(
         &in_series, cutoff < NEVER / problem->switches ? cutoff * problem->switches : NEVER);
     published_planner(algo)(series);
-    struct timetable *timetable =
-        (algo == ALGO_SCST ? timetable_deal : timetable_wrap)(problem, series);
+    struct parallel_plan *plan =
+        (algo == ALGO_SCST ? parallel_plan_deal : parallel_plan_wrap)(problem, series);
     partial_schedule_destroy(series);
-    return published_is_staggered(algo, problem) ? stagger_days(timetable) : timetable;
+    return published_is_staggered(algo, problem) ? stagger_days(plan) : plan;
 }

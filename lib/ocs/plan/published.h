@@ -3,11 +3,11 @@
 #pragma once
 
 #include "ocs/plan/algo.h"
-#include "ocs/plan/timetable.h"
+#include "ocs/plan/parallel_plan.h"
 
 /* `algo` is not ALGO_BEST. The planner may give up once its days, with a night for each, cannot end
  * before `cutoff`, which may be NEVER. */
-struct timetable *published_plan(enum algo algo, const struct problem *problem, int64_t cutoff);
+struct parallel_plan *published_plan(enum algo algo, const struct problem *problem, int64_t cutoff);
 
 /* Returns the function that plans the days in series. */
 partial_planner *published_planner(enum algo algo);

@@ -3,8 +3,8 @@
 #include <sys/param.h>
 
 #include "base/mem.h"
-#include "ocs/plan/bound.h"
 #include "ocs/plan/duration_lp.h"
+#include "ocs/plan/port_bound.h"
 #include "ocs/plan/repair.h"
 
 /* Work is counted in slots visited, each of which takes some 10 ns. */
@@ -104,7 +104,7 @@ static void try_cut(struct search *self)
 
 static bool may_improve(const struct search *self)
 {
-    return self->best->days && !bound_is_near(self->total, self->bound);
+    return self->best->days && !port_bound_is_near(self->total, self->bound);
 }
 
 static void try_lp(struct search *self)
@@ -133,7 +133,7 @@ static void run_search(struct search *self)
 
 struct partial_schedule *search_improve(struct partial_schedule *partial, int64_t bound)
 {
-    if (partial->state != PARTIAL_DONE || bound_is_near(partial->total, bound) ||
+    if (partial->state != PARTIAL_DONE || port_bound_is_near(partial->total, bound) ||
         partial->day_count * problem_ports(partial->problem) > SLOTS_MAX)
         return partial;
     AUTO(assignment_free)

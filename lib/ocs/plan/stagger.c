@@ -23,18 +23,18 @@ int64_t stagger_step(const struct problem *problem, size_t circuits, size_t days
 }
 
 struct stagger {
-    struct timetable *staggered;
+    struct parallel_plan *staggered;
     int64_t step;
     int64_t *left; /* by entry: the time that it still needs */
     size_t *last;  /* by switch and port: its last circuit, from 1; or 0 */
 };
 
-static struct stagger stagger_create(const struct timetable *timetable, int64_t step)
+static struct stagger stagger_create(const struct parallel_plan *plan, int64_t step)
 {
-    const struct problem *problem = timetable->problem;
-    struct stagger self = {timetable_create(problem), step, mem_array(int64_t, problem->count),
+    const struct problem *problem = plan->problem;
+    struct stagger self = {parallel_plan_create(problem), step, mem_array(int64_t, problem->count),
                            mem_array(size_t, (size_t)problem_ports(problem) * problem->switches)};
-    self.staggered->total = self.staggered->packet_end = timetable->packet_end;
+    self.staggered->total = self.staggered->packet_end = plan->packet_end;
     for (uint32_t entry = 0; entry < problem->count; entry++)
         self.left[entry] = problem->entries[entry].time;
     return self;
@@ -54,7 +54,7 @@ static int64_t end_of(const struct stagger *self, size_t circuit)
 /* Serves the entry for up to `duration`, as soon as both its ports are free on that switch. */
 static void serve(struct stagger *self, uint32_t entry, int64_t duration, uint32_t on_switch)
 {
-    struct timetable *staggered = self->staggered;
+    struct parallel_plan *staggered = self->staggered;
     const struct problem *problem = staggered->problem;
     size_t *last = &self->last[(size_t)on_switch * problem_ports(problem)];
     size_t *row = &last[problem->entries[entry].port[ROW]],
@@ -67,43 +67,43 @@ static void serve(struct stagger *self, uint32_t entry, int64_t duration, uint32
         int64_t start =
             stagger_round_up(MAX(end_of(self, *row), end_of(self, *column)), self->step);
         *mem_append(staggered->circuits, staggered->circuit_count) =
-            (struct timetable_circuit){start, start + problem->optics.night, entry, on_switch};
+            (struct parallel_plan_circuit){start, start + problem->optics.night, entry, on_switch};
         *row = *column = staggered->circuit_count;
     }
     staggered->circuits[*row - 1].end += time;
     staggered->total = MAX(staggered->total, end_of(self, *row));
 }
 
-struct timetable *stagger_days(struct timetable *timetable)
+struct parallel_plan *stagger_days(struct parallel_plan *plan)
 {
-    const struct problem *problem = timetable->problem;
-    if (!optics_keeps_lit(&problem->optics) || !timetable->day_count || timetable->has_multicast)
-        return timetable;
-    const struct partial_day *days = timetable->days, *end = days + timetable->day_count;
+    const struct problem *problem = plan->problem;
+    if (!optics_keeps_lit(&problem->optics) || !plan->day_count || plan->has_multicast)
+        return plan;
+    const struct partial_day *days = plan->days, *end = days + plan->day_count;
     size_t circuits = 0;
     for (const struct partial_day *day = days; day < end; day++)
         circuits += day->count;
     AUTO(stagger_free)
-    struct stagger self = stagger_create(
-        timetable, stagger_step(problem, circuits, timetable->day_count, timetable->total));
+    struct stagger self =
+        stagger_create(plan, stagger_step(problem, circuits, plan->day_count, plan->total));
     /* Backwards, so that of a wrapped day it is the part at a switch's end that gets shorter. */
     for (uint32_t k = problem->switches; k--;)
         for (const struct partial_day *day = days;
-             day < end && self.staggered->total <= timetable->total; day++)
+             day < end && self.staggered->total <= plan->total; day++)
             for (uint32_t i = 0; day->on_switch == k && i < day->count; i++)
                 serve(&self, day->entries[i], day->duration, k);
-    return timetable_keep_better(timetable, self.staggered);
+    return parallel_plan_keep_better(plan, self.staggered);
 }
 
-struct timetable *stagger_circuits(struct timetable *timetable, int64_t step)
+struct parallel_plan *stagger_circuits(struct parallel_plan *plan, int64_t step)
 {
-    AUTO(stagger_free) struct stagger self = stagger_create(timetable, step);
-    timetable_sort_circuits(timetable);
-    for (size_t i = 0; i < timetable->circuit_count; i++) {
-        const struct timetable_circuit *circuit = &timetable->circuits[i];
-        serve(&self, circuit->entry,
-              circuit->end - circuit->start - timetable->problem->optics.night, circuit->on_switch);
+    AUTO(stagger_free) struct stagger self = stagger_create(plan, step);
+    parallel_plan_sort_circuits(plan);
+    for (size_t i = 0; i < plan->circuit_count; i++) {
+        const struct parallel_plan_circuit *circuit = &plan->circuits[i];
+        serve(&self, circuit->entry, circuit->end - circuit->start - plan->problem->optics.night,
+              circuit->on_switch);
     }
-    timetable_destroy(timetable);
+    parallel_plan_destroy(plan);
     return self.staggered;
 }

@@ -2,16 +2,16 @@
  */
 #pragma once
 
-#include "ocs/plan/timetable.h"
+#include "ocs/plan/parallel_plan.h"
 
-/* Takes over a timetable of days, and returns it or a shorter one. Each port keeps the order of its
+/* Takes over a plan of days, and returns it or a shorter one. Each port keeps the order of its
  * circuits on each switch. But a circuit starts as soon as both its ports are free, ends with its
  * traffic, and has no second night if it goes on in the next day. */
-struct timetable *stagger_days(struct timetable *timetable);
+struct parallel_plan *stagger_days(struct parallel_plan *plan);
 
-/* Takes over a timetable of circuits that start at multiples of `step`, and returns one in which
+/* Takes over a plan of circuits that start at multiples of `step`, and returns one in which
  * each starts as early as that rule allows. */
-struct timetable *stagger_circuits(struct timetable *timetable, int64_t step);
+struct parallel_plan *stagger_circuits(struct parallel_plan *plan, int64_t step);
 
 /* Each time at which a circuit starts becomes a day of the schedule, and each day lists all ports.
  * To keep a schedule of about that many circuits and that total small, its circuits start only at

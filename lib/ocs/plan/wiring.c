@@ -39,7 +39,7 @@ static bool add_setting(struct wiring *self, uint32_t on_switch, int64_t duratio
 {
     struct schedule_switch *one = &self->schedule->switches[on_switch];
     size_t ports = self->schedule->ports;
-    int64_t longest = self->schedule->optics.day ?: duration;
+    int64_t longest = self->schedule->optics.day ?: NEVER;
     if ((uint64_t)((duration - 1) / longest) >= self->days_left)
         return false;
     for (; duration > 0; duration -= longest, self->days_left--)
@@ -66,7 +66,7 @@ static bool add_day(struct wiring *self, const struct partial_day *day, int64_t 
 
 /* Adds the circuits of one switch, which are sorted by start. A day begins wherever one starts. A
  * circuit that ends within a day stays connected, and idle, for the rest of it. */
-static bool add_circuits(struct wiring *self, const struct timetable_circuit *circuits,
+static bool add_circuits(struct wiring *self, const struct parallel_plan_circuit *circuits,
                          size_t count)
 {
     AUTO_FREE int64_t *ends = mem_array(int64_t, self->schedule->ports); /* by receiver */
@@ -89,22 +89,21 @@ static bool add_circuits(struct wiring *self, const struct timetable_circuit *ci
     return true;
 }
 
-bool wiring_add_days(struct schedule *schedule, struct timetable *timetable)
+bool wiring_add_days(struct schedule *schedule, struct parallel_plan *plan)
 {
-    const struct problem *problem = timetable->problem;
+    const struct problem *problem = plan->problem;
     struct wiring self = {problem, schedule, .days_left = partial_schedule_days_max(problem)};
-    AUTO_FREE int64_t *served =
-        timetable->has_multicast ? NULL : mem_array(int64_t, problem->count);
-    timetable_sort_circuits(timetable);
-    const struct timetable_circuit *circuits = timetable->circuits;
+    AUTO_FREE int64_t *served = plan->has_multicast ? NULL : mem_array(int64_t, problem->count);
+    parallel_plan_sort_circuits(plan);
+    const struct parallel_plan_circuit *circuits = plan->circuits;
     bool fits = true;
     size_t end = 0;
     for (uint32_t k = 0; fits && k < problem->switches; k++) {
-        for (size_t day = 0; fits && day < timetable->day_count; day++)
-            if (timetable->days[day].on_switch == k)
-                fits = add_day(&self, &timetable->days[day], served);
+        for (size_t day = 0; fits && day < plan->day_count; day++)
+            if (plan->days[day].on_switch == k)
+                fits = add_day(&self, &plan->days[day], served);
         size_t first = end;
-        while (circuits && end < timetable->circuit_count && circuits[end].on_switch == k)
+        while (circuits && end < plan->circuit_count && circuits[end].on_switch == k)
             end++;
         if (end > first)
             fits = add_circuits(&self, circuits + first, end - first);
@@ -113,11 +112,11 @@ bool wiring_add_days(struct schedule *schedule, struct timetable *timetable)
 }
 
 /* SCST connects every circuit of its shift, whether or not it has anything to carry. */
-void wiring_add_shifts(struct schedule *schedule, const struct timetable *timetable)
+void wiring_add_shifts(struct schedule *schedule, const struct parallel_plan *plan)
 {
     uint32_t ports = schedule->ports;
-    for (size_t index = 0; index < timetable->day_count; index++) {
-        const struct partial_day *day = &timetable->days[index];
+    for (size_t index = 0; index < plan->day_count; index++) {
+        const struct partial_day *day = &plan->days[index];
         uint32_t shift = optics_shift_of((int64_t)index, ports);
         int16_t *from = mem_array(int16_t, ports);
         for (uint32_t receiver = 0; receiver < ports; receiver++)

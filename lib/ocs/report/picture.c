@@ -509,7 +509,7 @@ void picture_draw_schedule(struct buf *out, const struct timeline *timeline)
     }
     size_t days = schedule_day_count(schedule);
     uint32_t switches = optics_switches(&schedule->optics);
-    AUTO_FREE char *where = mem_printf(switches > 1 ? "%u switches of " : "", switches);
+    AUTO_FREE char *where = switches > 1 ? mem_printf("%u switches of ", switches) : mem_strdup("");
     AUTO_FREE char *title =
         mem_printf("Schedule: %zu day%s on %s%u port%s in %s", days, plural(days), where,
                    schedule->ports, plural(schedule->ports), time_text(schedule->total).text);

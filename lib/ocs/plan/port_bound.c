@@ -1,4 +1,4 @@
-#include "ocs/plan/bound.h"
+#include "ocs/plan/port_bound.h"
 
 #include <sys/param.h>
 
@@ -103,7 +103,7 @@ static int64_t raise_bound(const struct problem *problem, const struct amounts *
     return bound;
 }
 
-int64_t bound_find(const struct problem *problem, bool multicast)
+int64_t port_bound_find(const struct problem *problem, bool multicast)
 {
     AUTO_FREE nanobits *each = mem_array(nanobits, problem->size);
     struct amounts amounts = {.each = each};

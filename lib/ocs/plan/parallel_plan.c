@@ -1,4 +1,4 @@
-#include "ocs/plan/timetable.h"
+#include "ocs/plan/parallel_plan.h"
 
 #include <sys/param.h>
 
@@ -6,84 +6,84 @@
 
 enum { SWAPS_MAX = 2000 };
 
-struct timetable *timetable_create(const struct problem *problem)
+struct parallel_plan *parallel_plan_create(const struct problem *problem)
 {
-    struct timetable *timetable = mem_new(struct timetable);
-    *timetable = (struct timetable){.problem = problem, .state = PARTIAL_DONE};
-    return timetable;
+    struct parallel_plan *plan = mem_new(struct parallel_plan);
+    *plan = (struct parallel_plan){.problem = problem, .state = PARTIAL_DONE};
+    return plan;
 }
 
-void timetable_destroy(struct timetable *timetable)
+void parallel_plan_destroy(struct parallel_plan *plan)
 {
-    if (!timetable)
+    if (!plan)
         return;
-    for (size_t day = 0; day < timetable->day_count; day++)
-        free(timetable->days[day].entries);
-    free(timetable->days);
-    free(timetable->circuits);
-    free(timetable);
+    for (size_t day = 0; day < plan->day_count; day++)
+        free(plan->days[day].entries);
+    free(plan->days);
+    free(plan->circuits);
+    free(plan);
 }
 
-void timetable_add_day(struct timetable *timetable, const struct partial_day *day)
+void parallel_plan_add_day(struct parallel_plan *plan, const struct partial_day *day)
 {
     struct partial_day copy = {day->duration, 0, mem_array(uint32_t, day->count), day->on_switch};
     for (uint32_t i = 0; i < day->count; i++)
         if (day->entries[i] != NO_ENTRY)
             copy.entries[copy.count++] = day->entries[i];
-    *mem_append(timetable->days, timetable->day_count) = copy;
+    *mem_append(plan->days, plan->day_count) = copy;
 }
 
 static int by_switch_then_start(const void *first, const void *second)
 {
-    const struct timetable_circuit *a = first, *b = second;
+    const struct parallel_plan_circuit *a = first, *b = second;
     if (a->on_switch != b->on_switch)
         return a->on_switch < b->on_switch ? -1 : 1;
     return (a->start > b->start) - (a->start < b->start);
 }
 
-void timetable_sort_circuits(struct timetable *timetable)
+void parallel_plan_sort_circuits(struct parallel_plan *plan)
 {
-    if (timetable->circuits)
-        qsort(timetable->circuits, timetable->circuit_count, sizeof *timetable->circuits,
-              by_switch_then_start);
+    if (plan->circuits)
+        qsort(plan->circuits, plan->circuit_count, sizeof *plan->circuits, by_switch_then_start);
 }
 
 /* Sets the total once the days are in place. */
-static struct timetable *finish(struct timetable *timetable, const struct partial_schedule *series)
+static struct parallel_plan *finish(struct parallel_plan *plan,
+                                    const struct partial_schedule *series)
 {
-    const struct problem *problem = timetable->problem;
+    const struct problem *problem = plan->problem;
     int64_t ends[OPTICS_SWITCHES_MAX] = {0};
-    timetable->state = series->state;
+    plan->state = series->state;
     if (series->problem->packet_rate)
-        timetable->total = timetable->packet_end =
+        plan->total = plan->packet_end =
             series->total / problem->switches + (series->total % problem->switches > 0);
-    for (const struct partial_day *day = timetable->days;
-         day && day < timetable->days + timetable->day_count; day++) {
+    for (const struct partial_day *day = plan->days; day && day < plan->days + plan->day_count;
+         day++) {
         ends[day->on_switch] += problem->optics.night + day->duration;
-        timetable->total = MAX(timetable->total, ends[day->on_switch]);
-        timetable->has_multicast |= partial_day_has_multicast(problem, day);
+        plan->total = MAX(plan->total, ends[day->on_switch]);
+        plan->has_multicast |= partial_day_has_multicast(problem, day);
     }
-    return timetable;
+    return plan;
 }
 
-struct timetable *timetable_deal(const struct problem *problem,
-                                 const struct partial_schedule *series)
+struct parallel_plan *parallel_plan_deal(const struct problem *problem,
+                                         const struct partial_schedule *series)
 {
-    struct timetable *timetable = timetable_create(problem);
+    struct parallel_plan *plan = parallel_plan_create(problem);
     int64_t ends[OPTICS_SWITCHES_MAX] = {0};
     for (size_t index = 0; series->state == PARTIAL_DONE && index < series->day_count; index++) {
         struct partial_day day = series->days[index];
         for (uint32_t k = 0; k < problem->switches; k++)
             day.on_switch = ends[k] < ends[day.on_switch] ? k : day.on_switch;
         ends[day.on_switch] += problem->optics.night + day.duration;
-        timetable_add_day(timetable, &day);
+        parallel_plan_add_day(plan, &day);
     }
-    return finish(timetable, series);
+    return finish(plan, series);
 }
 
-/* Returns whether the days fit if no switch goes past `end`. Adds them to `timetable`, if any. */
+/* Returns whether the days fit if no switch goes past `end`. Adds them to `plan`, if any. */
 static bool wrap(const struct problem *problem, const struct partial_schedule *series, int64_t end,
-                 struct timetable *timetable)
+                 struct parallel_plan *plan)
 {
     uint32_t on_switch = 0;
     int64_t room = end - problem->optics.night; /* for the switch's next day */
@@ -96,8 +96,8 @@ static bool wrap(const struct problem *problem, const struct partial_schedule *s
             part.duration = MIN(rest, room);
             part.on_switch = on_switch;
             room -= part.duration + problem->optics.night;
-            if (timetable)
-                timetable_add_day(timetable, &part);
+            if (plan)
+                parallel_plan_add_day(plan, &part);
         }
     }
     return true;
@@ -117,14 +117,14 @@ static int64_t earliest_end(const struct problem *problem, const struct partial_
     return enough;
 }
 
-struct timetable *timetable_wrap(const struct problem *problem,
-                                 const struct partial_schedule *series)
+struct parallel_plan *parallel_plan_wrap(const struct problem *problem,
+                                         const struct partial_schedule *series)
 {
     if (problem->switches == 1 || series->state != PARTIAL_DONE)
-        return timetable_deal(problem, series);
-    struct timetable *timetable = timetable_create(problem);
-    wrap(problem, series, earliest_end(problem, series, series->total), timetable);
-    return finish(timetable, series);
+        return parallel_plan_deal(problem, series);
+    struct parallel_plan *plan = parallel_plan_create(problem);
+    wrap(problem, series, earliest_end(problem, series, series->total), plan);
+    return finish(plan, series);
 }
 
 static void swap_days(struct partial_day *a, struct partial_day *b)
@@ -134,8 +134,8 @@ static void swap_days(struct partial_day *a, struct partial_day *b)
     *b = day;
 }
 
-void timetable_order_for_wrap(const struct problem *problem, struct partial_schedule *series,
-                              struct random *random)
+void parallel_plan_order_for_wrap(const struct problem *problem, struct partial_schedule *series,
+                                  struct random *random)
 {
     size_t count = series->day_count;
     for (size_t day = 1; day < count; day++)
@@ -153,9 +153,10 @@ void timetable_order_for_wrap(const struct problem *problem, struct partial_sche
     }
 }
 
-struct timetable *timetable_keep_better(struct timetable *incumbent, struct timetable *other)
+struct parallel_plan *parallel_plan_keep_better(struct parallel_plan *incumbent,
+                                                struct parallel_plan *other)
 {
-    bool wins = !incumbent || timetable_total(other) < timetable_total(incumbent);
-    timetable_destroy(wins ? incumbent : other);
+    bool wins = !incumbent || parallel_plan_total(other) < parallel_plan_total(incumbent);
+    parallel_plan_destroy(wins ? incumbent : other);
     return wins ? other : incumbent;
 }
