@@ -34,6 +34,15 @@ static uint32_t take_latest(struct unpaired *unpaired, uint64_t key)
     return latest;
 }
 
+static const struct mpi_action *find_unpaired(const struct unpaired *unpaired)
+{
+    const struct mpi_action *stray = NULL;
+    for (const struct mpi_action *at = unpaired->actions; unpaired->earliest.count && !stray; at++)
+        if (at->kind == ACTION_WAIT || at->kind == ACTION_TEST)
+            stray = idmap_get(&unpaired->earliest, at->key);
+    return stray;
+}
+
 /* This goes backwards, so that it knows what follows a test. A test has failed if its request is
  * tested or waited for again, or may have if a wait for several comes before the next request
  * starts. */
@@ -63,10 +72,7 @@ bool mpi_waits_pair(struct mpi_trace *trace, uint32_t rank)
         if (kind != ACTION_COMPUTE && kind != ACTION_SLEEP)
             poll_follows = kind == ACTION_TEST_MANY;
     }
-    const struct mpi_action *stray = NULL;
-    for (uint32_t i = 0; unpaired.earliest.count && !stray; i++)
-        if (unpaired.actions[i].kind == ACTION_WAIT || unpaired.actions[i].kind == ACTION_TEST)
-            stray = idmap_get(&unpaired.earliest, unpaired.actions[i].key);
+    const struct mpi_action *stray = find_unpaired(&unpaired);
     idmap_free(&unpaired.earliest);
     return !stray || mpi_trace_fail(trace, rank, stray->line,
                                     "no request with this sender, receiver and tag is open");
