@@ -75,6 +75,8 @@ sizes() {
         run_all -X printf '%s\n'
     )
     same "$(sizes -n 5000 -a values x)" '5000 4000'
+    same "$(sizes -N 3000 -a values x '{'{1..200}'}')" '200 200 200'
+    fails 2 'the values of task 1 are longer than the limit' commands -N 9000000 --array 1-9000000 x '{1}'
 }
 
 @test "-X spreads the values evenly over the slots, though they fill several commands" {

@@ -85,11 +85,14 @@ SHOW=(sh -c 'printf "[%s]" "$@"; echo' sh)
 @test "an unknown name is refused before anything runs, with the nearest column" {
     lines model,learning_rate,seed,seed a,1,2,3 >sweep
     echo kept >log
-    fails 2 "no column is called 'lerning_rate'; the nearest are 'learning_rate'" \
+    fails 2 "no column is called 'lerning_rate'; the nearest in the first row are 'learning_rate'" \
         falcon-submit --joblog log --csv --header : -a sweep touch {model} {lerning_rate/}
     same "$(cat log)" kept
-    fails 2 "no column is called 'Model'" falcon-submit --csv --header : touch {Model} < <(sleep 0.1 && cat sweep)
+    fails 2 "no column is called 'modle'" falcon-submit --csv --header : touch {modle} < <(sleep 0.1 && cat sweep)
     [ ! -e a ]
+    fails 2 "the first row has only 'Sweep of May'" commands --csv --header : echo {model} < <(echo Sweep of May && cat sweep)
+    fails 2 'so {model} stands for nothing' commands --csv --header : -a sweep --worker echo {model}
+    same "$(commands --csv --header : echo {learning_rate.} {a} {A} <<<$'Learning Rate,A,a\n1.5,2,3')" 'echo 1 3 2'
     fails 2 '{seed} names two columns' commands --csv --header : -a sweep echo {seed}
     same "$(commands --csv --header : --json -a sweep echo '{ print }' '${x}' '{a,b}' '{a..c}' '{"k":{model}}' | jq -c '.argv, .values')" \
         "$(lines '["echo","{ print }","${x}","{a,b}","{a..c}","{\"k\":a}"]' '{"model":"a","learning_rate":"1","seed":"2","4":"3"}')"
@@ -122,6 +125,7 @@ SHOW=(sh -c 'printf "[%s]" "$@"; echo' sh)
     same "$(falcon-submit --wait "$job" --json | jq -c .values)" "$expected"
     has "$(falcon-submit --wait "$job" --tag)" $'1=7 rate=0.1\t0.1'
     same "$(falcon-submit --status "$job" --json | jq .total)" 2
+    same "$(commands --json --csv --header : echo <<<$',1\na,b' | jq -c .values)" '{"1_":"a","1":"b"}'
     same "$(commands --json --header : echo ::: a $'\377' | jq -c .values_base64)" '{"YQ==":"/w=="}'
     same "$(falcon-submit --csv --header : --worker --json cat <<<$'a,b\n1,2' | jq -c '[.values, .stdout]')" '[{"a":"1","b":"2"},"1\t2\n"]'
 }
@@ -158,4 +162,5 @@ SHOW=(sh -c 'printf "[%s]" "$@"; echo' sh)
         '${0}' '${#x}' '{"a":{"b":0}}' '{:2}' '{:-3}' '{% if %}' 'a{0,2}' '{-}' '{=' '%{http_code}'; do
         same "$(commands --json echo "$text" ::: v | jq -r '.argv[1:] | join(" ")')" "$text v"
     done
+    same "$(falcon-submit --worker sed -u 's/a\{0\}/{0}/' ::: v)" '{0}v'
 }

@@ -1,5 +1,6 @@
 #include "falcon/submit/input/batch.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -49,16 +50,22 @@ void batch_free(struct batch *batch)
     free(batch->rows);
 }
 
-/* Returns the bytes that a batch's rows may add to its command. A command that takes values by
- * their positions needs whole batches, so those are cut only when no system could run them. */
+/* A command that takes values by their positions would get the wrong ones after a short batch. */
+static bool must_be_whole(const struct batch *batch)
+{
+    return batch->template && template_demands(batch->template).position_max &&
+           batch_rows_max(batch->options) != UINT64_MAX;
+}
+
+/* Returns the bytes that a batch's rows may add to its command. */
 static uint64_t room_for_rows(const struct batch *batch)
 {
+    if (must_be_whole(batch))
+        return TEMPLATE_COMMAND_MAX;
     const struct batch_options *options = batch->options;
     struct template_demands demands =
         batch->template ? template_demands(batch->template) : (struct template_demands){0};
     bool is_counted = batch_rows_max(options) != UINT64_MAX;
-    if (demands.position_max && is_counted)
-        return 2 * (uint64_t)TEMPLATE_COMMAND_MAX;
     uint64_t bytes = demands.is_script || !is_counted ? ARGUMENT_BYTES : COMMAND_BYTES;
     if (options->limits.bytes)
         bytes = MIN(bytes, options->limits.bytes);
@@ -80,9 +87,10 @@ bool batch_wants_row(const struct batch *batch)
 void batch_add_row(struct batch *batch, const struct cells *row)
 {
     uint64_t bytes = 0;
+    bool is_measured = batch->template && !must_be_whole(batch);
     for (size_t i = 0; i < row->count; i++) {
         struct span value = cells_get(row, i);
-        bytes += batch->template ? template_bytes_for(batch->template, value) : value.size + 1;
+        bytes += is_measured ? template_bytes_for(batch->template, value) : value.size + 1;
         cells_add(&batch->waiting, value);
     }
     if (batch->count == batch->capacity) {
@@ -91,6 +99,13 @@ void batch_add_row(struct batch *batch, const struct cells *row)
     }
     batch->rows[batch->count++] = (struct batch_row){batch->waiting.count, bytes};
     batch->waiting_bytes += bytes;
+}
+
+bool batch_check(const struct batch *batch, struct error *error)
+{
+    return batch->waiting_bytes <= TEMPLATE_COMMAND_MAX || !must_be_whole(batch) ||
+           error_input(error, "the values of task %" PRIu64 " are longer than the limit of %d MiB",
+                       batch->taken_batches + 1, TEMPLATE_COMMAND_MAX >> 20);
 }
 
 static size_t first_value(const struct batch *batch)

@@ -56,6 +56,9 @@ void batch_free(struct batch *batch);
 bool batch_wants_row(const struct batch *batch);
 void batch_add_row(struct batch *batch, const struct cells *row);
 
+/* Fails if the next batch is too large, and may not be cut. */
+bool batch_check(const struct batch *batch, struct error *error);
+
 /* Returns the values of the next batch, which are valid until the next call, or NULL at the end. */
 const struct cells *batch_take(struct batch *batch);
 

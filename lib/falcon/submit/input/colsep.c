@@ -139,8 +139,8 @@ static bool compile(regex_t *regex, const char *posix, struct error *error)
     if (!is_small(posix))
         return error_input(error, "the expression is too long, or repeats too much");
     int failure = regcomp(regex, posix, REG_EXTENDED);
-    char text[128];
     if (failure) {
+        char text[128];
         regerror(failure, regex, text, sizeof text);
         return error_input(error, "%s; put a \\ before a character that is plain text", text);
     }

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/mem.h"
 #include "base/suggest.h"
@@ -76,14 +77,29 @@ static bool take_form(const char *at, size_t size, const struct form *form, int 
     return true;
 }
 
+/* Returns the position of the column that `text` names, or 0. Unless `is_exact`, the name is taken
+ * as a table's reader takes it, but must then suit only one column. */
+static int find_name(struct span text, const struct cells *names, bool is_exact)
+{
+    int position = 0;
+    for (size_t i = 0; text.size && i < names->count; i++) {
+        if (span_equal(cells_get(names, i), text))
+            return (int)i + 1;
+        if (!is_exact && csv_is_called(cells_get(names, i), text))
+            position = position ? -1 : (int)i + 1;
+    }
+    return MAX(position, 0);
+}
+
 /* A name that ends like a modifier is tried as it is first. */
 static bool parse_name(const char *at, const struct cells *names, struct replacement *found)
 {
-    for (size_t form = 0; form < ARRAY_LENGTH(forms); form++) {
-        for (size_t i = 0; i < names->count; i++) {
-            struct span name = cells_get(names, i);
-            if (name.size && strncmp(at + 1, name.data, name.size) == 0 &&
-                take_form(at, name.size, &forms[form], (int)i + 1, found)) {
+    size_t size = strcspn(at + 1, "{}");
+    for (int is_exact = 1; at[1 + size] == '}' && is_exact >= 0; is_exact--) {
+        for (const struct form *form = forms; form < forms + ARRAY_LENGTH(forms); form++) {
+            struct span name = {at + 1, size - MIN(size, strlen(form->ending) - 1)};
+            int position = find_name(name, names, is_exact);
+            if (position && take_form(at, name.size, form, position, found)) {
                 found->is_named = true;
                 return true;
             }
@@ -229,13 +245,15 @@ static bool refuse_name(struct span name, const struct cells *names, struct erro
         if (known.size)
             suggest_consider(&suggest, known.data);
     suggest_write(&nearest, &suggest);
+    if (suggest.names[0] && !suggest.names[1])
+        return error_input(error,
+                           "no column is called '%.*s', and the first row has only %.300s; the "
+                           "header must come first, and needs --csv or --colsep unless it has tabs",
+                           SPAN_BRIEF(name), buf_text(&nearest));
     return error_input(error,
                        "no column is called '%.*s'%s%.300s; if the braces are plain text, as for "
                        "awk, put a space after the first",
-                       SPAN_BRIEF(name),
-                       suggest.names[1]   ? "; the nearest are "
-                       : suggest.names[0] ? "; the header has "
-                                          : "",
+                       SPAN_BRIEF(name), nearest.size ? "; the nearest in the first row are " : "",
                        buf_text(&nearest));
 }
 

@@ -146,7 +146,7 @@ static void split_into_bytes(struct template *template, struct buf *script)
 {
     AUTO_FREE struct template_piece *pieces = template->pieces;
     size_t count = template->piece_count;
-    template->pieces = NULL;
+    template->pieces = mem_grow(NULL, 0, sizeof *pieces);
     template->piece_count = 0;
     for (size_t i = 0; i < count; i++) {
         if (pieces[i].kind == TEMPLATE_STRING) {

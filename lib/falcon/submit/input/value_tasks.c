@@ -24,19 +24,27 @@ struct value_tasks {
 
 static void collect_names(struct value_tasks *tasks)
 {
-    AUTO(intern_free) struct intern seen = {0};
+    AUTO(intern_free) struct intern known = {0};
     for (size_t i = 0; i < tasks->all.count; i++) {
         const struct rows *rows = &tasks->all.sources[i].rows;
         for (size_t column = 0; column < rows->width; column++) {
             struct span name = rows->header.count ? cells_get(&rows->header, column) : span_of("");
-            uint32_t known = seen.count;
             cells_add(&tasks->names, name);
-            if (name.size && intern_add(&seen, name) == known)
-                buf_add(&tasks->keys.bytes, name);
-            else
-                buf_add_number(&tasks->keys.bytes, tasks->names.count);
-            cells_end_value(&tasks->keys);
+            intern_add(&known, name);
         }
+    }
+    /* A position gets underscores if another column has that number as its name. */
+    AUTO_FREE bool *is_taken = mem_array(bool, known.count);
+    AUTO(buf_free) struct buf position = {0};
+    for (size_t i = 0; i < tasks->names.count; i++) {
+        struct span name = cells_get(&tasks->names, i);
+        bool *taken = &is_taken[intern_find(&known, name)];
+        position.size = 0;
+        buf_add_number(&position, i + 1);
+        while (intern_find(&known, buf_span(&position)) != INTERN_ABSENT)
+            buf_add_byte(&position, '_');
+        cells_add(&tasks->keys, name.size && !*taken ? name : buf_span(&position));
+        *taken = true;
     }
 }
 
@@ -79,7 +87,7 @@ static bool check_positions(const struct value_tasks *tasks, size_t width, struc
 {
     struct template_demands demands = template_demands(tasks->template);
     uint64_t rows_max = batch_rows_max(&tasks->options->batch);
-    return howmany(demands.position_max, width) <= rows_max ||
+    return demands.position_max <= width * MIN(rows_max, INT32_MAX) ||
            error_input(error,
                        "%.*s asks for value %zu, and a task has %" PRIu64
                        "; use --no-replace if it is plain text",
@@ -110,6 +118,16 @@ static bool make_template(struct value_tasks *tasks, struct error *error)
            check_positions(tasks, values.count, error);
 }
 
+static bool check_worker(struct value_tasks *tasks, struct error *error)
+{
+    struct span name = template_find_name(&tasks->options->command, &tasks->names);
+    return !name.size ||
+           error_input(error,
+                       "--worker gives COMMAND the cells on its stdin, so %.*s stands for nothing; "
+                       "use --no-replace for plain text",
+                       SPAN_BRIEF(name));
+}
+
 static enum input_status prepare(struct value_tasks *tasks, struct error *error)
 {
     enum input_status status = combinations_read_headers(&tasks->all, error);
@@ -118,7 +136,8 @@ static enum input_status prepare(struct value_tasks *tasks, struct error *error)
     tasks->is_prepared = true;
     if (tasks->options->columns.has_header)
         collect_names(tasks);
-    return tasks->options->worker.size || make_template(tasks, error) ? INPUT_ITEM : INPUT_ERROR;
+    bool is_valid = (tasks->options->worker.size ? check_worker : make_template)(tasks, error);
+    return is_valid ? INPUT_ITEM : INPUT_ERROR;
 }
 
 /* The command's faults that do not depend on names are found before a pipe has given its header. */
@@ -137,7 +156,7 @@ struct value_tasks *value_tasks_create(const struct task_source_options *options
     struct value_tasks *tasks = mem_new(struct value_tasks);
     *tasks = (struct value_tasks){.options = options, .batch.options = &options->batch};
     if (combinations_open(&tasks->all, options, error) && prepare(tasks, error) != INPUT_ERROR &&
-        (tasks->template || check_without_names(options, error)))
+        (tasks->template || options->worker.size || check_without_names(options, error)))
         return tasks;
     value_tasks_destroy(tasks);
     return NULL;
@@ -214,6 +233,8 @@ static enum input_status next_batch(struct value_tasks *tasks, const struct cell
         else
             return status;
     }
+    if (!batch_check(batch, error))
+        return INPUT_ERROR;
     *values = batch_take(batch);
     return *values ? INPUT_ITEM : INPUT_END;
 }
