@@ -82,6 +82,11 @@ planned() {
     fails 1 'unserved' ocs-sched check schedule demand --multicast
 }
 
+@test "a last fraction of a bit, which multicast forgives, refutes no bound" {
+    lines '0 1' '0 0' >demand
+    same "$(planned '[.total_ns, .lower_bound_ns]' --multicast --reconfigure changed --rate 1M --day 500ns)" '[18000,18000]'
+}
+
 @test "each kind of damage to the second format is refused, and named" {
     write_rotation
     write_switches all 100000 '[[90000, [2,0,1]]]' '[[90000, [1,2,0]]]'

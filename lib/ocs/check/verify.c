@@ -204,6 +204,12 @@ static void check_bound(struct verifier *verifier)
 {
     const struct schedule *schedule = verifier->schedule;
     nanobits needed = MAX(verifier->trimmed, verifier->packet_time);
+    /* Multicast forgives a pair its last fraction of a bit, which the trimmed days may leave out.
+     */
+    if (schedule->optics.multicast && schedule->lower_bound > (__int128)needed) {
+        nanobits proven = (nanobits)lower_bound_find(verifier->demand, &schedule->optics);
+        needed = MAX(needed, proven);
+    }
     if (schedule->lower_bound > schedule->total)
         FAULT(verifier, VERIFY_BOUND, "lower_bound_ns is %jd, which is above total_ns, %jd",
               (intmax_t)schedule->lower_bound, (intmax_t)schedule->total);
