@@ -29,7 +29,7 @@ guards() {
         echo "$script"
         in_bash=$(outcome bash "$script")
         [ "$in_bash" != "$(outcome dash "$script")" ]
-        fails 2 'use --shell=bash' env -u HOSTNAME dash -c "${guard}touch ran"
+        fails 2 'use --shell=bash' env -u HOSTNAME dash -c "${guard}touch ran; $script"
         same "$(outcome bash "$guard$script")" "$in_bash"
         count=$((count + 1))
     done < <(
@@ -79,6 +79,7 @@ echo x 10>a
 function f { :; }; f
 echo "x$RANDOM" | tr -s 0-9 '[0*]'
 echo $((RANDOM + RANDOM + RANDOM > 0))
+echo $((RANDOM == 0 && RANDOM == 0))
 false | true; exit $PIPESTATUS
 touch "out.$HOSTNAME"
 echo $(case x in x) echo -e y;; esac)
@@ -88,7 +89,7 @@ cat <<'E'\Nit's\NE\Nfalse &>log
 : # it's\Nfalse &>log
 END
     )
-    same $count 52
+    same $count 53
     [ ! -e ran ]
 }
 
@@ -117,6 +118,8 @@ case source in source) echo a;; let|declare) ;; (pushd) ;; esac
 for source in let; do echo $source; done
 source() { . "$@"; }; source ./a
 SECONDS=0; UID_=1; echo ${EUID:+} $UID_ $SECONDS >/dev/null
+: $((SECONDS = 5)); echo $((SECONDS > 4))
+getopts a OSTYPE -a; echo $OSTYPE
 echo 1 | awk '{ a[$1] += 1; if (($1) == 1) print $1, $2 }'
 cat <<E\N[[ a &> b {a,b} $'x'\NE
 cat <<-'E'\N$RANDOM $(source x)\NE
@@ -124,7 +127,7 @@ printf '%s 100%%q\n' a; echo a | { read -r v; echo $v; }
 if [ -n "${BASH_VERSION-}" ]; then source ./a; else . ./a; fi
 END
     )
-    same $count 20
+    same $count 22
 }
 
 @test "a local job refuses such a COMMAND before anything runs, and --shell=bash runs it" {
@@ -140,6 +143,8 @@ END
     fails 1 'task 1 failed' falcon-submit --shell=bash 'ls missing &>{}' ::: a
     grep missing a
     same "$(falcon-submit --env SECONDS=5 --shell 'echo $SECONDS {}' ::: '&>')" '5 &>'
+    echo UID=7 >settings
+    same "$(falcon-submit --shell '. ./settings; echo ${UID?}')" 7
     same "$(falcon-submit --worker --shell=bash 'while read -r v; do echo "${v^^}"; done' ::: a)" A
     fails 2 "'zsh' is not sh or bash" falcon-submit --shell=zsh true
 }
@@ -161,6 +166,7 @@ END
     start_switch
     start_executor 1
     fails 1 'not run: &> needs bash' falcon-submit --shell 'touch ran &>log'
+    fails 1 'not run: <( needs bash' falcon-submit --shell 'touch ran; diff <(ls) <(ls)'
     run ! falcon-submit --worker --shell 'touch ran &>log; cat' ::: a
     has "$output" 'not run: &> needs bash'
     [ ! -e ran ]

@@ -69,6 +69,7 @@ at_terminal() {
     done
     same "$(ls)" ''
     falcon-submit --results out.csv/ true
+    falcon-submit --results out.csv true
     falcon-submit --no-replace --results '{}' true
     ls out.csv/1/stdout '{}/1/stdout'
 }

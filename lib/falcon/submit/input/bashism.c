@@ -9,11 +9,13 @@
 /* What is nested deeper, and all that follows it, is not searched. */
 enum { DEPTH_MAX = 100, HERE_DOCUMENTS_MAX = 16 };
 
+/* A shell parses a whole line before it runs any of it. So the guard has a line of its own, and
+ * speaks before a syntax error can. */
 #define ENTRY(name, variable, test)                                                                \
     {                                                                                              \
         name, variable, test,                                                                      \
             test " || { echo 'falcon-submit: not run: " name " needs bash, which /bin/sh is not; " \
-                 "use --shell=bash' >&2; exit 2; }; "                                              \
+                 "use --shell=bash' >&2; exit 2; }\n"                                              \
     }
 
 /* BASH_VERSINFO is an array, so no other shell can have inherited it. */
@@ -164,6 +166,15 @@ static uint32_t builtin_bit(struct span name)
 static void scan_commands(struct scan *scan, char closer);
 static void scan_piece(struct scan *scan, bool is_quoted);
 
+/* Takes a name or a number in arithmetic. */
+static void take_operand(struct scan *scan)
+{
+    uint32_t bit = variable_bit(take_name(scan));
+    size_t blanks = count_among(rest_of(scan), " \t");
+    bool assigns = peek(scan, blanks) == '=' && peek(scan, blanks + 1) != '=';
+    *(assigns ? &scan->assigned : &scan->used) |= bit;
+}
+
 /* Takes the text after the (( of $((, and its end. */
 static void scan_arithmetic(struct scan *scan)
 {
@@ -178,7 +189,7 @@ static void scan_arithmetic(struct scan *scan)
             FOUND(scan, "**");
         open += (size_t)((byte == '(') - (byte == ')'));
         if (is_name_byte(byte))
-            scan->used |= variable_bit(take_name(scan));
+            take_operand(scan);
         else
             scan_piece(scan, true);
     }
@@ -394,7 +405,7 @@ static void check_argument(struct scan *scan, struct command *command, struct sp
     if (span_is(name, "printf") && is_first && span_search(word, "%q") < word.size &&
         span_search(word, "%%q") == word.size)
         FOUND(scan, "printf %q");
-    if (shell_text_is_listed(name, "for read export local readonly "))
+    if (shell_text_is_listed(name, "for read getopts export local readonly "))
         scan->assigned |= variable_bit((struct span){word.data, name_size(word)});
     if (span_is(name, "case") && command->arguments == 2)
         command->in_patterns = true;
