@@ -88,7 +88,10 @@ traces() {
     # One raw IPv4 packet of 1,500 bytes, from 10.0.1.1 to 10.0.2.1.
     printf '\xd4\xc3\xb2\xa1\2\0\4\0\0\0\0\0\0\0\0\0\xff\xff\0\0\x65\0\0\0\0\0\0\0\0\0\0\0\x14\0\0\0\xdc\5\0\0' >racks.pcap
     printf '\x45\0\5\xdc\0\0\0\0\x40\x11\0\0\x0a\0\1\1\x0a\0\2\1' >>racks.pcap
+    lines size,seed large,7 >sweep.csv
     run_all README.md ''
+    has "$(<printed)" '"values":{"size":"large","seed":"7"}'
+    zcat numbers.gz | cmp - <(seq 1000000)
     has "$(<printed)" '100: 2 2 5 5'
     ls a.log.gz opensm.lft schedule.json report.html
 }
