@@ -19,7 +19,6 @@
 static struct {
     struct stored_job job;
     struct store_submission submission;
-    char **argv;
     char *cores_path;
 } own = {.job.lock = -1};
 
@@ -39,6 +38,7 @@ static bool create_job(struct run *run, const char *state_dir, struct error *err
         return false;
     own.submission.output = settings->job.output;
     own.submission.umask = file_umask();
+    own.submission.has_first_syntax = settings->tasks.command.has_first_syntax;
     buf_add(&own.submission.arguments, buf_span(&settings->arguments));
     words_add_all(&own.submission.environment, environ);
     words_add(&own.submission.directory, span_of(run->directory));
@@ -72,11 +72,7 @@ static bool continue_job(struct run *run, const char *state_dir, struct error *e
                            own.submission.directory.data);
     umask(own.submission.umask);
     environ = words_vector(buf_span(&own.submission.environment));
-    own.argv = words_vector(buf_span(&own.submission.arguments));
-    int argc = 0;
-    while (own.argv[argc])
-        argc++;
-    run->settings = settings_parse(argc, own.argv);
+    run->settings = settings_parse_stored(&own.submission);
     /* A job that has started is done waiting, and the jobs that it waited for may be gone. */
     if (inputs_are_taken(&own.job, &run->settings->tasks))
         run->settings->after.size = 0;

@@ -12,6 +12,7 @@
 #include "falcon/submit/input/shell.h"
 #include "foreign_options.h"
 #include "io/file.h"
+#include "log_syntax.h"
 #include "net/cpu.h"
 #include "net/devargs.h"
 #include "pipe_settings.h"
@@ -470,12 +471,24 @@ static void start_afresh(void)
     settings = (struct settings){.job.cpu = CPU_ANY, .job.dispatch.program = program_name()};
 }
 
-struct settings *settings_parse(int argc, char **argv)
+static bool resumes_first_syntax(void)
+{
+    const char *log = settings.job.records.log_path;
+    const struct template_options *command = &settings.tasks.command;
+    return (resume || resume_failed) && log && !command->no_replace &&
+           !task_source_has_shape(&settings.tasks) &&
+           log_syntax_is_first(log, command->words, command->word_count);
+}
+
+/* `stored` is NULL for a command line that has just been given. */
+static struct settings *parse(int argc, char **argv, const struct store_submission *stored)
 {
     start_afresh();
     for (int i = 0; i < argc; i++)
         words_add(&settings.arguments, span_of(argv[i]));
     take_operands(command_line_parse_advised(&options, foreign_options_advise, argc, argv));
+    settings.tasks.command.has_first_syntax =
+        stored ? stored->has_first_syntax : resumes_first_syntax();
     settings.tasks.delimiter = null_ends_values ? '\0' : '\n';
     pipe_settings_take(&settings);
     if (settings.action > ACTION_DETACH)
@@ -499,14 +512,24 @@ struct settings *settings_parse(int argc, char **argv)
     return &settings;
 }
 
-struct task_source_options settings_parse_tasks(struct span arguments)
+struct settings *settings_parse(int argc, char **argv)
+{
+    return parse(argc, argv, NULL);
+}
+
+struct settings *settings_parse_stored(const struct store_submission *submission)
 {
     static char **argv;
     free(argv);
-    argv = words_vector(arguments);
+    argv = words_vector(buf_span(&submission->arguments));
     int argc = 0;
     while (argv[argc])
         argc++;
+    return parse(argc, argv, submission);
+}
+
+struct task_source_options settings_parse_tasks(const struct store_submission *submission)
+{
     is_stored = true;
-    return settings_parse(argc, argv)->tasks;
+    return settings_parse_stored(submission)->tasks;
 }

@@ -1,6 +1,7 @@
 /* Parses and checks the command line of falcon-submit. */
 #pragma once
 
+#include "falcon/submit/detached/store_files.h"
 #include "falcon/submit/job.h"
 #include "jobs_option.h"
 
@@ -41,6 +42,8 @@ struct settings {
 /* Exits on bad usage. The settings last until the next call. */
 struct settings *settings_parse(int argc, char **argv);
 
-/* Parses a stored job's command line for its tasks, without regard to this host's files and
- * variables. The result points into `arguments`, and this counts as a call of settings_parse(). */
-struct task_source_options settings_parse_tasks(struct span arguments);
+/* The same for a stored job's command line. The settings point into `submission`. */
+struct settings *settings_parse_stored(const struct store_submission *submission);
+
+/* Does that only for the job's tasks, without regard to this host's files and variables. */
+struct task_source_options settings_parse_tasks(const struct store_submission *submission);

@@ -220,7 +220,7 @@ bool status_print_tasks(const struct stored_job *job, const struct job_status *s
     AUTO(store_free_submission) struct store_submission submission = {0};
     if (!store_load_submission(job, &submission, error))
         return false;
-    struct task_source_options options = settings_parse_tasks(buf_span(&submission.arguments));
+    struct task_source_options options = settings_parse_tasks(&submission);
     options.directory = buf_text(&submission.directory);
     struct task_printer printer = {.date = clock_date(), .table.layout = "rllllrrrll"};
     bool listed = task_list_each(job, status, &options, as_json ? print_task_json : print_task_row,

@@ -149,7 +149,7 @@ SHOW=(sh -c 'printf "[%s]" "$@"; echo' sh)
 }
 
 @test "replacement strings that only GNU parallel has are refused, unless --no-replace is given" {
-    for string in '{= $_++ =}' '{=2 s/a/b/=}' {0} {0.} {01} '{1 /}' {+/} {+.} {2..} {/..} {##} {0#} {%.gz} {#old_} {/a/b} {:-none}; do
+    for string in '{= $_++ =}' '{=2 s/a/b/=}' {0} {0.} {01} '{1 /}'; do
         fails 2 'not supported' commands echo "x$string" ::: a ::: b
         fails 2 '--no-replace' commands echo "$string" </dev/null
         same "$(commands --json --no-replace echo "$string" | jq -r '.argv[1]')" "$string"
@@ -159,7 +159,8 @@ SHOW=(sh -c 'printf "[%s]" "$@"; echo' sh)
 
 @test "the braces of awk, shells, Python and JSON stay as they are" {
     for text in '{print $1}' '{print}' '{n++}' '{/a/ && n++}' '{a,b}' '{1..3}' '{01..10}' 'f{,.bak}' '{/a,/b}' \
-        '${0}' '${#x}' '{"a":{"b":0}}' '{:2}' '{:-3}' '{% if %}' 'a{0,2}' '{-}' '{=' '%{http_code}'; do
+        '${0}' '${#x}' '{"a":{"b":0}}' '{:2}' '{:-3}' '{% if %}' 'a{0,2}' '{-}' '{=' '%{http_code}' \
+        '/a/{/b/d}' '{..}' '{%.gz}' '{#x}' '{:-none}' '{{.ID}}' 's/x{0,3}//'; do
         same "$(commands --json echo "$text" ::: v | jq -r '.argv[1:] | join(" ")')" "$text v"
     done
     same "$(falcon-submit --worker sed -u 's/a\{0\}/{0}/' ::: v)" '{0}v'

@@ -14,6 +14,10 @@
 #include "io/file.h"
 #include "io/json_document.h"
 
+/* These differ only in the syntax of the job's arguments. */
+#define JOB_FORMAT "falcon-job/2"
+#define FIRST_JOB_FORMAT "falcon-job/1"
+
 enum { COMMAND_SHOWN_MAX = 1000 };
 
 /* Linux gives no program over 6 MiB of arguments and environment. */
@@ -63,12 +67,20 @@ static bool load_words(const struct stored_job *job, const char *name, bool may_
            damage_error(job, name, "it is cut short", error);
 }
 
+static bool is_first_job_format(const json_t *document)
+{
+    const char *stated = json_string_value(json_object_get(document, "format"));
+    return stated && strcmp(stated, FIRST_JOB_FORMAT) == 0;
+}
+
 /* Reads the members that `shape` names, as json_unpack() does. Strings live in the result. */
 static json_t *load_document(const struct stored_job *job, const char *name, const char *format,
                              struct error *error, const char *shape, ...)
 {
     struct file_path path = store_path(job, name);
     json_t *document = json_document_read(path.text, format, error);
+    if (!document && strcmp(format, JOB_FORMAT) == 0)
+        document = json_document_read(path.text, FIRST_JOB_FORMAT, &(struct error){0});
     json_error_t fault;
     va_list args;
     va_start(args, shape);
@@ -106,7 +118,8 @@ bool store_save_submission(const struct stored_job *job, const struct store_subm
     AUTO_FREE char *command = describe(buf_span(&submission->arguments));
     AUTO_FREE char *host = escape_to_name(span_of(state_dir_host()));
     json_auto_t *document =
-        json_pack("{ss ss ss sI si sb sb sb sb}", "format", "falcon-job/1", "command", command,
+        json_pack("{ss ss ss sI si sb sb sb sb}", "format",
+                  submission->has_first_syntax ? FIRST_JOB_FORMAT : JOB_FORMAT, "command", command,
                   "host", host, "submitted_s", (json_int_t)(clock_date() / SECOND), "umask",
                   (int)submission->umask, "print", submission->output.form != COLLECT_NOTHING,
                   "json", submission->output.form == COLLECT_JSON, "keep_order",
@@ -122,12 +135,14 @@ bool store_load_submission(const struct stored_job *job, struct store_submission
         int print, json, keep_order, tag;
     } got = {0};
     json_auto_t *document = load_document(
-        job, "job.json", "falcon-job/1", error, "{sI sb sb sb sb}", "umask", &got.umask, "print",
+        job, "job.json", JOB_FORMAT, error, "{sI sb sb sb sb}", "umask", &got.umask, "print",
         &got.print, "json", &got.json, "keep_order", &got.keep_order, "tag", &got.tag);
     bool loaded = document && ((got.umask >= 0 && got.umask <= 0777) ||
                                damage_error(job, "job.json", "its umask is impossible", error));
-    *submission = (struct store_submission){
-        .umask = (mode_t)got.umask, .output = {.keep_order = got.keep_order, .tag = got.tag}};
+    *submission =
+        (struct store_submission){.umask = (mode_t)got.umask,
+                                  .has_first_syntax = is_first_job_format(document),
+                                  .output = {.keep_order = got.keep_order, .tag = got.tag}};
     if (got.json || !got.print)
         submission->output.form = got.json ? COLLECT_JSON : COLLECT_NOTHING;
     return loaded && load_words(job, "arguments", false, &submission->arguments, error) &&
@@ -259,8 +274,8 @@ bool store_read_state(const struct stored_job *job, struct store_report *report,
     const char *host = "";
     json_int_t submitted = 0;
     json_auto_t *document =
-        load_document(job, "job.json", "falcon-job/1", error, "{ss ss sI}", "command", &command,
-                      "host", &host, "submitted_s", &submitted);
+        load_document(job, "job.json", JOB_FORMAT, error, "{ss ss sI}", "command", &command, "host",
+                      &host, "submitted_s", &submitted);
     *report = (struct store_report){.submitted_s = submitted};
     if (!document)
         return false;

@@ -24,6 +24,7 @@ struct store_submission {
     struct buf environment;
     struct buf directory;
     mode_t umask;
+    bool has_first_syntax; /* as in struct template_options */
     struct collector_options output;
 };
 

@@ -10,7 +10,6 @@
 #include "io/csv.h"
 
 #define DIGITS "0123456789"
-#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define FOR_PLAIN_TEXT "use --no-replace if it is plain text"
 
 enum { POSITION_DIGITS_MAX = 4 };
@@ -162,47 +161,6 @@ static bool is_perl(char *const *words, size_t count, const char *at)
     return is_closed;
 }
 
-/* The patterns of --plus resemble braces in shells, awk and templates. So this takes only one that
- * is a part of a file's name for GNU parallel's, as in {%.gz}, {#old_}, {/a/b} and {:-none}. */
-static bool is_pattern_of_plus(struct span text)
-{
-    static const char in_name[] = LETTERS DIGITS "._-/";
-    size_t marks = strspn(text.data, "#%");
-    if (marks)
-        return marks <= 2 && has_only(span_skip(text, marks), in_name);
-    if (span_starts_with(text, ":-"))
-        return has_only(span_skip(text, 2), in_name) && isalpha((unsigned char)text.data[2]);
-    struct span rest = span_skip(text, strspn(text.data, "/"));
-    return rest.size < text.size && has_only(rest, in_name) && span_find(rest, '/') < rest.size;
-}
-
-/* Returns what to use for a string of GNU parallel's --plus, or NULL if `text` is none. */
-static const char *advice_for_plus(struct span text)
-{
-    static const struct {
-        const char *text, *advice;
-    } strings[] = {
-        {"+/", "{//}"},
-        {"+.", "--shell 'v={}; ... \"${v##*.}\"'"},
-        {"+..", "--shell 'v={/}; ... \"${v#*.}\"'"},
-        {"+...", "--shell 'v={/}; ... \"${v#*.}\"'"},
-        {"..", "--shell 'v={.}; ... \"${v%.*}\"'"},
-        {"...", "--shell 'v={.}; ... \"${v%.*.*}\"'"},
-        {"/..", "--shell 'v={/.}; ... \"${v%.*}\"'"},
-        {"/...", "--shell 'v={/.}; ... \"${v%.*.*}\"'"},
-        {"##", "a count of your own"},
-        {"0#", "--shell with $(printf %04d {#})"},
-        {"0%", "--shell with $(printf %02d {%})"},
-    };
-    struct span after_position = span_skip(text, *text.data == '0' ? 0 : strspn(text.data, DIGITS));
-    for (size_t i = 0; i < ARRAY_LENGTH(strings); i++)
-        if (span_is(after_position, strings[i].text))
-            return strings[i].advice;
-    return is_pattern_of_plus(after_position)
-               ? "--shell 'v={}; ...' and the shell's own forms, such as \"${v%.gz}\""
-               : NULL;
-}
-
 /* Returns what is wrong with a position as GNU parallel would take it, or NULL if it is none. */
 static const char *fault_of_position(struct span text)
 {
@@ -271,11 +229,6 @@ bool replacement_check_text(char *const *words, size_t count, const char *at,
     if (fault_of_position(text))
         return error_input(error, "{%.*s} is not supported: %s; " FOR_PLAIN_TEXT, SPAN_BRIEF(text),
                            fault_of_position(text));
-    if (advice_for_plus(text))
-        return error_input(error,
-                           "{%.*s} is from GNU parallel's --plus, and is not supported; use %s, "
-                           "or " FOR_PLAIN_TEXT,
-                           SPAN_BRIEF(text), advice_for_plus(text));
     return !names || !looks_like_name(without_modifier(text), names) ||
            refuse_name(without_modifier(text), names, error);
 }

@@ -19,6 +19,12 @@ struct replacement {
 bool replacement_parse(const char *word, const char *at, const struct cells *names,
                        struct replacement *found);
 
+/* Returns whether version 0.1.0 took this string for plain text. */
+static inline bool replacement_is_newer(const struct replacement *string)
+{
+    return string->kind == REPLACEMENT_SLOT || string->position < 0;
+}
+
 /* For text that replacement_parse() has not taken. It fails if what starts at `at` in `words[0]`
  * looks like a replacement string: one that only GNU parallel has, or with `names`, an unknown
  * name. `count` is that of `words`. */

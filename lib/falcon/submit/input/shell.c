@@ -11,8 +11,9 @@ static void join_words(const struct template_options *command, struct buf *scrip
 
 struct shell shell_of(const struct template_options *command)
 {
-    struct shell shell = {.is_bash = command->is_bash, .has_command = command->word_count > 0};
-    if (!command->shell || command->is_bash)
+    struct shell shell = {.is_bash = command->is_bash,
+                          .checks_each = !command->word_count && !command->has_first_syntax};
+    if (!command->shell || command->is_bash || command->has_first_syntax)
         return shell;
     AUTO(buf_free) struct buf script = {0};
     join_words(command, &script);
@@ -29,7 +30,7 @@ void shell_choose(const struct shell *shell, struct task_record *task)
         return;
     }
     const struct bashism *found =
-        shell->has_command ? shell->bashism : bashism_find(task_script(task));
+        shell->checks_each ? bashism_find(task_script(task)) : shell->bashism;
     task->shell_guard = found ? found->guard : NULL;
 }
 

@@ -7,7 +7,7 @@
 
 struct shell {
     bool is_bash;
-    bool has_command;              /* the scripts are one COMMAND, and differ only in values */
+    bool checks_each;              /* the scripts are not one COMMAND that differs only in values */
     const struct bashism *bashism; /* of that COMMAND, if it is for /bin/sh; or NULL */
 };
 

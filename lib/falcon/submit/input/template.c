@@ -16,12 +16,19 @@ enum {
     SCRIPT_START_BYTES = 1024, /* the shell's path and the guards */
 };
 
+static bool parse_string(const struct template_options *options, const char *word, const char *at,
+                         const struct cells *names, struct replacement *found)
+{
+    return replacement_parse(word, at, names, found) &&
+           !(options->has_first_syntax && replacement_is_newer(found));
+}
+
 static bool find_string(const struct template_options *options, const struct cells *names,
                         struct replacement *found)
 {
     for (size_t i = 0; i < options->word_count && !options->no_replace; i++)
         for (const char *at = options->words[i]; *at; at++)
-            if (replacement_parse(options->words[i], at, names, found) &&
+            if (parse_string(options, options->words[i], at, names, found) &&
                 (!names || found->is_named))
                 return true;
     return false;
@@ -44,21 +51,25 @@ static void add(struct template *template, struct template_piece piece)
     *mem_append(template->pieces, template->piece_count) = piece;
 }
 
-/* Adds the first of `words`. It starts and ends with a piece of text, which may be empty. */
-static bool add_word(struct template *template, char *const *words, size_t count, bool replace,
-                     const struct cells *names, struct error *error)
+/* Adds the word at `index`. It starts and ends with a piece of text, which may be empty. */
+static bool add_word(struct template *template, const struct template_options *options,
+                     size_t index, const struct cells *names, struct error *error)
 {
+    char *const *words = options->words + index;
     const char *text = words[0];
     if (template->piece_count)
         add(template, (struct template_piece){.kind = TEMPLATE_END_OF_WORD, .text = span_of(" ")});
-    for (const char *at = text; replace && *at;) {
+    for (const char *at = text; !options->no_replace && *at;) {
         struct replacement found;
-        if (replacement_parse(words[0], at, names, &found)) {
+        if (parse_string(options, words[0], at, names, &found)) {
             add(template, (struct template_piece){.text = {text, (size_t)(at - text)}});
             add(template, (struct template_piece){
                               .kind = TEMPLATE_STRING, .text = found.text, .string = found});
             text = at += found.text.size;
-        } else if (!replacement_check_text(words, count, at++, names, error)) {
+        } else if (options->has_first_syntax ||
+                   replacement_check_text(words, options->word_count - index, at, names, error)) {
+            at++;
+        } else {
             return false;
         }
     }
@@ -70,13 +81,13 @@ static bool add_words(struct template *template, const struct template_options *
                       struct template_values values, struct error *error)
 {
     for (size_t i = 0; i < options->word_count; i++)
-        if (!add_word(template, &options->words[i], options->word_count - i, !options->no_replace,
-                      values.names, error))
+        if (!add_word(template, options, i, values.names, error))
             return false;
     bool appends = values.count || values.is_variable;
     for (size_t i = 0; i < template->piece_count; i++)
         appends = appends && template->pieces[i].kind != TEMPLATE_STRING;
-    return !appends || add_word(template, (char *[]){"{}"}, 1, true, NULL, error);
+    const struct template_options all_values = {.words = (char *[]){"{}"}, .word_count = 1};
+    return !appends || add_word(template, &all_values, 0, NULL, error);
 }
 
 static bool check_positions(const struct template *template, size_t count, struct error *error)

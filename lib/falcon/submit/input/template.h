@@ -12,6 +12,10 @@ struct template_options {
     bool shell;
     bool is_bash; /* the shell is, and not /bin/sh */
     bool no_replace;
+
+    /* The job was begun by version 0.1.0, and keeps its commands. So {%}, {-1}, {0} and {= =}
+     * are plain text, and scripts are not checked for bash's syntax. */
+    bool has_first_syntax;
 };
 
 /* What each task will have. */

@@ -135,6 +135,13 @@ uint64_t history_count_skips(const struct history *history)
     return skips;
 }
 
+void history_write_command(const struct task_record *task, struct buf *out)
+{
+    task_write_command(task, out);
+    if (task->slot_marks.size)
+        buf_add_text(out, HISTORY_SLOT_COMMENT);
+}
+
 static uint64_t digest_of_task(const struct task_record *task,
                                void (*write)(const struct task_record *, struct buf *),
                                const char *ending)
@@ -148,7 +155,7 @@ static uint64_t digest_of_task(const struct task_record *task,
 static bool is_entry_of(const struct history_entry *entry, const struct task_record *task,
                         const char *ending)
 {
-    return entry->command == digest_of_task(task, task_write_command, ending) ||
+    return entry->command == digest_of_task(task, history_write_command, ending) ||
            entry->command == digest_of_task(task, task_write_unguarded, ending);
 }
 

@@ -6,6 +6,9 @@
 
 #define HISTORY_HEADING "Seq\tHost\tStarttime\tJobRuntime\tSend\tReceive\tExitval\tSignal\tCommand"
 
+/* This follows a logged command in which {%} stands for the slot, and is not plain text. */
+#define HISTORY_SLOT_COMMENT " # with a slot"
+
 struct history_entry {
     uint64_t seq;
     uint64_t offset;       /* where the entry is in its file */
@@ -68,3 +71,6 @@ static inline bool history_is_exhausted(const struct history *history)
 
 /* Call it at the end of the input. Fails if that has become shorter. */
 bool history_check_end(const struct history *history, struct error *error);
+
+/* Appends the task's command as a job log has it. */
+void history_write_command(const struct task_record *task, struct buf *out);

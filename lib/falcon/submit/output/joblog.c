@@ -145,7 +145,7 @@ void joblog_format(struct buf *out, const struct task_record *task)
                *task->node ? task->node : ":", clock_seconds(task->started_at),
                clock_seconds(result->run_ns), task->output_bytes, result->exit, result->signal);
     size_t start = out->size;
-    task_write_command(task, out);
+    history_write_command(task, out);
     for (size_t i = start; i < out->size; i++)
         if (out->data[i] == '\n')
             out->data[i] = '\0';

@@ -71,7 +71,11 @@ static bool is_result_of(struct span text, const struct task_record *task)
     const char *key = json_object_get(stored, "command_hash") ? "command_hash"
                       : json_object_get(stored, "argv")       ? "argv"
                                                               : "argv_base64";
-    return json_equal(json_object_get(stored, key), json_object_get(wanted, key));
+    json_t *had = json_object_get(stored, key), *has = json_object_get(wanted, key);
+    /* The hash of a script leaves out its shell too, so that --shell=bash can resume it. */
+    if (task->is_script && json_array_size(had) == 3 && json_array_size(has) == 3)
+        return json_equal(json_array_get(had, 2), json_array_get(has, 2));
+    return json_equal(had, has);
 }
 
 enum holder { HOLDER_UNKNOWN, HOLDER_SAME, HOLDER_OTHER };
