@@ -26,8 +26,7 @@ static void check_results(const struct settings *settings)
 {
     static const char *const tables[] = {"-", "*.csv", "*.tsv", "*.json", NULL};
     const char *path = settings->job.records.results_directory;
-    struct stat status;
-    if (!path || (stat(path, &status) == 0 && S_ISDIR(status.st_mode)))
+    if (!path)
         return;
     if (!settings->tasks.command.no_replace && fnmatch("*{*}*", path, 0) == 0)
         command_line_fail("--results takes no replacement string, and keeps each task in DIR/SEQ; "
