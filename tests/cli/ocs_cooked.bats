@@ -87,6 +87,15 @@ counts() {
         fragment $OUT 4 2000 1000; fragment $OUT 4 007d 1000"
 }
 
+@test "segments that come out of order on several interfaces count once each" {
+    all='2001:db8::1>2001:db8::2=5370'
+    # A bond that takes its two cards in turn, across the wrap of the sequence numbers.
+    counts "$all" "tcp 0 $IN 2 4294966296 1000; tcp 1 $IN 2 3000 1000; tcp 2 $IN 3 1000 1000; tcp 3 $IN 3 0 1000
+        tcp 4 $IN 2 2000 1000; tcp 5 $OUT 4 4294966296 5000"
+    # The capture starts while the first two are queued, and misses the fourth's arrival.
+    counts "$all" "tcp 0 $IN 2 2000 1000; tcp 1 $IN 2 4000 1000; for n in 0 1 2 3 4; do tcp 900 $OUT 3 \$((n * 1000)) 1000; done"
+}
+
 @test "version 1 has VLAN tags, and tells when it has to guess" {
     version=1
     { pcap 113 && udp 0 $OUT 2 $A $B && seen 5 $OUT 2 104 8100 00070800 45000064 00004000 40110000 $A $B 1000200000500000; } >t

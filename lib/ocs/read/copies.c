@@ -5,6 +5,7 @@
 
 #include "base/mem.h"
 #include "base/random.h"
+#include "ocs/read/coverage.h"
 #include "ocs/read/fingerprint.h"
 
 /* A packet may wait in an interface's queue, or for up to 3 s for a neighbour's address. */
@@ -17,7 +18,6 @@ enum {
     HELD_MAX = 500000,
     KEYS_MAX = 6,
     KEYS_KEPT = 2, /* a trail's first keys, which later ones never replace */
-    COVERED_MAX = 1 << 30,
     STACKS = 1 << 12,
     GUESSED_DEPTH_MAX = 3, /* as of a bridge on a bond on a card */
 };
@@ -38,9 +38,9 @@ struct trail {
     uint32_t key_count; /* may be more than fit */
     uint32_t holders;   /* the originals that are held */
 
-    uint64_t origin;        /* the place at which it is counted */
-    uint32_t end, covered;  /* the range that has been counted, by its end and its size */
-    uint32_t fragment_base; /* where in that range the offsets of fragments count from */
+    uint64_t origin;          /* the place at which it is counted */
+    struct coverage coverage; /* what has been counted */
+    uint32_t fragment_base;   /* where in that the offsets of fragments count from */
 
     struct subnet src, dst; /* the first source and the latest destination */
     size_t tag_size;        /* the largest */
@@ -152,20 +152,14 @@ static struct stack *stack_at(struct copies *copies, uint64_t place)
     return stack;
 }
 
-static bool is_covered(const struct trail *trail, const struct fingerprint *print)
+static struct coverage_range range_of(const struct fingerprint *print)
 {
-    uint32_t behind = trail->end - print->start;
-    return behind <= trail->covered && print->size <= behind;
+    return (struct coverage_range){print->start, print->size};
 }
 
-static void cover(struct trail *trail, const struct fingerprint *print)
+static bool is_covered(const struct trail *trail, const struct fingerprint *print)
 {
-    uint32_t ahead = print->start + print->size - trail->end;
-    if (!trail->covered || ahead <= INT32_MAX) {
-        trail->end += ahead;
-        trail->covered += trail->covered ? ahead : 0;
-    }
-    trail->covered = MIN(MAX(trail->covered, trail->end - print->start), COVERED_MAX);
+    return coverage_has(&trail->coverage, range_of(print));
 }
 
 static bool is_same(const struct subnet *a, const struct subnet *b)
@@ -267,12 +261,14 @@ static void hold(struct copies *copies, struct trail *trail, const struct sighti
     original.transfer.bytes = sighting->cooked->ethernet_size;
     fifo_push(&copies->held, struct original, original);
     trail->holders++;
+    /* A gap that is filled elsewhere leaves the origin alone, since copies may follow there. */
+    if (!coverage_add(&trail->coverage, range_of(print)) && sighting->place != trail->origin)
+        return;
     trail->origin = sighting->place;
     trail->counted += print->size;
     trail->is_fragmented = print->is_fragment;
     trail->run =
         (struct run){sighting->transfer->date, print->start, print->size, print->id, .length = 1};
-    cover(trail, print);
     if (sighting->cooked->version == 1)
         stack_at(copies, sighting->place)->originals++;
 }
