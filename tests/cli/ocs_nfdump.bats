@@ -134,3 +134,10 @@ END
     reads '{"src":0,"dst":1,"bytes":1,"in_bytes":5,"first":true}' '[[0,1],[0,0]]'
     said "ignored 'in_bytes', 'first'"
 }
+
+@test "a title or a flow list that only resembles an export is not taken for one" {
+    for title in '2024-03-01 09:30:00 INFO copied a -> b in 5 s' 'No matching flows were dropped' 'Date first seen: 2024-01-01'; do
+        reads "$title\n0 1\n2 0" '[[0,1],[2,0]]'
+    done
+    reads 'ts,src,dst,bytes,val\n1,0,1,5,3' '[[0,5],[0,0]]'
+}

@@ -1,5 +1,6 @@
 #include "ocs/read/nfdump.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
@@ -46,7 +47,10 @@ enum nfdump_field nfdump_find_key(struct span key)
 
 bool nfdump_is_empty_notice(struct span line)
 {
-    return scan_text(&line, "No matching flows") || scan_text(&line, "No matched flows");
+    if (!scan_text(&line, "No matching flows") && !scan_text(&line, "No matched flows"))
+        return false;
+    scan_blanks(&line);
+    return !line.size || !isalnum((unsigned char)line.data[0]); /* or it is part of a title */
 }
 
 bool nfdump_is_binary(struct span start)

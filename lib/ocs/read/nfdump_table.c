@@ -91,9 +91,11 @@ static void join_words(struct csv *row, bool (*continues)(struct span last, stru
 
 static bool is_text_header(struct span line)
 {
-    return scan_text(&line, "Date first seen") || scan_text(&line, "Date flow start") ||
-           (span_search(line, "Src IP Addr") < line.size &&
-            span_search(line, "Dst IP Addr") < line.size);
+    struct span rest = line;
+    if (scan_text(&rest, "Date first seen") || scan_text(&rest, "Date flow start"))
+        return !scan_text(&rest, ":"); /* or it is a title */
+    return span_search(line, "Src IP Addr") < line.size &&
+           span_search(line, "Dst IP Addr") < line.size;
 }
 
 static bool is_date(struct span cell)
@@ -117,6 +119,32 @@ static const char *find_omitted_header(const struct csv *row)
     return row->count == 10 && is_address(row->cells[5]) ? omitted_headers[1] : NULL;
 }
 
+/* An address is followed by :PORT, or in IPv6 by .PORT, and ICMP has TYPE.CODE for a port. A
+ * country may come before that. */
+static struct span cut_port(struct span cell, bool has_port)
+{
+    size_t end = span_find(cell, '(');
+    if (has_port && end == cell.size) {
+        bool is_ipv6 = span_find(cell, ':') < span_find_last(cell, ':');
+        end =
+            span_search(cell, "..") < cell.size ? cell.size : span_find(cell, is_ipv6 ? '.' : ':');
+    }
+    return (struct span){cell.data, end};
+}
+
+/* Whether the row has a date, and an arrow before an address, as a record of the text does. */
+static bool is_text_record(const struct csv *row, struct span line)
+{
+    if (row->count < TEXT_WORDS_MIN || !field_has(row->cells[0], '-') ||
+        !is_date((struct span){line.data, MIN(line.size, sizeof "2024-03-01 09:30:00" - 1)}))
+        return false;
+    for (size_t i = 1; i + 1 < row->count; i++)
+        if (is_one_of(row->cells[i], "-> <->"))
+            return is_address(cut_port(row->cells[i + 1], true)) ||
+                   span_search(row->cells[i + 1], "..") < row->cells[i + 1].size;
+    return false;
+}
+
 /* Returns what to do about an output that cannot be read, or NULL if the row starts none such. */
 static const char *find_advice(const struct table *table)
 {
@@ -131,9 +159,7 @@ static const char *find_advice(const struct table *table)
         return NULL;
     if (span_is(line, "Flow Record:"))
         return "this is from nfdump -o raw; give -o csv";
-    if (span_search(line, "-> ") < line.size && row->count >= TEXT_WORDS_MIN &&
-        field_has(row->cells[0], '-') &&
-        is_date((struct span){line.data, MIN(line.size, sizeof "2024-03-01 09:30:00" - 1)}))
+    if (is_text_record(row, line))
         return "nfdump's text needs its header; leave out -q, or give -o csv";
     return NULL;
 }
@@ -144,9 +170,10 @@ bool nfdump_table_is_start(const struct table *table)
     if (table->row.separator == CSV_BLANKS &&
         (is_text_header(line) || nfdump_is_empty_notice(line)))
         return true;
+    if (table_is_header(table, flow_list_columns))
+        return false;
     return find_omitted_header(&table->row) || find_advice(table) ||
-           (table->row.separator != CSV_BLANKS && table_is_header(table, columns) &&
-            !table_is_header(table, flow_list_columns));
+           (table->row.separator != CSV_BLANKS && table_is_header(table, columns));
 }
 
 static bool take_text_header(struct reader *reader)
@@ -174,19 +201,6 @@ static bool take_omitted_header(struct table *table, const char *header)
     table->width = width;
     source_put_back(table->source);
     return done;
-}
-
-/* An address is followed by :PORT, or in IPv6 by .PORT, and ICMP has TYPE.CODE for a port. A
- * country may come before that. */
-static struct span cut_port(struct span cell, bool has_port)
-{
-    size_t end = span_find(cell, '(');
-    if (has_port && end == cell.size) {
-        bool is_ipv6 = span_find(cell, ':') < span_find_last(cell, ':');
-        end =
-            span_search(cell, "..") < cell.size ? cell.size : span_find(cell, is_ipv6 ? '.' : ':');
-    }
-    return (struct span){cell.data, end};
 }
 
 /* Whether the row is one of those around the records. Joined files have them in between. */
