@@ -171,7 +171,7 @@ result() {
     has "$(ocs-sched sim t --algo packet | xargs)" 'of coflows mean 65 us'
     has "$(ocs-sched compare t --sim --algo fcft | xargs)" 'p99 fct mean cct p99 cct utilization'
     same "$(ocs-sched compare t --sim --algo fcft --json | jq -c '.results | map(.cct_s.max)')" '[0.0001,0.00011]'
-    rows src,dst,bytes 0,1,1250
+    rows src,dst,bytes,coflow 0,1,1250,NA 1,0,1250,#N/A
     same "$(result '[.coflows, .cct_s]' t)" '[0,null]'
     has "$(ocs-sched compare t --sim --algo fcft | xargs)" 'p99 fct utilization'
 }

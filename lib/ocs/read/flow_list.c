@@ -184,7 +184,8 @@ static bool read_coflow(struct flow_list *list)
 {
     struct flows *flows = list->builder->flows;
     struct span name = list->values[FLOW_COFLOW];
-    if (!name.size || !list->builder->wants_flows)
+    /* R and spreadsheets write these for a missing value. */
+    if (!name.size || span_is(name, "NA") || span_is(name, "#N/A") || !list->builder->wants_flows)
         return true;
     uint32_t count = flows->coflows.names.count;
     flows_join_coflow(flows, intern_add(&flows->coflows.names, name));
