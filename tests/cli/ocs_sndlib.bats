@@ -40,9 +40,16 @@ broken() {
     said 'states no unit, so the demands are taken for Mbit/s; this is the traffic of one second'
     edited "$NATIVE" /granularity/d 'west>east=100000 east>west=10000'
     said 'states no granularity; this is the traffic of one second'
-    edited "$XML" 's/15min/6month/; s/ 0.8 /3e6/' 'west>east=375000000000 east>west=10000'
-    said 'would pass the limit of 10^18 bytes; this is the traffic of one second'
-    broken "$XML" 's/ 0.8 /1e300/' 'more than the limit of 10^18'
+}
+
+@test "a granularity that passes the limit on bytes is refused, with the unit of one second" {
+    months='s/15min/6month/; s/ 0.8 /3e6/'
+    broken "$XML" "$months" 'limit of 10^18 bytes; for the traffic of one second, give --unit 125000'
+    fails 2 'give --unit 125000' ocs-sched demand - < <(cat t "$XML")
+    edited "$XML" "$months" 'west>east=375000000000 east>west=10000' --unit 125kB
+    broken "$XML" 's/ 0.8 /8e16/; s/MBITPERSEC/BITSPERSEC/' 'give --unit 0.125'
+    same "$(demand '.bytes[0][1] / 1e15' t --unit 0.125)" 10
+    broken "$XML" 's/ 0.8 /1e300/' 'the bytes add up to more than the limit of 10^18'
 }
 
 @test "XML may be spelled in any way" {
@@ -51,9 +58,16 @@ broken() {
     edited "$XML" 's/ 0.8 /<![CDATA[0.]]><!-- 9 -->\&#56;/; 1a<!DOCTYPE network>' "$RIGHT"
     edited "$XML" 's|<demands>|&<demand xmlns="urn:other"><source>none</source></demand>|' "$RIGHT"
     edited "$XML" '1i$ cat network.xml\n' "$RIGHT"
+    edited "$XML" '1c<!-- a comment\n  of two lines -->' "$RIGHT"
+    same "$(sed '1c<!-- a comment -->' "$XML" | tr -d '\n' | pairs -)" "$RIGHT"
     edited "$XML" 's/west/K\xf6ln/' "${RIGHT//west/Köln}"
     same "$(tr -d '\n' <"$XML" | pairs -)" "$RIGHT"
     same "$(sed 's/ISO-8859-1/UTF-16/; s/$/\r/' "$XML" | iconv -t UTF-16 | pairs -)" "$RIGHT"
+}
+
+@test "a comment of markup above a table is its title" {
+    reads '<!-- generated -->\n0 1\n2 0' '[[0,1],[2,0]]'
+    reads '<!-- generated -->\nsrc,dst,bytes\n0,1,5' '[[0,5],[0,0]]'
 }
 
 @test "joined files are a series" {

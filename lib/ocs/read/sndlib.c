@@ -153,9 +153,8 @@ bool sndlib_add_demand(struct sndlib *network, const struct span values[SNDLIB_F
     return true;
 }
 
-/* Returns the bytes that a demand of 1 stands for. The peak rates of a backbone, kept up for the
- * months over which they were measured, are more bytes than a demand can hold. */
-static double choose_unit(struct sndlib *network, double total)
+/* Returns the bytes that a demand of 1 stands for. */
+static double choose_unit(struct sndlib *network)
 {
     const struct builder *builder = network->builder;
     double rate_unit = network->rate_unit ?: MBIT, unit = rate_unit * network->seconds;
@@ -165,15 +164,25 @@ static double choose_unit(struct sndlib *network, double total)
                                  : NULL;
     if (builder->options->unit)
         return builder->options->unit;
-    if (!builder->matrices && unit * total > (double)BUILDER_BYTES_MAX) {
-        reason = "its whole granularity would pass the limit of 10^18 bytes";
-        unit = 0;
-    }
     if (reason && !network->has_warned)
         source_warn(&builder->source, "%s%s; --unit sets the bytes of a demand of 1", reason,
                     unit ? "" : "; this is the traffic of one second");
     network->has_warned |= reason != NULL;
     return unit ?: rate_unit;
+}
+
+/* The peak rates of a backbone, kept up for the months over which they were measured, are more
+ * bytes than a demand can hold. */
+static bool fail_too_large(struct sndlib *network, double total)
+{
+    struct builder *builder = network->builder;
+    double rate_unit = network->rate_unit ?: MBIT;
+    if (builder->options->unit || total * rate_unit > (double)BUILDER_BYTES_MAX)
+        return builder_count_bytes(builder, BUILDER_BYTES_MAX + 1);
+    return source_fail(&builder->source,
+                       "over its granularity, the demands are more than the limit of 10^18 bytes; "
+                       "for the traffic of one second, give --unit %.9g",
+                       rate_unit);
 }
 
 bool sndlib_end_network(struct sndlib *network)
@@ -187,9 +196,9 @@ bool sndlib_end_network(struct sndlib *network)
     for (size_t i = 0; i < network->demand_count; i++)
         total += network->demands[i].value;
     builder->source.line = 0;
-    double unit = choose_unit(network, total);
+    double unit = choose_unit(network);
     if (total * unit > (double)BUILDER_BYTES_MAX)
-        return builder_count_bytes(builder, BUILDER_BYTES_MAX + 1);
+        return fail_too_large(network, total);
     struct demand *matrix = demand_create(labels->count);
     for (size_t i = 0; i < network->demand_count; i++) {
         const struct sndlib_demand *demand = &network->demands[i];

@@ -62,15 +62,19 @@ struct reader {
     struct buf values[SNDLIB_FIELD_COUNT];
 };
 
+/* A comment alone is no start, since it may be the title of a table. */
 bool sndlib_xml_is_start(struct span line)
 {
-    struct span tag;
+    struct span tag, comment;
+    while (scan_text(&line, "<!--"))
+        if (!scan_until(&line, "-->", &comment))
+            return false;
     if (!scan_text(&line, "<") || !scan_word(&line, &tag))
         return false;
     size_t colon = span_find(tag, ':');
     struct span name = colon < tag.size ? span_skip(tag, colon + 1) : tag;
-    return span_is(tag, "?xml") || span_is(tag, "!DOCTYPE") || span_starts_with(tag, "!--") ||
-           span_is(name, "network") || span_starts_with(name, "network>");
+    return span_is(tag, "?xml") || span_is(tag, "!DOCTYPE") || span_is(name, "network") ||
+           span_starts_with(name, "network>");
 }
 
 /* Makes messages name expat's line. Returns false if the source has failed. */
