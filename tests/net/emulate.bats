@@ -44,6 +44,16 @@ none_is_left() {
     holds "$(<report) | .packet_frames == 3 and .delay_s.max < 0.001"
 }
 
+@test "the static schedule has nights, unless there is a switch for each shift" {
+    need_root
+    # The first night is over by then. Each answer needs the other shift, which follows a night.
+    ping=(--algo scst --night 200ms -- sh -c 'sleep 0.2 && ip netns exec "$HOST"0 ping -q -c 1 -w 20 10.77.0.2')
+    "${emulate[@]}" "${ping[@]}"
+    holds "$(<report) | .delay_s.max >= 0.05"
+    "${emulate[@]}" --switches 2 "${ping[@]}"
+    holds "$(<report) | .switches == 2 and .frames >= 3 and .delay_s.max < 0.001"
+}
+
 @test "a full queue drops frames" {
     need_root
     "${emulate[@]}" --algo fcft --rate 100k --buffer 3KB -- ip netns exec "${HOST}0" \
