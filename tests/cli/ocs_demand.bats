@@ -407,7 +407,7 @@ racks() {
     same "$(demand .ports "$FALCON_TEST_DATA/captures/vrrp.pcap")" 0
     said 'of 165 packets (13680 bytes): 0 used (0 bytes), 165 multicast'
     demand . "$FALCON_TEST_DATA/captures/babel.pcap"
-    said 'of 25 packets (2896 bytes)'
+    said 'of 25 packets (2846 bytes)' # a cooked header is 2 bytes longer than Ethernet's
     total=$(demand '.bytes | flatten | add' "$FALCON_TEST_DATA/captures/OSPFv2_Capture_FINAL.pcapng")
     said 'of 30 packets (5364 bytes)'
     said "used ($total bytes)"
