@@ -4,7 +4,9 @@
  * It sets the location of each call to a mark, ocs:SIZE:SIZE:RANKS, which has the sizes of the two
  * datatypes and the members of the communicator. It also replaces the calls that SimGrid writes in
  * part, or not at all, by equivalent ones that it writes in full. See ocs-mpi(7). */
+#include <search.h>
 #include <smpi/smpi.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -101,6 +103,7 @@ static int is_root(int root, MPI_Comm comm)
 SEND(Send, Isend)
 SEND(Ssend, Issend)
 SEND(Bsend, Ibsend)
+SEND(Rsend, Irsend)
 MARKED(Irecv, (OUT, int sender, int tag, MPI_Comm comm, MPI_Request *request),
        (out, out_count, out_type, sender, tag, comm, request), out_type, out_type,
        sender == MPI_PROC_NULL ? MPI_COMM_NULL : MPI_COMM_WORLD)
@@ -162,18 +165,150 @@ int MPI_Waitall(int count, MPI_Request *requests, MPI_Status *statuses)
 {
     int result = MPI_SUCCESS;
     for (int i = 0; i < count && result == MPI_SUCCESS; i++)
-        result = PMPI_Wait(&requests[i],
-                           statuses == MPI_STATUSES_IGNORE ? MPI_STATUS_IGNORE : &statuses[i]);
+        result = MPI_Wait(&requests[i],
+                          statuses == MPI_STATUSES_IGNORE ? MPI_STATUS_IGNORE : &statuses[i]);
     return result;
 }
 
-int MPI_Waitsome(int count, MPI_Request *requests, int *done, int *indexes, MPI_Status *statuses)
+/* A persistent request. The program holds `handle`, which never starts. Each start is an immediate
+ * call instead, whose request takes the handle's place in every wait and test. */
+struct persistent {
+    MPI_Request handle;
+    MPI_Request started;
+    __typeof__(MPI_Isend) *send; /* NULL for a receive */
+    void *data;
+    int count, peer, tag;
+    MPI_Datatype type; /* a copy, as the program may free its own */
+    MPI_Comm comm;
+};
+
+static void *persistents;
+
+/* Each argument points to a handle, or to a struct that starts with one. */
+static int compare_handles(const void *left, const void *right)
 {
-    int index = MPI_UNDEFINED;
-    int result = PMPI_Waitany(count, requests, &index,
-                              statuses == MPI_STATUSES_IGNORE ? MPI_STATUS_IGNORE : statuses);
-    *done = index == MPI_UNDEFINED ? MPI_UNDEFINED : 1;
-    if (index != MPI_UNDEFINED)
-        indexes[0] = index;
+    uintptr_t a = (uintptr_t) * (const MPI_Request *)left;
+    uintptr_t b = (uintptr_t) * (const MPI_Request *)right;
+    return (a > b) - (a < b);
+}
+
+static struct persistent *find_persistent(const MPI_Request *handle)
+{
+    void *node = tfind(handle, &persistents, compare_handles);
+    return node ? *(struct persistent **)node : NULL;
+}
+
+static int add_persistent(struct persistent call)
+{
+    struct persistent *copy = (struct persistent *)malloc(sizeof *copy);
+    if (!copy)
+        return MPI_ERR_NO_MEM;
+    *copy = call;
+    int result = PMPI_Type_dup(call.type, &copy->type);
+    return tsearch(copy, &persistents, compare_handles) ? result : MPI_ERR_NO_MEM;
+}
+
+#define PERSISTENT(name, Data, send)                                                               \
+    int MPI_##name(Data data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,      \
+                   MPI_Request *request)                                                           \
+    {                                                                                              \
+        int result = PMPI_##name(data, count, type, peer, tag, comm, request);                     \
+        struct persistent call = {                                                                 \
+            *request, MPI_REQUEST_NULL, send, (void *)data, count, peer, tag, type, comm};         \
+        return result == MPI_SUCCESS ? add_persistent(call) : result;                              \
+    }
+
+/* SimGrid writes no MPI_Waitsome, so each request that it ends gets an empty MPI_Waitany. */
+static int wait_some(int count, MPI_Request *requests, int *done, int *indexes,
+                     MPI_Status *statuses)
+{
+    int result = PMPI_Waitsome(count, requests, done, indexes, statuses);
+    MPI_Request none = MPI_REQUEST_NULL;
+    for (int i = 0, index = 0; result == MPI_SUCCESS && i < *done; i++)
+        PMPI_Waitany(1, &none, &index, MPI_STATUS_IGNORE);
     return result;
+}
+
+/* Defines a call that takes `count` requests. */
+#define ON_STARTED(name, parameters, count, call)                                                  \
+    int MPI_##name parameters                                                                      \
+    {                                                                                              \
+        struct persistent *found[(count) + 1];                                                     \
+        for (int i = 0; i < (count); i++)                                                          \
+            if ((found[i] = find_persistent(&requests[i])))                                        \
+                requests[i] = found[i]->started;                                                   \
+        int result = call;                                                                         \
+        for (int i = 0; i < (count); i++) {                                                        \
+            if (found[i]) {                                                                        \
+                found[i]->started = requests[i];                                                   \
+                requests[i] = found[i]->handle;                                                    \
+            }                                                                                      \
+        }                                                                                          \
+        return result;                                                                             \
+    }
+
+#define REQUESTS int count, MPI_Request *requests
+
+/* SimGrid says that a null request is done only if it is given a status. */
+static MPI_Status unread;
+
+// clang-format off
+PERSISTENT(Send_init, const void *, MPI_Isend)
+PERSISTENT(Ssend_init, const void *, MPI_Issend)
+PERSISTENT(Bsend_init, const void *, MPI_Ibsend)
+PERSISTENT(Rsend_init, const void *, MPI_Irsend)
+PERSISTENT(Recv_init, void *, NULL)
+ON_STARTED(Cancel, (MPI_Request *requests), 1, PMPI_Cancel(requests))
+ON_STARTED(Wait, (MPI_Request *requests, MPI_Status *status), 1, PMPI_Wait(requests, status))
+ON_STARTED(Test, (MPI_Request *requests, int *done, MPI_Status *status), 1,
+           PMPI_Test(requests, done, status == MPI_STATUS_IGNORE ? &unread : status))
+ON_STARTED(Waitany, (REQUESTS, int *index, MPI_Status *status), count,
+           PMPI_Waitany(count, requests, index, status))
+ON_STARTED(Testany, (REQUESTS, int *index, int *done, MPI_Status *status), count,
+           PMPI_Testany(count, requests, index, done, status))
+ON_STARTED(Testall, (REQUESTS, int *done, MPI_Status *statuses), count,
+           PMPI_Testall(count, requests, done, statuses))
+ON_STARTED(Waitsome, (REQUESTS, int *done, int *indexes, MPI_Status *statuses), count,
+           wait_some(count, requests, done, indexes, statuses))
+ON_STARTED(Testsome, (REQUESTS, int *done, int *indexes, MPI_Status *statuses), count,
+           PMPI_Testsome(count, requests, done, indexes, statuses))
+
+int MPI_Request_get_status(MPI_Request request, int *done, MPI_Status *status)
+// clang-format on
+{
+    const struct persistent *call = find_persistent(&request);
+    return PMPI_Request_get_status(call ? call->started : request, done, status);
+}
+
+int MPI_Start(MPI_Request *request)
+{
+    struct persistent *call = find_persistent(request);
+    if (!call)
+        return PMPI_Start(request);
+    if (call->send)
+        return call->send(call->data, call->count, call->type, call->peer, call->tag, call->comm,
+                          &call->started);
+    /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): the program waits later. */
+    return MPI_Irecv(call->data, call->count, call->type, call->peer, call->tag, call->comm,
+                     &call->started);
+}
+
+int MPI_Startall(int count, MPI_Request *requests)
+{
+    int result = MPI_SUCCESS;
+    for (int i = 0; i < count && result == MPI_SUCCESS; i++)
+        result = MPI_Start(&requests[i]);
+    return result;
+}
+
+int MPI_Request_free(MPI_Request *request)
+{
+    struct persistent *call = find_persistent(request);
+    if (call) {
+        tdelete(request, &persistents, compare_handles);
+        PMPI_Request_free(&call->started);
+        PMPI_Type_free(&call->type);
+        free(call);
+    }
+    return PMPI_Request_free(request);
 }

@@ -181,13 +181,25 @@ refused() {
 0 compute 1e30|over 30 years
 0 bcast 1 1 0|the root 1 is not among 1 ranks
 0 alltoallv 9 1 9 1 0 0|MPI_Alltoallw
-0 Startall|persistent request
+0 Startall|persistent request, of which SimGrid writes too little; record the program
 0 Put 0 0 1 0|one-sided
 0 init|starts a second time
 compute|t:2: a line of an MPI trace starts with a rank and an action
 END
     trace '0 init' '0 compute 5'
     refused 'rank 0, line 2: the trace ends without finalize'
+}
+
+@test "a deadlock or a mismatch that may be the trace's fault says how to record" {
+    trace '0 recv 1 0 1 6' '0 barrier' '1 barrier' '1 send 0 0 1 6'
+    refused 'leaves out the communicator of a collective, so record the program'
+    sed -i '1i 0 location ocs:1:1:all 0' t
+    refused deadlock
+    same "$(ocs-sched sim t 2>&1 | grep -c record.c)" 0
+    trace '0 scatterv 1 2 1 0 6 6' '1 scatterv 0 0 1 0 6 6'
+    refused 'sends 2, at its line 1; SimGrid leaves out the communicator'
+    trace '0 sendRecv 1 1 1 1 6 6' '0 barrier' '1 barrier' '1 sendRecv 1 0 1 0 6 6'
+    refused 'so record the program'
 }
 
 @test "an index finds its files after a move, and never the original's from a copy" {

@@ -56,6 +56,11 @@ IMMEDIATE=$(IFS=, && lower=("${COLLECTIVES[@],}") && echo "${lower[*]/#/I}")
     fails 2 'record the program with record.c' ocs-sched sim trace
 }
 
+@test "record.c adds persistent requests" {
+    agrees 0.02 marked persistent 10000
+    agrees 0.02 marked persistent 2000
+}
+
 @test "a trace in one file, and one without locations, is the same program" {
     agrees 0.1 plain halo,Bcast 2000
     ocs-sched demand trace --as flows >expected

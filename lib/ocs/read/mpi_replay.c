@@ -126,14 +126,24 @@ static void deliver(struct replay *replay, const struct mpi_post *post, uint32_t
         wake(replay, &replay->processes[post->rank]);
 }
 
+/* Returns the end of a message about a call, for which the trace may be at fault. */
+static const char *advise(const struct replay *replay, const struct mpi_post *post)
+{
+    if (post->tag == TAG_SENDRECV)
+        return "; SimGrid leaves out an MPI_Sendrecv with MPI_PROC_NULL, so " MPI_TRACE_ADVICE;
+    if (post->tag <= TAG_COLLECTIVE && !replay->trace->has_marks)
+        return "; SimGrid leaves out the communicator of a collective, so " MPI_TRACE_ADVICE;
+    return "";
+}
+
 /* An eager message has left already. Any other starts when both ranks are ready. */
 static void on_match(void *context, const struct mpi_post *send, const struct mpi_post *receive)
 {
     struct replay *replay = context;
     if (send->tag <= TAG_COLLECTIVE ? send->bytes != receive->bytes : send->bytes > receive->bytes)
         FAIL(replay, receive->rank, receive->line,
-             "it receives %" PRIu64 " bytes, but rank %u sends %" PRIu64 ", at its line %u",
-             receive->bytes, send->rank, send->bytes, send->line);
+             "it receives %" PRIu64 " bytes, but rank %u sends %" PRIu64 ", at its line %u%s",
+             receive->bytes, send->rank, send->bytes, send->line, advise(replay, send));
     uint32_t after[] = {send->flow, receive->flow};
     uint32_t flow =
         send->is_eager ? send->flow : add_message(replay, send, after, 1 + (after[0] != after[1]));
@@ -448,10 +458,7 @@ static void fail_unmatched(struct replay *replay, const struct mpi_post *post)
     AUTO(buf_free) struct buf text = {0};
     describe(&text, post);
     FAIL(replay, post->rank, post->line, "no %s matches this %s%s",
-         post->is_send ? "receive" : "send", buf_text(&text),
-         post->tag == TAG_SENDRECV
-             ? "; SimGrid leaves out an MPI_Sendrecv with MPI_PROC_NULL, so " MPI_TRACE_ADVICE
-             : "");
+         post->is_send ? "receive" : "send", buf_text(&text), advise(replay, post));
 }
 
 /* Follows the ranks that wait for each other, to one whose peer has finished, or round a cycle. */
@@ -474,8 +481,10 @@ static void fail_blocked(struct replay *replay, const struct process *process)
     buf_printf(&text, " never ends; rank %u waits for it in turn, at line %u, in a ", post->rank,
                post->line);
     describe(&text, post);
+    if (post->is_send && other->is_send)
+        buf_add_text(&text, "; a higher --buffer-limit may let them pass");
     FAIL(replay, other->rank, other->line, "deadlock: this %s%s", buf_text(&text),
-         post->is_send && other->is_send ? "; a higher --buffer-limit may let them pass" : "");
+         advise(replay, *advise(replay, other) ? other : post));
 }
 
 static void finish(struct replay *replay)

@@ -466,6 +466,7 @@ static void parse_location(struct parser *parser)
     *mark = (struct mpi_mark){.is_given = scan_text(&rest, "ocs:")};
     if (!mark->is_given)
         return;
+    trace->has_marks = true;
     for (int side = SENT; side <= RECEIVED; side++)
         if (!scan_number(&rest, INT32_MAX, &mark->type_sizes[side]) || !scan_text(&rest, ":"))
             FAIL(parser, "the mark is not ocs:SIZE:SIZE:RANKS");
@@ -522,7 +523,7 @@ static void refuse_action(struct parser *parser, struct span name)
 {
     const char *what = "is no action that can be read";
     if (span_starts_with(name, "Start"))
-        what = "starts a persistent request, of which SimGrid writes too little to replay it";
+        what = "starts a persistent request, of which SimGrid writes too little; " MPI_TRACE_ADVICE;
     else if (span_is(name, "IO"))
         what = "is file I/O, which cannot be replayed";
     else if (span_starts_with(name, "Win_") || span_is(name, "Put") || span_is(name, "Get"))

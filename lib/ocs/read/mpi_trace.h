@@ -117,6 +117,7 @@ struct mpi_trace {
     uint64_t action_count;
     uint64_t assumed_count; /* of collectives that say nothing of their communicator */
     bool has_any_source;
+    bool has_marks;
 
     /* For the line that is being parsed. */
     struct span *words;

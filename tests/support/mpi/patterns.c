@@ -1,4 +1,4 @@
-/* MPI programs for the tests of recorded traces. Each checks no result; it only has a pattern of
+/* MPI programs for the tests of recorded traces. Each only has a pattern of
  * calls, and computes for stated numbers of flops, so that its simulated time is exact.
  *
  *     patterns NAME COUNT */
@@ -159,8 +159,51 @@ static void grid(void)
     MPI_Request request;
     int done = 0, index = 0;
     MPI_Irecv(out, 1, strided, ahead(-1), 0, WORLD, &request);
-    MPI_Send(in, 1, strided, ahead(1), 0, WORLD);
+    MPI_Barrier(WORLD);
+    MPI_Rsend(in, 1, strided, ahead(1), 0, WORLD);
     MPI_Waitsome(1, &request, &done, &index, MPI_STATUSES_IGNORE);
+}
+
+/* A halo exchange with persistent requests, which ends in each way in turn. It checks its data, as
+ * record.c replaces these calls. */
+static void persistent(void)
+{
+    MPI_Request requests[4];
+    MPI_Datatype strided;
+    MPI_Type_vector(count, 1, 2, MPI_DOUBLE, &strided);
+    MPI_Type_commit(&strided);
+    int next = rank < ranks - 1 ? rank + 1 : MPI_PROC_NULL, last = rank ? rank - 1 : MPI_PROC_NULL;
+    MPI_Recv_init(out, count, MPI_DOUBLE, ahead(-1), 1, WORLD, &requests[0]);
+    MPI_Recv_init(out + COUNT_MAX, 1, strided, next, 2, WORLD, &requests[2]);
+    MPI_Send_init(in, count, MPI_DOUBLE, ahead(1), 1, WORLD, &requests[1]);
+    MPI_Ssend_init(in, 1, strided, last, 2, WORLD, &requests[3]);
+    MPI_Type_free(&strided);
+    for (int round = 0, index = 0; round < 6; round++) {
+        MPI_Waitall(4, requests, MPI_STATUSES_IGNORE); /* none is active */
+        in[0] = 100 * round + rank;
+        compute(20 * rank);
+        MPI_Startall(3, requests);
+        MPI_Start(&requests[3]);
+        if (round == 0)
+            MPI_Waitall(4, requests, MPI_STATUSES_IGNORE);
+        for (int i = 0; round == 1 && i < 2; i++)
+            MPI_Waitany(2, requests, &index, MPI_STATUS_IGNORE);
+        for (int is_done = 0; round == 2 && !is_done;)
+            MPI_Testall(4, requests, &is_done, MPI_STATUSES_IGNORE);
+        for (int i = 0, is_done = 0; round == 3 && i < 4; i += is_done)
+            MPI_Test(&requests[i], &is_done, MPI_STATUS_IGNORE);
+        for (int i = 3; round % 3 == 1 && i >= 0; i--)
+            MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
+        for (int i = 0, done = 0, indexes[4]; round == 5 && i < 4; i += done)
+            MPI_Waitsome(4, requests, &done, indexes, MPI_STATUSES_IGNORE);
+        compute(30 * (ranks - rank));
+        int is_inactive = 0;
+        MPI_Test(&requests[0], &is_inactive, MPI_STATUS_IGNORE);
+        if (!is_inactive || (int)out[0] != 100 * round + ahead(-1))
+            abort();
+    }
+    for (int i = 0; i < 4; i++)
+        MPI_Request_free(&requests[i]);
 }
 
 /* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
@@ -170,8 +213,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } patterns[] = {{"pipeline", pipeline}, {"halo", halo}, {"polling", polling},
-                    {"server", server},     {"line", line}, {"grid", grid}};
+    } patterns[] = {{"pipeline", pipeline},    {"halo", halo}, {"polling", polling},
+                    {"server", server},        {"line", line}, {"grid", grid},
+                    {"persistent", persistent}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &ranks);
