@@ -26,14 +26,13 @@ static void check_results(const struct settings *settings)
 {
     static const char *const tables[] = {"-", "*.csv", "*.tsv", "*.json", NULL};
     const char *path = settings->job.records.results_directory;
-    if (!path)
+    struct stat status;
+    if (!path || (stat(path, &status) == 0 && S_ISDIR(status.st_mode)))
         return;
     if (!settings->tasks.command.no_replace && fnmatch("*{*}*", path, 0) == 0)
         command_line_fail("--results takes no replacement string, and keeps each task in DIR/SEQ; "
                           "to name the files yourself, use --shell 'COMMAND >out/{}'");
-    struct stat status;
-    bool is_directory = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-    if (!is_directory && matches_any(path, tables, FNM_CASEFOLD))
+    if (matches_any(path, tables, FNM_CASEFOLD))
         command_line_fail("--results makes a directory, and no table; use --json >FILE for a "
                           "record of each task, or write %s/ for a directory of this name",
                           path);

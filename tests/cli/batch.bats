@@ -130,7 +130,7 @@ load ../support/jobs
     fails 2 'the journal is damaged' falcon-submit --wait 1
     sed -i 1s/2/3/ "$FALCON_DIR/jobs/3/journal"
     fails 2 'the format is falcon-journal/3' falcon-submit --wait 3
-    sed -i 's|job/2|job/2|' "$FALCON_DIR/jobs/2/job.json"
+    sed -i 's|job/2|job/3|' "$FALCON_DIR/jobs/2/job.json"
     fails 2 'the format is falcon-job/3' falcon-submit --list --json
     same "$(printed | jq .id | xargs)" '1 3'
 }
