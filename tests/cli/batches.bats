@@ -132,3 +132,21 @@ sizes() {
     same "$(commands -N2 --function 'sleep:{2}{1}' ::: ms 1)" 'falcon-submit --function sleep ::: 1ms'
     fails 1 'halted, with 2 of 2' falcon-submit -j1 -n10 --halt soon,fail=20% --array 1-100 false
 }
+
+@test "several values are refused in an assignment or a redirection, which takes one" {
+    echo kept >a
+    for shape in -n2 -N2 -X '--colsep=,'; do
+        for script in 'v={}; echo "$v"' 'true && A=1 v=x{/} true' 'if true; then export v={}; fi' 'echo $(v={})'; do
+            fails 2 'an assignment takes one' falcon-submit "$shape" --shell "$script" ::: a uname
+        done
+        for script in 'sort {} >{}.out' 'sort {} 2>> {.}' 'sort {} >|{}.out' 'cat <{}'; do
+            fails 2 'a redirection takes one' falcon-submit "$shape" --shell "$script" ::: a b
+        done
+    done
+    fails 2 'an assignment takes one' falcon-submit --shell 'v={}; echo' ::: a ::: uname
+    fails 2 'an assignment takes one' falcon-submit -N2 --shell 'v="{}"; echo' ::: a b
+    same "$(cat a)" kept
+    same "$(falcon-submit -n1 --shell 'v={}; cat <{}' ::: a)" kept
+    same "$(falcon-submit -n2 --shell 'v="{}" w=$(echo {}); echo $v $w if={} >{1}.{#}; cat a.1' ::: a b)" 'a b a b if=a b'
+    same "$(falcon-submit -N2 --shell=bash 'v=({}); set -- {}; echo ${v[1]} $# x={}' ::: a b)" 'b 2 x=a x=b'
+}

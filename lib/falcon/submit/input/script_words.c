@@ -1,10 +1,12 @@
 #include "falcon/submit/input/script_words.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/mem.h"
 #include "falcon/submit/input/quoting.h"
+#include "falcon/submit/input/shell_text.h"
 
 /* The state of the syntax before a byte. */
 struct point {
@@ -65,4 +67,56 @@ struct script_word *script_words_find(struct span script, size_t *count)
         at = word.end - 1;
     }
     return words;
+}
+
+static bool is_assignment(struct span word)
+{
+    size_t size = 0;
+    while (size < word.size && (isalnum((unsigned char)word.data[size]) || word.data[size] == '_'))
+        size++;
+    return size && size < word.size && word.data[size] == '=' &&
+           !isdigit((unsigned char)*word.data);
+}
+
+static bool ends_with_any(struct span text, const char *bytes)
+{
+    return text.size && text.data[text.size - 1] && strchr(bytes, text.data[text.size - 1]);
+}
+
+static struct span without_final_blanks(struct span text)
+{
+    while (ends_with_any(text, " \t"))
+        text.size--;
+    return text;
+}
+
+/* Returns whether only assignments and keywords lie between a command's start and the text's end.
+ */
+static bool may_assign_after(struct span text)
+{
+    for (;;) {
+        struct span before = text = without_final_blanks(text);
+        while (before.size && !ends_with_any(before, " \t\n;&|(`"))
+            before.size--;
+        struct span word = span_skip(text, before.size);
+        if (!word.size)
+            return true;
+        if (!is_assignment(word) &&
+            !shell_text_is_listed(word, "{ ! if then elif else while until do env export local "
+                                        "readonly declare typeset "))
+            return false;
+        text = before;
+    }
+}
+
+const char *script_words_single_place(struct span script, struct script_word word)
+{
+    struct span before = without_final_blanks((struct span){script.data, word.start});
+    if (ends_with_any(before, "<>") ||
+        (ends_with_any(before, "|&") &&
+         ends_with_any((struct span){before.data, before.size - 1}, ">")))
+        return "a redirection";
+    return is_assignment(span_skip(script, word.start)) && may_assign_after(before)
+               ? "an assignment"
+               : NULL;
 }

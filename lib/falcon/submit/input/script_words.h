@@ -14,3 +14,7 @@ struct script_word {
 /* `script` has a NUL in the place of each value. Returns the words in their order, which the caller
  * frees. No two overlap. */
 struct script_word *script_words_find(struct span script, size_t *count);
+
+/* Returns "an assignment" or "a redirection" if the word is in one, and otherwise NULL. A second
+ * value there would become a command or an argument, or replace the first. */
+const char *script_words_single_place(struct span script, struct script_word word);

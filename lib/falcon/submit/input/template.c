@@ -135,6 +135,34 @@ static bool find_places(struct template *template, struct error *error)
     return true;
 }
 
+/* Values within quotes stay one word, unless the word is repeated. */
+static bool check_single_places(const struct template *template, bool repeats_words,
+                                struct error *error)
+{
+    AUTO(buf_free) struct buf script = {0};
+    for (size_t i = 0; i < template->piece_count; i++) {
+        const struct template_piece *piece = &template->pieces[i];
+        bool gives_words =
+            template_piece_is_all_values(piece) && (repeats_words || !piece->place.quote);
+        if (piece->kind == TEMPLATE_STRING)
+            buf_add_byte(&script, gives_words ? '\0' : 'x');
+        else
+            buf_add(&script, piece->text);
+    }
+    size_t count = 0;
+    AUTO_FREE struct script_word *words = script_words_find(buf_span(&script), &count);
+    for (size_t i = 0; i < count; i++) {
+        const char *place = script_words_single_place(buf_span(&script), words[i]);
+        if (place)
+            return error_input(
+                error,
+                "{} may be several values here, and %s takes one; use a position such as {1}, {#} "
+                "for a name of the task's own, or set -- {}; and \"$@\"",
+                place);
+    }
+    return true;
+}
+
 /* Marks the pieces from `first` up to `end` as a word to repeat, if they hold every value. */
 static void mark_repeated(struct template *template, size_t first, size_t end)
 {
@@ -274,7 +302,9 @@ struct template *template_create(const struct template_options *options,
     template->quote_values = options->shell && options->word_count > 0;
     if (!add_words(template, options, values, error) ||
         (!values.is_variable && !check_positions(template, values.count, error)) ||
-        (template->quote_values && !find_places(template, error))) {
+        (template->quote_values && !find_places(template, error)) ||
+        (template->quote_values && values.may_be_several && !options->has_first_syntax &&
+         !check_single_places(template, values.repeats_words, error))) {
         template_destroy(template);
         return NULL;
     }

@@ -22,6 +22,7 @@ struct template_options {
 struct template_values {
     size_t count;              /* of its values, unless `is_variable` */
     bool is_variable;          /* their number is not known, or differs between tasks */
+    bool may_be_several;       /* some task may have more than one */
     bool repeats_words;        /* a word that holds {} is repeated for each value */
     const struct cells *names; /* as for replacement_parse() */
 };

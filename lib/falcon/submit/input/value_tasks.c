@@ -111,6 +111,9 @@ static bool make_template(struct value_tasks *tasks, struct error *error)
                                             batch_is_wanted(batch) || batch->omits_values),
         .repeats_words = batch->max_replace_args || batch->fills_command,
         .names = has_header ? &tasks->names : NULL};
+    values.may_be_several =
+        !batch->omits_values &&
+        (values.count > 1 || batch_rows_max(batch) > 1 || !has_known_width(options));
     tasks->batch.template = tasks->template = template_create(&options->command, values, error);
     if (!tasks->template || !check_demands(tasks, error))
         return false;
