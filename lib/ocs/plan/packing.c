@@ -241,13 +241,14 @@ static struct parallel_plan *run_pass(struct packing *self, int64_t deadline)
     return NULL;
 }
 
-/* An entry visits the gaps of both its ports, which have up to one for each entry and switch. */
+/* A port has about one circuit for each entry and each switch, and as many gaps. Each circuit
+ * visits the gaps of both its ports. */
 static uint64_t affordable_passes(const struct problem *problem)
 {
     uint64_t work = 0;
     for (uint32_t port = 0; port < problem_ports(problem); port++) {
-        uint64_t degree = problem->first[port + 1] - problem->first[port];
-        work += degree * (degree + problem->switches);
+        uint64_t circuits = problem->first[port + 1] - problem->first[port] + problem->switches;
+        work += circuits * circuits;
     }
     return MIN(MIN(PASSES_MAX, 2 * (uint64_t)problem->count), WORK_MAX / MAX(work, 1));
 }
