@@ -110,12 +110,19 @@ static struct online_settings settings_for(const struct compare_table *table, co
     return *settings;
 }
 
+static bool uses_day(const struct compare_table *table, const char *algo)
+{
+    struct online_settings settings = settings_for(table, algo, 0);
+    return table->simulates ? settings.algo != ONLINE_PACKET
+                            : algo_uses_day(settings.planner, &settings.optics);
+}
+
 static void add_runs(struct compare_table *table, const char *algo)
 {
     for (size_t i = 0; i < table->count; i++)
         if (strcmp(online_algo_name(&table->rows[i].settings), algo) == 0)
             return;
-    size_t days = strcmp(algo, "packet") == 0 ? 0 : table->day_count;
+    size_t days = uses_day(table, algo) ? table->day_count : 0;
     for (size_t i = 0; i < (days ?: 1); i++) {
         struct online_settings settings = settings_for(table, algo, days ? table->days[i] : 0);
         *mem_append(table->rows, table->count) = (struct compare_result){.settings = settings};
@@ -168,8 +175,13 @@ static void parse(struct compare_table *table, struct request *request, int argc
     refuse_unused_options(table);
     add_all_runs(table, buf_span(&names));
     unsigned algos = 0;
-    for (size_t i = 0; i < table->count; i++)
+    bool has_day = false;
+    for (size_t i = 0; i < table->count; i++) {
         algos |= 1U << table->rows[i].settings.algo;
+        has_day |= table->rows[i].settings.optics.day > 0;
+    }
+    if (table->day_count && !has_day && !table->simulates)
+        command_line_fail("with --reconfigure changed, only scst uses --day; leave it out");
     run_options_refuse_unused(&table->run, algos);
 }
 

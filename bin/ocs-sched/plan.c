@@ -1,3 +1,4 @@
+#include "cli/command_line.h"
 #include "commands.h"
 #include "io/status_line.h"
 #include "ocs/plan/algo.h"
@@ -8,8 +9,8 @@ static const struct request_usage usage = {
     "Schedule circuits for a demand that is known in advance.\n\n"
     "  ocs-sched plan matrix.csv --rate 10G --night 10us -o schedule.json\n\n"
     "Usage: ocs-sched plan DEMAND [OPTION]...\n\n"
-    "Only scst has a fixed day. For the others --day is the longest, and has "
-    "no default.\n",
+    "Only scst has a fixed day. For the others --day is the longest; it has no default,\n"
+    "and needs --reconfigure all.\n",
     .missing = "no DEMAND is given", .operands_max = 1};
 
 static bool set_algo(void *target, const char *value, struct error *error)
@@ -32,6 +33,8 @@ bool command_plan(int argc, char **argv, struct request *request, struct error *
     options_list_add(&request->options, entries);
     run_options_add_switch(&optics, &request->options);
     request_parse(request, &usage, argc, argv);
+    if (optics.day && !algo_uses_day(algo, &optics))
+        command_line_fail("with --reconfigure changed, only scst uses --day; leave it out");
     if (request_open_output(request, error) &&
         request_read_demand(request, request->operands[0], error))
         request->schedule = algo_plan(algo, request->demand, &optics, status_line_show, error);

@@ -63,6 +63,17 @@ planned() {
     fails 2 "'some' is not all or changed" ocs-sched plan demand --reconfigure some
 }
 
+@test "where circuits stay lit, only scst takes a day" {
+    write_rotation
+    for algo in best bvn solstice eclipse; do
+        fails 2 'only scst uses --day' ocs-sched plan demand --reconfigure changed --day 45us --algo $algo
+        fails 2 'uses --day' ocs-sched compare demand --reconfigure changed --day 45us --algo $algo
+    done
+    same "$(planned .total_ns --reconfigure changed --day 45us --algo scst)" 220000
+    same "$(ocs-sched compare demand --reconfigure changed --day 45us,90us --algo best,scst --json |
+        jq -c '[.results[] | [.algo, .day_ns]]')" '[["best",null],["scst",45000],["scst",90000]]'
+}
+
 @test "a new circuit's night runs on through the next days, while the others stay lit" {
     lines '0 50000 0' '0 0 0' '25000 0 0' >demand
     write_switches changed 50000 '[[20000, [-1,0,-1]], [3000, [2,0,-1]], [27000, [2,0,-1]]]'
@@ -83,8 +94,9 @@ planned() {
 }
 
 @test "a last fraction of a bit, which multicast forgives, refutes no bound" {
-    lines '0 1' '0 0' >demand
-    same "$(planned '[.total_ns, .lower_bound_ns]' --multicast --reconfigure changed --rate 1M --day 500ns)" '[18000,18000]'
+    lines '0 1 0' '0 0 0' '0 0 0' >demand
+    write_switches changed 18000 '[[17500, [-1,0,-1]], [500, [-1,0,-1]]]'
+    jq '.rate_bps = 1e6 | .lower_bound_ns = 18000' schedule | ocs-sched check - demand --multicast
 }
 
 @test "each kind of damage to the second format is refused, and named" {

@@ -12,7 +12,7 @@
 /* More would only slow the fuzzer down. */
 enum { PORTS_MAX = 9, DAYS_MAX = 50 };
 
-static void check_file(enum algo algo, const struct schedule *schedule, const struct demand *demand)
+static void check_file(const struct schedule *schedule, const struct demand *demand)
 {
     struct error error;
     struct output *output = start_writing();
@@ -21,13 +21,11 @@ static void check_file(enum algo algo, const struct schedule *schedule, const st
     struct verify_result result;
     REQUIRE(reread && verify_schedule(reread, demand, &result, &error));
     REQUIRE(result.bound == schedule->lower_bound);
-    /* Where circuits stay lit, a day of scst includes its night. */
     const struct optics *optics = &schedule->optics;
-    int64_t longest =
-        optics->day + (algo == ALGO_SCST && optics_keeps_lit(optics) ? optics->night : 0);
-    for (uint32_t k = 0; optics->day && k < optics_switches(optics); k++)
+    for (uint32_t k = 0; optics->day && !optics_keeps_lit(optics) && k < optics_switches(optics);
+         k++)
         for (size_t day = 0; day < schedule->switches[k].day_count; day++)
-            REQUIRE(schedule->switches[k].days[day].duration <= longest);
+            REQUIRE(schedule->switches[k].days[day].duration <= optics->day);
     schedule_destroy(reread);
 }
 
@@ -41,7 +39,7 @@ static void plan(const struct demand *demand, const struct optics *optics, doubl
         struct schedule *schedule = algo_plan(algo, demand, optics, NULL, &error);
         if (!schedule)
             continue;
-        check_file(algo, schedule, demand);
+        check_file(schedule, demand);
         best = algo == ALGO_BEST ? schedule->total : best;
         REQUIRE(best <= schedule->total);
         schedule_destroy(schedule);

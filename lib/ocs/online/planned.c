@@ -156,7 +156,7 @@ static bool make_plan(struct planned *self, int64_t now)
     struct optics circuits = settings->optics;
     circuits.packet_rate = 0;
     circuits.multicast = false;
-    /* If circuits stay lit, a longest day would only cut days into many of the same setting. */
+    /* If circuits stay lit, a longest day means nothing. */
     circuits.day = optics_keeps_lit(&circuits) ? 0 : circuits.day;
     self->schedule =
         algo_plan(settings->planner, demand, &circuits, settings->progress, arbiter->error);

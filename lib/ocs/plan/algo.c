@@ -12,9 +12,9 @@ const char *const algo_names[ALGO_COUNT + 1] = {
 };
 
 /* Tells from the lower bound that the limit on days will be met, without planning them all. */
-static bool needs_too_many_days(const struct problem *problem, int64_t bound)
+static bool needs_too_many_days(enum algo algo, const struct problem *problem, int64_t bound)
 {
-    if (!problem->optics.day)
+    if (!problem->optics.day || !algo_uses_day(algo, &problem->optics))
         return false;
     size_t days = (size_t)(bound / (problem->optics.day + problem->optics.night));
     return days > partial_schedule_days_max(problem);
@@ -34,7 +34,7 @@ static struct parallel_plan *leave_to_packets(const struct problem *problem)
 
 static struct parallel_plan *run(enum algo algo, const struct problem *problem, int64_t bound)
 {
-    bool is_infeasible = needs_too_many_days(problem, bound);
+    bool is_infeasible = needs_too_many_days(algo, problem, bound);
     if (is_infeasible || !problem->count) {
         struct parallel_plan *empty = parallel_plan_create(problem);
         empty->state = is_infeasible ? PARTIAL_TOO_MANY_DAYS : PARTIAL_DONE;

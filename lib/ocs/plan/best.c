@@ -147,11 +147,11 @@ static struct parallel_plan *plan_days(const struct problem *problem, int64_t bo
 }
 
 /* Returns the total from which on another planner's days, with all their nights, cannot win. Days
- * that are staggered could win from any total, but many entries make that too slow to find out.
- * Staggering saves scst only its nights, and at most a round of days. */
+ * that are staggered can win from any total, except that staggering saves scst only its nights, and
+ * at most a round of days. */
 static int64_t cutoff_for(enum algo algo, const struct problem *problem, int64_t total)
 {
-    if (!published_is_staggered(algo, problem) || problem->count > EXHAUSTIVE_ENTRIES_MAX)
+    if (!published_is_staggered(algo, problem))
         return total;
     int64_t day = optics_day(&problem->optics);
     double cutoff = ((double)total / (double)day + 2) * (double)(day + problem->optics.night);

@@ -33,7 +33,7 @@ struct problem {
     struct optics optics;
     uint64_t rate, packet_rate;
     uint32_t switches;
-    int64_t longest_day; /* no limit if circuits stay lit, as a day can then be cut up for free */
+    int64_t longest_day; /* no limit if circuits stay lit, as the end of a day then cuts none */
     progress_reporter *progress; /* or NULL */
 };
 

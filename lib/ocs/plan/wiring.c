@@ -34,18 +34,16 @@ static int64_t duration_of(const struct schedule *schedule, const struct partial
     return day->duration + (optics_keeps_lit(&schedule->optics) ? schedule->optics.night : 0);
 }
 
-/* Adds the setting as a day, or as several if it exceeds the longest day. */
+/* Adds the setting as a day. Returns false if there are too many. */
 static bool add_setting(struct wiring *self, uint32_t on_switch, int64_t duration)
 {
     struct schedule_switch *one = &self->schedule->switches[on_switch];
     size_t ports = self->schedule->ports;
-    int64_t longest = self->schedule->optics.day ?: NEVER;
-    if ((uint64_t)((duration - 1) / longest) >= self->days_left)
+    if (!self->days_left)
         return false;
-    for (; duration > 0; duration -= longest, self->days_left--)
-        *mem_append(one->days, one->day_count) = (struct schedule_day){
-            MIN(duration, longest),
-            memcpy(mem_array(int16_t, ports), self->from, ports * sizeof *self->from)};
+    self->days_left--;
+    *mem_append(one->days, one->day_count) = (struct schedule_day){
+        duration, memcpy(mem_array(int16_t, ports), self->from, ports * sizeof *self->from)};
     return true;
 }
 

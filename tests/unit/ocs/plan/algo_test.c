@@ -67,8 +67,10 @@ static void assert_days_fit(enum algo algo, const struct schedule *schedule,
         if (is_fixed)
             assert_int_equal(schedule_day_span(schedule, &one->days[day]),
                              optics->night + optics_day(optics));
-        else if (algo != ALGO_SCST)
-            assert_in_range(one->days[day].duration, 1, optics->day ?: OPTICS_TIME_MAX);
+        else
+            assert_in_range(one->days[day].duration, 1,
+                            optics->day && !optics_keeps_lit(optics) ? optics->day
+                                                                     : OPTICS_TIME_MAX);
     }
 }
 
@@ -234,6 +236,26 @@ TEST(many_circuits_that_stay_lit_share_their_days)
     demand_destroy(demand);
 }
 
+/* Only after staggering is bvn's plan for these 4,220 entries the shortest. */
+TEST(none_beats_best_on_many_circuits_that_stay_lit)
+{
+    enum { GROUP = 5, PORTS = 211 * GROUP };
+    static const uint64_t sizes[GROUP][GROUP] = {{0, 1, 1, 1, 40},
+                                                 {20, 0, 20, 1, 20},
+                                                 {40, 20, 0, 20, 1},
+                                                 {40, 40, 20, 0, 40},
+                                                 {20, 40, 1, 20, 0}};
+    const struct optics optics = {
+        .rate = 10e9, .night = 10 * MICROSECOND, .reconfigure = OPTICS_RECONFIGURE_CHANGED};
+    struct demand *demand = demand_create(PORTS);
+    for (uint32_t port = 0; port < PORTS; port++)
+        for (uint32_t row = port % GROUP, column = 0; column < GROUP; column++)
+            if (row != column)
+                *demand_at(demand, port, port - row + column) = sizes[row][column] * 10000 + 1;
+    run_all(demand, &optics, false);
+    demand_destroy(demand);
+}
+
 TEST(the_same_demand_gives_the_same_schedule)
 {
     const struct optics optics = {.rate = 10e9, .night = 10 * MICROSECOND};
@@ -346,6 +368,7 @@ RUN_TESTS(cmocka_unit_test(every_schedule_passes_the_checker_and_none_beats_best
           cmocka_unit_test(a_circuit_that_stays_lit_pays_one_night),
           cmocka_unit_test(one_pair_uses_all_switches_at_once),
           cmocka_unit_test(many_circuits_that_stay_lit_share_their_days),
+          cmocka_unit_test(none_beats_best_on_many_circuits_that_stay_lit),
           cmocka_unit_test(the_same_demand_gives_the_same_schedule),
           cmocka_unit_test(without_nights_bvn_meets_the_bound),
           cmocka_unit_test(eclipse_takes_the_day_that_serves_most_for_its_time),
