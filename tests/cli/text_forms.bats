@@ -48,7 +48,9 @@ load ../support/forms
         'falcon-submit --dry-run --tasks'; do
         read -ra reader <<<"$reader"
         for file in archive book packed unmarked; do
-            fails 2 "$file:1: a NUL byte shows that this is not text" "${reader[@]}" "$file"
+            cause="$file:1: a NUL byte shows that this is not text"
+            [ "${reader[0]} $file" != 'ocs-sched archive' ] || cause='archive: this is a tar archive'
+            fails 2 "$cause" "${reader[@]}" "$file"
         done
         fails 2 stdin "${reader[@]}" - <<<'BZh91AY&SY'
     done
