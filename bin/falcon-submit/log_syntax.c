@@ -36,9 +36,10 @@ static bool holds(struct span line, struct span text)
 
 bool log_syntax_is_first(const char *path, char *const *words, size_t count)
 {
-    AUTO(file_close) int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     AUTO_FREE char *start = mem_check(malloc(READ_SIZE));
     ssize_t got = fd < 0 ? -1 : pread(fd, start, READ_SIZE, 0);
+    file_close(&fd);
     struct span rest = {start, got > 0 ? (size_t)got : 0}, heading, line;
     return span_split(&rest, '\n', &heading) && span_split(&rest, '\n', &line) &&
            holds(line, find_newer_string(words, count)) &&
