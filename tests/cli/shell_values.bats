@@ -290,3 +290,9 @@ END
     printf '1\t:\t1.000\t     0.001\t0\t2\t0\t0\t%s\n' 'falcon_1=a--b; echo $((${falcon_1+"$falcon_1"}))' >>log
     same "$(falcon-submit --joblog log --resume --shell 'echo $(({}))' ::: a--b 7)" 7
 }
+
+@test "a task's number or slot before a redirection is no descriptor" {
+    falcon-submit -j1 --count 3 --shell 'echo {#}>>numbers; echo 0{%}>>slots'
+    same "$(xargs <numbers) $(xargs <slots)" '1 2 3 01 01 01'
+    same "$(falcon-submit -k --count 2 --shell 'echo "a {#}>b" $(( {#}<<2 ))' | xargs)" 'a 1>b 4 a 2>b 8'
+}

@@ -300,6 +300,7 @@ struct template *template_create(const struct template_options *options,
     struct template *template = mem_new(struct template);
     template->shell = options->shell;
     template->quote_values = options->shell && options->word_count > 0;
+    template->parts_numbers = !options->has_first_syntax;
     if (!add_words(template, options, values, error) ||
         (!values.is_variable && !check_positions(template, values.count, error)) ||
         (template->quote_values && !find_places(template, error)) ||

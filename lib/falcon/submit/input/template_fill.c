@@ -76,6 +76,9 @@ static void write_string(struct filling *filling, const struct template_piece *p
             write_value(filling, piece, i);
         }
     }
+    if (piece->string.kind != REPLACEMENT_VALUE && piece->place.may_be_descriptor &&
+        filling->template->parts_numbers)
+        buf_add_byte(body, ' ');
 }
 
 static void write_piece(struct filling *filling, const struct template_piece *piece, size_t first,

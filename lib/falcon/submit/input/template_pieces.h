@@ -21,6 +21,7 @@ struct template
     size_t piece_count;
     bool shell;
     bool quote_values;
+    bool parts_numbers; /* from a redirection that follows, as in {#}>file */
     struct injection evaluation;
     struct template_demands demands;
     uint64_t uses;       /* the replacement strings that may stand for any one value */
