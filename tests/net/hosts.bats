@@ -50,6 +50,17 @@ meet_firewall() {
     meet_firewall 'reject with tcp reset'
 }
 
+@test "an executor that has warned of a firewall still says when it ends the job's tasks" {
+    make_cluster 10.0.0.1
+    filter 'add rule ip test in meta l4proto tcp reject with tcp reset'
+    background nsenter --target "$head" --net falcon-submit --lease 1 --shell 'touch started; sleep 60' 2>/dev/null
+    eventually grep -q firewall executor.log
+    on "$head" nft flush ruleset
+    eventually test -e started
+    filter 'add rule ip test in meta l4proto tcp drop'
+    eventually grep -q 'for the length of its lease' executor.log
+}
+
 # add_node N: a host on the bridge, with an executor. Leaves the host in $node and that in $pid.
 add_node() {
     make_host

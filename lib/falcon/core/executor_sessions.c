@@ -120,16 +120,21 @@ static void end(struct executor_sessions *sessions, struct executor_session *ses
     executor_wake_by(sessions, 0);
 }
 
-/* Warns only once for a job, though each of its tasks meets the same trouble. */
-static void warn_once(struct executor_sessions *sessions, const struct executor_session *session,
-                      const char *reason)
+static void warn(struct executor_sessions *sessions, const struct executor_session *session,
+                 const char *reason)
 {
-    if (sessions->last_warned_job == session->job_id)
-        return;
     sessions->last_warned_job = session->job_id;
     AUTO_FREE char *text = mem_printf("cannot serve the submitter at %s: %s",
                                       address_format(session->address).text, reason);
     sessions->setup.host->warn(sessions->setup.context, text);
+}
+
+/* Warns only once for a job, though each of its tasks meets the same trouble. */
+static void warn_once(struct executor_sessions *sessions, const struct executor_session *session,
+                      const char *reason)
+{
+    if (sessions->last_warned_job != session->job_id)
+        warn(sessions, session, reason);
 }
 
 /* Self-fencing: once its lease has ended, a session starts nothing and ends what it runs. Returns
@@ -138,9 +143,8 @@ static bool check_lease(struct executor_sessions *sessions, struct executor_sess
 {
     if (session->state != SESSION_ENDING && sessions->now >= session->lease_end) {
         if (has_executions(session))
-            warn_once(
-                sessions, session,
-                "it has not been reached for the length of its lease, so its tasks are ended");
+            warn(sessions, session,
+                 "it has not been reached for the length of its lease, so its tasks are ended");
         end(sessions, session, ENDING_OUR_CHOICE, WIRE_REFUSED);
     }
     return session->state != SESSION_ENDING;
@@ -312,7 +316,7 @@ static bool handle(struct executor_sessions *sessions, struct executor_session *
 {
     if (message->type == MESSAGE_EXPIRED) {
         if (has_executions(session))
-            warn_once(sessions, session, "it has given this executor up, so its tasks are ended");
+            warn(sessions, session, "it has given this executor up, so its tasks are ended");
         end(sessions, session, ENDING_EXPIRED, WIRE_REFUSED);
         return true;
     }
