@@ -9,7 +9,7 @@
 # make lint      check format, and run the static analysers
 # make python    put the package falcon_tasks into build/python, and its wheel into build
 # make man       render the manual into build/man
-# make p4        compile p4/falcon.spec again, with $(P4C)
+# make p4        compile the P4 profiles again, with $(P4C), $(P4C_TOFINO) and $(BFAS)
 # make install   copy the build to $(DESTDIR)$(PREFIX); make uninstall removes it
 # make deb       install missing packages, build, and make a Debian package in build
 # make dist      pack the source into build
@@ -28,6 +28,8 @@ DPDK   ?= yes
 SYSTEMS ?= $(BUILD)/systems
 PYTHON ?= /usr/bin/python3
 P4C    ?= p4c-dpdk
+P4C_TOFINO ?= p4c-barefoot
+BFAS   ?= bfas
 FUZZ_SECONDS ?= 60
 JOBS   := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
@@ -76,7 +78,6 @@ BENCH_PLUGIN := $(BUILD)/tests/bench/plugin.so
 BENCHERS := $(patsubst %.c,$(BUILD)/%,$(filter-out %/plugin.c,$(wildcard tests/bench/*.c))) $(BENCH_PLUGIN)
 FUZZERS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 PAGES    := $(patsubst %.md,$(BUILD)/%,$(wildcard man/*.md))
-P4_FILES := $(sort $(wildcard p4/*.p4))
 
 MODULES  := $(if $(filter no,$(DPDK)),,$(DPDK_MODULE))
 PACKAGES := $(if $(MODULES),dpdk) build
@@ -129,6 +130,7 @@ $(call objects,$(DPDK_SOURCES)): EXTRA = $(DPDK_CFLAGS)
 $(call objects,$(MPI_SOURCES)): EXTRA = $(MPI_CFLAGS)
 $(call objects,$(OPENSM_SOURCES)): EXTRA = -isystem $(OPENSM_INCLUDE)
 $(call objects,lib/switch/engine/spec.c): p4/falcon.spec
+$(call objects,tests/support/rig.c): $(wildcard p4/*.spec)
 $(BUILD)/obj/tests/%.o: EXTRA = -Itests
 
 # The native engine is p4/falcon.spec, translated by a tool that is built first.
@@ -299,10 +301,14 @@ $(BUILD)/man/%: man/%.md | renderer
 	@mkdir -p $(@D)
 	lowdown -s -Tman --out-no-smarty --parse-no-super -M title=$(basename $*) -M section=$(subst .,,$(suffix $*)) -M source=Falcon $< -o $@
 
-# The sums let a test tell, without the compiler, that the spec is current and unedited.
-p4:
-	$(P4C) --arch pna p4/falcon.p4 -o p4/falcon.spec
-	sha256sum $(P4_FILES) p4/falcon.spec > p4/falcon.sums
+# The sums let a test tell, without the compilers, that what they made is current and unedited.
+p4: p4-dpdk-software p4-dpdk-tofino1 p4-dpdk-tofino2
+	find p4 -type f ! -name falcon.sums | LC_ALL=C sort | xargs sha256sum > p4/falcon.sums
+
+# A step reads only what an earlier one has set, which the compilers cannot see.
+P4_FLAGS := $(addprefix --Wdisable=,unused removed uninitialized-use invalid-header)
+p4-dpdk-%:
+	$(P4C) $(P4_FLAGS) --arch pna -I p4/pna p4/profiles/$*.p4 -o p4/$(subst software,falcon,$*).spec
 
 install uninstall: export PREFIX := $(PREFIX)
 install uninstall: export DESTDIR := $(DESTDIR)

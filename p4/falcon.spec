@@ -33,10 +33,24 @@ struct falcon_t {
 	bit<16> count
 	bit<64> token
 	bit<32> ticket
-	bit<32> arg0
-	bit<32> arg1
-	bit<32> arg2
-	bit<64> arg3
+}
+
+struct list_t {
+	bit<24> priority_high
+	bit<8> priority
+	bit<32> epoch
+	bit<32> sequence
+	bit<64> reserved
+}
+
+struct request_t {
+	bit<16> reserved0
+	bit<16> ahead
+	bit<16> reserved1
+	bit<16> node
+	bit<16> reserved2
+	bit<16> rack
+	bit<64> tags
 }
 
 struct room_t {
@@ -44,6 +58,55 @@ struct room_t {
 	bit<64> counts
 	bit<8> scope
 	bit<8> replaces
+}
+
+struct ack_t {
+	bit<32> epoch
+	bit<32> add_ptr
+	bit<32> retrieve_ptr
+	bit<32> sequence
+	bit<32> oldest_ptr
+}
+
+struct recirc_t {
+	bit<8> step
+	bit<8> return_step
+	bit<8> sender_kind
+	bit<8> sender_status
+	bit<16> sender_port
+	bit<32> sender_addr
+	bit<32> sender_ticket
+	bit<16> tasks_left
+	bit<8> list_priority
+	bit<8> list_step
+	bit<8> executor_is_sender
+	bit<32> executor_addr
+	bit<32> executor_ticket
+	bit<16> executor_port
+	bit<16> tasks_wanted
+	bit<16> tasks_ahead
+	bit<16> executor_node
+	bit<16> executor_rack
+	bit<8> queues_left
+	bit<8> priority
+	bit<32> swap_ptr
+	bit<32> swap_count
+	bit<32> tasks_passed
+	bit<32> tasks_passed_before
+	bit<32> waiters_left
+	bit<32> first_ptr
+	bit<64> missing_tags
+	bit<64> new_task_tags
+	bit<8> mark
+	bit<16> sender_length
+	bit<32> last_sequence
+	bit<8> is_duplicate
+	bit<64> free_sizes
+	bit<64> free_counts
+	bit<8> scope
+	bit<8> passed_kinds
+	bit<64> new_task_sizes
+	bit<64> new_task_counts
 }
 
 struct task_t {
@@ -60,128 +123,122 @@ struct task_t {
 
 struct detail_t {
 	bit<64> tags
-	bit<64> call0
-	bit<64> call1
-	bit<64> call2
-	bit<64> call3
-	bit<64> call4
-	bit<64> call5
-	bit<64> call6
-	bit<64> call7
-	bit<64> call8
-	bit<64> call9
-	bit<64> call10
 }
 
-struct recirc_t {
-	bit<8> step
-	bit<8> return_step
-	bit<8> sender_kind
-	bit<8> sender_status
-	bit<16> sender_length
-	bit<16> sender_port
-	bit<32> sender_addr
-	bit<32> sender_ticket
-	bit<32> sender_priority
-	bit<16> sender_count
-	bit<32> last_sequence
-	bit<8> is_duplicate
-	bit<32> waiters_left
-	bit<64> new_task_tags
-	bit<64> new_task_sizes
-	bit<64> new_task_counts
-	bit<8> executor_is_sender
-	bit<32> executor_addr
-	bit<16> executor_port
-	bit<32> executor_ticket
-	bit<16> tasks_wanted
-	bit<16> tasks_ahead
-	bit<16> executor_node
-	bit<16> executor_rack
-	bit<64> missing_tags
-	bit<64> free_sizes
-	bit<64> free_counts
-	bit<8> scope
-	bit<8> replaces
-	bit<8> passed_kinds
-	bit<32> queues_left
-	bit<32> priority
-	bit<32> swap_ptr
-	bit<32> swap_count
-	bit<32> tasks_passed
-	bit<32> tasks_passed_before
-	bit<32> first_ptr
-	bit<8> mark
+struct call_t {
+	bit<64> function
+	bit<64> need_sizes
+	bit<64> need_counts
+	bit<64> word3
+	bit<64> word4
+	bit<64> word5
+	bit<64> word6
+	bit<64> word7
+	bit<64> word8
+	bit<64> word9
+	bit<64> word10
+}
+
+struct batch_t {
+	bit<64> job
+	bit<32> reserved0
+	bit<32> results
+	bit<32> submitter_addr
+	bit<16> submitter_port
 }
 
 header ethernet instanceof ethernet_t
 header ipv4 instanceof ipv4_t
 header udp instanceof udp_t
 header falcon instanceof falcon_t
+header submit instanceof list_t
+header request instanceof request_t
 header room instanceof room_t
+header ack instanceof ack_t
+header recirc instanceof recirc_t
 header task instanceof task_t
 header detail instanceof detail_t
-header recirc instanceof recirc_t
+header call instanceof call_t
+header batch instanceof batch_t
 header payload_task instanceof task_t
 header payload_detail instanceof detail_t
+header payload_call instanceof call_t
 
 struct metadata_t {
-	bit<32> pna_main_parser_input_metadata_pass
 	bit<32> pna_main_input_metadata_input_port
-	bit<32> local_metadata_input_port
-	bit<8> local_metadata_has_reply
-	bit<8> local_metadata_shared_flag
-	bit<8> local_metadata_locality
-	bit<32> local_metadata_occupancy
-	bit<32> local_metadata_shared32_a
-	bit<32> local_metadata_pointer
-	bit<32> local_metadata_index
-	bit<8> local_metadata_shared8
-	bit<16> local_metadata_shared16
-	bit<32> local_metadata_shared32_b
-	bit<64> local_metadata_shared64
+	bit<8> local_metadata__pass0
+	bit<8> local_metadata__has_task1
+	bit<8> local_metadata__has_waiter2
+	bit<8> local_metadata__is_datagram3
+	bit<8> local_metadata__queue_use4
+	bit<8> local_metadata__is_counted5
+	bit<32> local_metadata__pointer6
+	bit<32> local_metadata__tail_ptr7
+	bit<8> local_metadata__task_cell_access8
+	bit<32> local_metadata__task_cell_index9
+	bit<8> local_metadata__task_cell_old810
+	bit<16> local_metadata__task_cell_old1611
+	bit<32> local_metadata__task_cell_old3212
+	bit<64> local_metadata__task_cell_old6413
+	bit<8> local_metadata__waiter_cell_access14
+	bit<32> local_metadata__waiter_cell_index15
+	bit<16> local_metadata__node_limit20
+	bit<16> local_metadata__rack_limit21
+	bit<16> local_metadata__rack022
+	bit<16> local_metadata__rack123
+	bit<16> local_metadata__rack224
+	bit<8> local_metadata__is_eligible25
+	bit<8> local_metadata__returns_task26
+	bit<8> local_metadata__is_sized27
+	bit<64> local_metadata__spare28
+	bit<8> local_metadata__has_reply29
+	bit<32> local_metadata__reply_addr30
+	bit<16> local_metadata__reply_port31
+	bit<16> local_metadata__reply_length32
+	bit<32> local_metadata__target_input_port33
+	bit<8> local_metadata__target_is_recirculating34
 	bit<32> pna_main_output_metadata_output_port
-	bit<64> MainControlT_tmp
+	bit<32> MainControlT_tmp
 	bit<32> MainControlT_tmp_0
-	bit<64> MainControlT_tmp_1
+	bit<32> MainControlT_tmp_1
 	bit<64> MainControlT_tmp_2
 	bit<64> MainControlT_tmp_3
-	bit<32> MainControlT_tmp_4
+	bit<64> MainControlT_tmp_4
 	bit<32> MainControlT_tmp_5
 	bit<64> MainControlT_tmp_6
-	bit<32> MainControlT_tmp_7
-	bit<16> MainControlT_tmp_8
-	bit<16> MainControlT_tmp_9
-	bit<32> MainControlT_tmp_10
-	bit<32> MainControlT_tmp_11
+	bit<32> MainControlT_tmp_8
+	bit<32> MainControlT_tmp_9
+	bit<32> MainControlT_tmp_12
 	bit<32> MainControlT_tmp_13
 	bit<32> MainControlT_tmp_14
 	bit<32> MainControlT_tmp_15
 	bit<32> MainControlT_tmp_16
-	bit<32> MainControlT_tmp_18
-	bit<32> MainControlT_tmp_19
-	bit<32> MainControlT_tmp_20
-	bit<32> MainControlT_tmp_21
-	bit<32> MainControlT_tmp_22
-	bit<32> MainControlT_tmp_23
-	bit<32> MainControlT_tmp_24
-	bit<32> MainControlT_tmp_25
-	bit<32> MainControlT_tmp_26
-	bit<32> MainControlT_tmp_27
-	bit<32> MainControlT_tmp_28
-	bit<64> MainControlT_tmp_30
-	bit<64> MainControlT_tmp_32
-	bit<32> MainControlT_tmp_33
-	bit<64> MainControlT_tmp_34
-	bit<64> MainControlT_tmp_35
-	bit<64> MainControlT_tmp_36
-	bit<32> MainControlT_tmp_37
-	bit<32> MainControlT_tmp_38
-	bit<32> MainControlT_tmp_40
-	bit<32> MainControlT_tmp_41
-	bit<32> MainControlT_tmp_42
-	bit<32> MainControlT_tmp_43
-	bit<32> MainControlT_tmp_44
+	bit<8> MainControlT_Fetch_Admit_has_token
+	bit<16> MainControlT_Fetch_Admit_length
+	bit<16> MainControlT_Fetch_Admit_expected
+	bit<64> MainControlT_Fetch_Admit_match_token_tmp
+	bit<32> MainControlT_Fetch_Admit_StartList_CheckSequence_own_epoch
+	bit<64> MainControlT_Fetch_Admit_StartList_CheckSequence_cell
+	bit<8> MainControlT_Fetch_Admit_StartList_CheckSequence_is_later
+	bit<32> MainControlT_Fetch_AccessQueue_capacity
+	bit<32> MainControlT_Fetch_AccessQueue_count_3_add_value
+	bit<32> MainControlT_Fetch_AccessQueue_count_3_take_value
+	bit<32> MainControlT_Fetch_AccessQueue_count_2_add_value
+	bit<32> MainControlT_Fetch_AccessQueue_count_2_take_value
+	bit<32> MainControlT_Fetch_AccessQueue_count_1_add_value
+	bit<32> MainControlT_Fetch_AccessQueue_count_1_take_value
+	bit<32> MainControlT_Fetch_AccessQueue_count_0_add_value
+	bit<32> MainControlT_Fetch_AccessQueue_count_0_take_value
+	bit<8> MainControlT_Fetch_AccessWaiters_use
+	bit<32> MainControlT_Fetch_AccessWaiters_occupancy
+	bit<32> MainControlT_Fetch_AccessWaiters_pointer
+	bit<32> MainControlT_Fetch_AccessWaiters_add_value
+	bit<32> MainControlT_Fetch_AccessWaiters_add_slots_value
+	bit<32> MainControlT_Fetch_AccessWaiters_remove_slots_value
+	bit<32> MainControlT_Fetch_AccessWaiters_DropIfReplaced_replacer
+	;oldname:MainControlT_Fetch_AccessWaiters_DropIfReplaced_requests_between
+	bit<32> MainControlT_Fetch_AccessWaiters_DropIfReplaced_requests_be0
+	bit<8> MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality
 	bit<8> mirrorSlot
 	bit<16> mirrorSession
 }
@@ -220,11 +277,6 @@ regarray task_call7 size 0x80000 initval 0
 regarray task_call8 size 0x80000 initval 0
 regarray task_call9 size 0x80000 initval 0
 regarray task_call10 size 0x80000 initval 0
-regarray rack_of_node0 size 0x10000 initval 0
-regarray rack_of_node1 size 0x10000 initval 0
-regarray rack_of_node2 size 0x10000 initval 0
-regarray node_limit size 0x1 initval 0
-regarray rack_limit size 0x1 initval 0
 regarray waiters size 0x1 initval 0
 regarray waiter_add_ptr size 0x1 initval 0
 regarray waiter_retrieve_ptr size 0x1 initval 0
@@ -243,6 +295,11 @@ regarray replacer_addr size 0x10000 initval 0
 regarray replacer_ticket size 0x10000 initval 0
 regarray epoch size 0x1 initval 0
 regarray call_sequence size 0x10000 initval 0
+regarray node_limit size 0x1 initval 0
+regarray rack_limit size 0x1 initval 0
+regarray rack_of_node0 size 0x10000 initval 0
+regarray rack_of_node1 size 0x10000 initval 0
+regarray rack_of_node2 size 0x10000 initval 0
 regarray enqueued size 0x1 initval 0x0
 regarray rejected size 0x1 initval 0x0
 regarray repeated size 0x1 initval 0x0
@@ -252,1246 +309,1164 @@ regarray placed_rack size 0x1 initval 0x0
 regarray placed_remote size 0x1 initval 0x0
 regarray dispatched size 0x1 initval 0x0
 regarray completed size 0x1 initval 0x0
-regarray returned size 0x1 initval 0x0
 regarray unparked size 0x1 initval 0x0
+regarray returned size 0x1 initval 0x0
 regarray direction size 0x100 initval 0
 apply {
 	rx m.pna_main_input_metadata_input_port
+	mov m.local_metadata__pass0 0x0
+	mov m.local_metadata__has_task1 0x0
+	mov m.local_metadata__has_waiter2 0x0
+	mov m.local_metadata__is_counted5 0x0
+	mov m.local_metadata__task_cell_access8 0x0
+	mov m.local_metadata__waiter_cell_access14 0x0
+	mov m.local_metadata__returns_task26 0x0
+	mov m.local_metadata__has_reply29 0x0
 	extract h.ethernet
 	extract h.ipv4
 	extract h.udp
 	extract h.falcon
-	recircid m.pna_main_parser_input_metadata_pass
-	jmpeq FALCONPARSER_PARSE_FIRST_PASS m.pna_main_parser_input_metadata_pass 0x0
+	jmpeq FALCONPARSER_PARSE_NEW m.local_metadata__target_is_recirculating34 0x0
+	extract h.ack
 	extract h.task
 	extract h.detail
+	extract h.call
 	extract h.recirc
-	jmpeq FALCONPARSER_PARSE_REST_OF_LIST h.recirc.step 0x1
-	jmpeq FALCONPARSER_PARSE_BRIEF_PAYLOAD h.recirc.step 0x7
+	jmpeq FALCONPARSER_PARSEPAYLOAD_PARSE_TASK h.recirc.step 0x1
+	jmpeq FALCONPARSER_PARSEPAYLOAD_PARSE_BATCH h.recirc.step 0x7
 	jmp FALCONPARSER_ACCEPT
-	FALCONPARSER_PARSE_REST_OF_LIST :	jmpeq FALCONPARSER_PARSE_BRIEF_PAYLOAD h.recirc.sender_kind 0x0
-	jmp FALCONPARSER_PARSE_FULL_PAYLOAD
-	FALCONPARSER_PARSE_FIRST_PASS :	jmpeq FALCONPARSER_PARSE_REQUEST h.falcon.op 0x2
-	jmpeq FALCONPARSER_PARSE_COMPLETE h.falcon.op 0x3
-	jmpeq FALCONPARSER_PARSE_SUBMIT h.falcon.op 0x1
-	jmp FALCONPARSER_ACCEPT
-	FALCONPARSER_PARSE_SUBMIT :	jmpeq FALCONPARSER_ACCEPT h.falcon.count 0x0
-	jmpeq FALCONPARSER_PARSE_BRIEF_PAYLOAD h.falcon.kind 0x0
-	FALCONPARSER_PARSE_FULL_PAYLOAD :	extract h.payload_task
+	FALCONPARSER_PARSEPAYLOAD_PARSE_TASK :	extract h.payload_task
+	jmpeq FALCONPARSER_ACCEPT h.recirc.sender_kind 0x0
 	extract h.payload_detail
+	extract h.payload_call
 	jmp FALCONPARSER_ACCEPT
-	FALCONPARSER_PARSE_REQUEST :	jmpeq FALCONPARSER_PARSE_ROOM h.falcon.kind 0x2
+	FALCONPARSER_PARSEPAYLOAD_PARSE_BATCH :	extract h.batch
 	jmp FALCONPARSER_ACCEPT
-	FALCONPARSER_PARSE_ROOM :	extract h.room
+	FALCONPARSER_PARSE_NEW :	jmpeq FALCONPARSER_PARSENEWPACKET_PARSE_COMPLETE h.falcon.op 0x3
+	jmpeq FALCONPARSER_PARSENEWPACKET_PARSE_REQUEST h.falcon.op 0x2
+	extract h.submit
+	jmpeq FALCONPARSER_ACCEPT h.falcon.count 0x0
+	extract h.payload_task
 	jmp FALCONPARSER_ACCEPT
-	FALCONPARSER_PARSE_COMPLETE :	jmpeq FALCONPARSER_PARSE_ROOM_AND_TASK h.falcon.kind 0x2
-	jmpeq FALCONPARSER_PARSE_ROOM_AND_RESULTS h.falcon.kind 0x3
-	jmpeq FALCONPARSER_PARSE_COMPLETED_TASK h.falcon.kind 0x0
-	jmp FALCONPARSER_PARSE_BRIEF_PAYLOAD
-	FALCONPARSER_PARSE_ROOM_AND_TASK :	extract h.room
-	FALCONPARSER_PARSE_COMPLETED_TASK :	extract h.task
+	FALCONPARSER_PARSENEWPACKET_PARSE_REQUEST :	extract h.request
+	jmpeq FALCONPARSER_PARSENEWPACKET_PARSE_ROOM h.falcon.kind 0x2
 	jmp FALCONPARSER_ACCEPT
-	FALCONPARSER_PARSE_ROOM_AND_RESULTS :	extract h.room
-	FALCONPARSER_PARSE_BRIEF_PAYLOAD :	extract h.payload_task
-	FALCONPARSER_ACCEPT :	mov m.local_metadata_input_port m.pna_main_input_metadata_input_port
-	mov m.local_metadata_has_reply 0x0
-	mov m.local_metadata_shared_flag 0x0
-	jmpnv LABEL_FALSE h.recirc
-	jmp LABEL_END
-	LABEL_FALSE :	regrd m.local_metadata_shared64 token 0x0
+	FALCONPARSER_PARSENEWPACKET_PARSE_COMPLETE :	extract h.request
+	jmpeq FALCONPARSER_PARSENEWPACKET_PARSE_ROOM_AND_TASK h.falcon.kind 0x2
+	jmpeq FALCONPARSER_PARSENEWPACKET_PARSE_ROOM h.falcon.kind 0x3
+	jmpeq FALCONPARSER_PARSENEWPACKET_PARSE_COMPLETED_TASK h.falcon.kind 0x0
+	jmp FALCONPARSER_ACCEPT
+	FALCONPARSER_PARSENEWPACKET_PARSE_ROOM_AND_TASK :	extract h.room
+	FALCONPARSER_PARSENEWPACKET_PARSE_COMPLETED_TASK :	extract h.task
+	jmp FALCONPARSER_ACCEPT
+	FALCONPARSER_PARSENEWPACKET_PARSE_ROOM :	extract h.room
+	FALCONPARSER_ACCEPT :	mov m.local_metadata__target_input_port33 m.pna_main_input_metadata_input_port
+	mov m.local_metadata__is_datagram3 0x0
+	jmpneq LABEL_END m.local_metadata__target_is_recirculating34 0x0
+	jmpneq LABEL_END h.ethernet.ethertype 0x800
+	jmpneq LABEL_END h.ipv4.version_ihl 0x45
+	jmpneq LABEL_END h.ipv4.protocol 0x11
+	mov m.local_metadata__is_datagram3 0x1
+	LABEL_END :	mov m.local_metadata__target_is_recirculating34 0x0
+	jmpnv LABEL_FALSE_0 h.recirc
+	mov m.local_metadata__pass0 0x2
+	jmpneq LABEL_FALSE_1 h.recirc.step 0x1
+	regrd m.MainControlT_Fetch_AccessQueue_capacity queue_limit 0x0
+	mov h.recirc.priority h.recirc.list_priority
+	mov m.local_metadata__queue_use4 0x1
+	jmp LABEL_END_1
+	LABEL_FALSE_1 :	jmpneq LABEL_FALSE_2 h.recirc.step 0x2
+	jmplt LABEL_TRUE_3 h.recirc.swap_count 0x20000
+	jmpeq LABEL_FALSE_4 h.recirc.queues_left 0x4
+	mov m.local_metadata__queue_use4 0x2
+	jmp LABEL_END_1
+	LABEL_FALSE_4 :	mov m.local_metadata__queue_use4 0x0
+	jmp LABEL_END_1
+	LABEL_TRUE_3 :	mov m.local_metadata__queue_use4 0x2
+	jmp LABEL_END_1
+	LABEL_FALSE_2 :	jmpneq LABEL_FALSE_5 h.recirc.step 0x6
+	mov h.recirc.priority h.recirc.list_priority
+	mov m.local_metadata__queue_use4 0x4
+	jmp LABEL_END_1
+	LABEL_FALSE_5 :	jmpneq LABEL_FALSE_6 h.recirc.step 0x3
+	mov m.local_metadata__queue_use4 0x3
+	jmp LABEL_END_1
+	LABEL_FALSE_6 :	jmpneq LABEL_FALSE_7 h.recirc.step 0x4
+	mov m.MainControlT_Fetch_AccessQueue_capacity 0x20000
+	mov m.local_metadata__queue_use4 0x1
+	jmp LABEL_END_1
+	LABEL_FALSE_7 :	jmpneq LABEL_FALSE_8 h.recirc.step 0xC
+	mov h.recirc.priority h.recirc.queues_left
+	add h.recirc.priority 0xFF
+	mov m.local_metadata__queue_use4 0x4
+	jmp LABEL_END_1
+	LABEL_FALSE_8 :	jmpneq LABEL_FALSE_9 h.recirc.step 0xD
+	mov m.local_metadata__queue_use4 0x2
+	jmp LABEL_END_1
+	LABEL_FALSE_9 :	mov m.local_metadata__queue_use4 0x0
+	LABEL_END_1 :	jmpneq LABEL_FALSE_10 m.local_metadata__queue_use4 0x1
+	jmpneq LABEL_END_10 h.recirc.priority 0x3
+	regrd m.MainControlT_Fetch_AccessQueue_count_3_add_value queued_3 0x0
+	jmplt LABEL_TRUE_12 m.MainControlT_Fetch_AccessQueue_count_3_add_value m.MainControlT_Fetch_AccessQueue_capacity
+	jmp LABEL_END_10
+	LABEL_TRUE_12 :	jmpeq LABEL_END_10 m.MainControlT_Fetch_AccessQueue_count_3_add_value 0x20000
+	add m.MainControlT_Fetch_AccessQueue_count_3_add_value 0x1
+	regwr queued_3 0x0 m.MainControlT_Fetch_AccessQueue_count_3_add_value
+	mov m.local_metadata__is_counted5 0x1
+	jmp LABEL_END_10
+	jmp LABEL_END_10
+	LABEL_FALSE_10 :	jmpneq LABEL_END_10 m.local_metadata__queue_use4 0x2
+	jmpneq LABEL_END_10 m.local_metadata__is_counted5 0x0
+	jmpgt LABEL_TRUE_15 h.recirc.queues_left 0x3
+	jmp LABEL_END_10
+	LABEL_TRUE_15 :	regrd m.MainControlT_Fetch_AccessQueue_count_3_take_value queued_3 0x0
+	jmpeq LABEL_END_16 m.MainControlT_Fetch_AccessQueue_count_3_take_value 0x0
+	add m.MainControlT_Fetch_AccessQueue_count_3_take_value 0xFFFFFFFF
+	regwr queued_3 0x0 m.MainControlT_Fetch_AccessQueue_count_3_take_value
+	mov m.local_metadata__is_counted5 0x1
+	LABEL_END_16 :	mov h.recirc.priority 0x3
+	LABEL_END_10 :	jmpneq LABEL_FALSE_17 m.local_metadata__queue_use4 0x1
+	jmpneq LABEL_END_17 h.recirc.priority 0x2
+	regrd m.MainControlT_Fetch_AccessQueue_count_2_add_value queued_2 0x0
+	jmplt LABEL_TRUE_19 m.MainControlT_Fetch_AccessQueue_count_2_add_value m.MainControlT_Fetch_AccessQueue_capacity
+	jmp LABEL_END_17
+	LABEL_TRUE_19 :	jmpeq LABEL_END_17 m.MainControlT_Fetch_AccessQueue_count_2_add_value 0x20000
+	add m.MainControlT_Fetch_AccessQueue_count_2_add_value 0x1
+	regwr queued_2 0x0 m.MainControlT_Fetch_AccessQueue_count_2_add_value
+	mov m.local_metadata__is_counted5 0x1
+	jmp LABEL_END_17
+	jmp LABEL_END_17
+	LABEL_FALSE_17 :	jmpneq LABEL_END_17 m.local_metadata__queue_use4 0x2
+	jmpneq LABEL_END_17 m.local_metadata__is_counted5 0x0
+	jmpgt LABEL_TRUE_22 h.recirc.queues_left 0x2
+	jmp LABEL_END_17
+	LABEL_TRUE_22 :	regrd m.MainControlT_Fetch_AccessQueue_count_2_take_value queued_2 0x0
+	jmpeq LABEL_END_23 m.MainControlT_Fetch_AccessQueue_count_2_take_value 0x0
+	add m.MainControlT_Fetch_AccessQueue_count_2_take_value 0xFFFFFFFF
+	regwr queued_2 0x0 m.MainControlT_Fetch_AccessQueue_count_2_take_value
+	mov m.local_metadata__is_counted5 0x1
+	LABEL_END_23 :	mov h.recirc.priority 0x2
+	LABEL_END_17 :	jmpneq LABEL_FALSE_24 m.local_metadata__queue_use4 0x1
+	jmpneq LABEL_END_24 h.recirc.priority 0x1
+	regrd m.MainControlT_Fetch_AccessQueue_count_1_add_value queued_1 0x0
+	jmplt LABEL_TRUE_26 m.MainControlT_Fetch_AccessQueue_count_1_add_value m.MainControlT_Fetch_AccessQueue_capacity
+	jmp LABEL_END_24
+	LABEL_TRUE_26 :	jmpeq LABEL_END_24 m.MainControlT_Fetch_AccessQueue_count_1_add_value 0x20000
+	add m.MainControlT_Fetch_AccessQueue_count_1_add_value 0x1
+	regwr queued_1 0x0 m.MainControlT_Fetch_AccessQueue_count_1_add_value
+	mov m.local_metadata__is_counted5 0x1
+	jmp LABEL_END_24
+	jmp LABEL_END_24
+	LABEL_FALSE_24 :	jmpneq LABEL_END_24 m.local_metadata__queue_use4 0x2
+	jmpneq LABEL_END_24 m.local_metadata__is_counted5 0x0
+	jmpgt LABEL_TRUE_29 h.recirc.queues_left 0x1
+	jmp LABEL_END_24
+	LABEL_TRUE_29 :	regrd m.MainControlT_Fetch_AccessQueue_count_1_take_value queued_1 0x0
+	jmpeq LABEL_END_30 m.MainControlT_Fetch_AccessQueue_count_1_take_value 0x0
+	add m.MainControlT_Fetch_AccessQueue_count_1_take_value 0xFFFFFFFF
+	regwr queued_1 0x0 m.MainControlT_Fetch_AccessQueue_count_1_take_value
+	mov m.local_metadata__is_counted5 0x1
+	LABEL_END_30 :	mov h.recirc.priority 0x1
+	LABEL_END_24 :	jmpneq LABEL_FALSE_31 m.local_metadata__queue_use4 0x1
+	jmpneq LABEL_END_31 h.recirc.priority 0x0
+	regrd m.MainControlT_Fetch_AccessQueue_count_0_add_value queued 0x0
+	jmplt LABEL_TRUE_33 m.MainControlT_Fetch_AccessQueue_count_0_add_value m.MainControlT_Fetch_AccessQueue_capacity
+	jmp LABEL_END_31
+	LABEL_TRUE_33 :	jmpeq LABEL_END_31 m.MainControlT_Fetch_AccessQueue_count_0_add_value 0x20000
+	add m.MainControlT_Fetch_AccessQueue_count_0_add_value 0x1
+	regwr queued 0x0 m.MainControlT_Fetch_AccessQueue_count_0_add_value
+	mov m.local_metadata__is_counted5 0x1
+	jmp LABEL_END_31
+	jmp LABEL_END_31
+	LABEL_FALSE_31 :	jmpneq LABEL_END_31 m.local_metadata__queue_use4 0x2
+	jmpneq LABEL_END_31 m.local_metadata__is_counted5 0x0
+	jmpgt LABEL_TRUE_36 h.recirc.queues_left 0x0
+	jmp LABEL_END_31
+	LABEL_TRUE_36 :	regrd m.MainControlT_Fetch_AccessQueue_count_0_take_value queued 0x0
+	jmpeq LABEL_END_37 m.MainControlT_Fetch_AccessQueue_count_0_take_value 0x0
+	add m.MainControlT_Fetch_AccessQueue_count_0_take_value 0xFFFFFFFF
+	regwr queued 0x0 m.MainControlT_Fetch_AccessQueue_count_0_take_value
+	mov m.local_metadata__is_counted5 0x1
+	LABEL_END_37 :	mov h.recirc.priority 0x0
+	LABEL_END_31 :	jmpneq LABEL_FALSE_38 m.local_metadata__is_counted5 0x0
+	jmpeq LABEL_TRUE_39 m.local_metadata__queue_use4 0x3
+	jmpeq LABEL_TRUE_39 m.local_metadata__queue_use4 0x4
+	jmp LABEL_END_38
+	LABEL_TRUE_39 :	regrd m.local_metadata__tail_ptr7 add_ptr h.recirc.priority
+	regrd m.local_metadata__pointer6 retrieve_ptr h.recirc.priority
+	jmp LABEL_END_38
+	LABEL_FALSE_38 :	jmpneq LABEL_FALSE_40 m.local_metadata__queue_use4 0x2
+	regrd m.local_metadata__pointer6 retrieve_ptr h.recirc.priority
+	mov m.MainControlT_tmp_12 m.local_metadata__pointer6
+	add m.MainControlT_tmp_12 0x1
+	regwr retrieve_ptr h.recirc.priority m.MainControlT_tmp_12
+	jmp LABEL_END_38
+	LABEL_FALSE_40 :	jmpneq LABEL_FALSE_41 h.recirc.step 0x1
+	jmpneq LABEL_FALSE_41 h.recirc.sender_status 0x2
+	regrd m.local_metadata__pointer6 retrieve_ptr h.recirc.priority
+	add m.local_metadata__pointer6 0xFFFFFFFF
+	regwr retrieve_ptr h.recirc.priority m.local_metadata__pointer6
+	jmp LABEL_END_38
+	LABEL_FALSE_41 :	regrd m.local_metadata__pointer6 add_ptr h.recirc.priority
+	mov m.MainControlT_tmp_13 m.local_metadata__pointer6
+	add m.MainControlT_tmp_13 0x1
+	regwr add_ptr h.recirc.priority m.MainControlT_tmp_13
+	LABEL_END_38 :	jmpneq LABEL_END_42 m.local_metadata__queue_use4 0x3
+	mov m.MainControlT_tmp h.recirc.swap_ptr
+	sub m.MainControlT_tmp m.local_metadata__pointer6
+	jmpneq LABEL_END_42 m.local_metadata__queue_use4 0x3
+	jmpgt LABEL_END_42 m.MainControlT_tmp 0x7FFFFFFF
+	mov m.local_metadata__pointer6 h.recirc.swap_ptr
+	LABEL_END_42 :	jmpneq LABEL_FALSE_44 m.local_metadata__is_counted5 0x1
+	jmpneq LABEL_FALSE_45 m.local_metadata__queue_use4 0x2
+	mov m.local_metadata__has_task1 0x1
+	mov m.local_metadata__task_cell_access8 0x2
+	mov h.recirc.swap_ptr m.local_metadata__pointer6
+	add h.recirc.swap_ptr 0x1
+	jmp LABEL_END_44
+	LABEL_FALSE_45 :	jmpneq LABEL_FALSE_46 h.recirc.step 0x1
+	mov m.local_metadata__has_task1 0x1
+	mov m.local_metadata__task_cell_access8 0x1
+	mov h.payload_task.submitter_addr h.recirc.sender_addr
+	mov h.payload_task.submitter_port h.recirc.sender_port
+	mov h.recirc.mark h.recirc.sender_kind
+	jmpneq LABEL_FALSE_47 h.recirc.sender_status 0x2
+	mov h.recirc.first_ptr m.local_metadata__pointer6
+	add h.recirc.first_ptr 0xC0000000
+	jmp LABEL_END_44
+	LABEL_FALSE_47 :	mov h.recirc.first_ptr m.local_metadata__pointer6
+	jmp LABEL_END_44
+	LABEL_FALSE_46 :	mov m.local_metadata__has_task1 0x1
+	mov m.local_metadata__task_cell_access8 0x3
+	jmp LABEL_END_44
+	LABEL_FALSE_44 :	jmpneq LABEL_FALSE_48 m.local_metadata__queue_use4 0x3
+	jmpeq LABEL_END_44 m.local_metadata__pointer6 m.local_metadata__tail_ptr7
+	mov m.local_metadata__has_task1 0x1
+	mov m.local_metadata__task_cell_access8 0x3
+	mov h.recirc.swap_ptr m.local_metadata__pointer6
+	add h.recirc.swap_ptr 0x1
+	jmp LABEL_END_44
+	jmp LABEL_END_44
+	LABEL_FALSE_48 :	jmpneq LABEL_END_44 m.local_metadata__queue_use4 0x4
+	jmpeq LABEL_FALSE_51 m.local_metadata__pointer6 m.local_metadata__tail_ptr7
+	mov m.local_metadata__task_cell_access8 0x2
+	jmp LABEL_END_44
+	LABEL_FALSE_51 :	mov h.recirc.first_ptr m.local_metadata__pointer6
+	mov h.recirc.mark 0x0
+	LABEL_END_44 :	jmpeq LABEL_END_52 m.local_metadata__task_cell_access8 0x0
+	mov m.MainControlT_tmp_8 h.recirc.priority
+	shl m.MainControlT_tmp_8 0x11
+	mov m.MainControlT_tmp_9 m.local_metadata__pointer6
+	and m.MainControlT_tmp_9 0x1FFFF
+	mov m.local_metadata__task_cell_index9 m.MainControlT_tmp_8
+	or m.local_metadata__task_cell_index9 m.MainControlT_tmp_9
+	jmpneq LABEL_FALSE_53 m.local_metadata__task_cell_access8 0x2
+	regrd h.recirc.mark task_mark m.local_metadata__task_cell_index9
+	jmp LABEL_END_53
+	LABEL_FALSE_53 :	jmpneq LABEL_FALSE_54 m.local_metadata__task_cell_access8 0x1
+	regwr task_mark m.local_metadata__task_cell_index9 h.recirc.mark
+	jmp LABEL_END_53
+	LABEL_FALSE_54 :	regrd m.local_metadata__task_cell_old810 task_mark m.local_metadata__task_cell_index9
+	regwr task_mark m.local_metadata__task_cell_index9 h.recirc.mark
+	mov h.recirc.mark m.local_metadata__task_cell_old810
+	LABEL_END_53 :	jmpneq LABEL_FALSE_55 m.local_metadata__task_cell_access8 0x2
+	regrd h.recirc.first_ptr task_first_ptr m.local_metadata__task_cell_index9
+	jmp LABEL_END_55
+	LABEL_FALSE_55 :	jmpneq LABEL_FALSE_56 m.local_metadata__task_cell_access8 0x1
+	regwr task_first_ptr m.local_metadata__task_cell_index9 h.recirc.first_ptr
+	jmp LABEL_END_55
+	LABEL_FALSE_56 :	regrd m.local_metadata__task_cell_old3212 task_first_ptr m.local_metadata__task_cell_index9
+	regwr task_first_ptr m.local_metadata__task_cell_index9 h.recirc.first_ptr
+	mov h.recirc.first_ptr m.local_metadata__task_cell_old3212
+	LABEL_END_55 :	jmpeq LABEL_END_52 m.local_metadata__queue_use4 0x4
+	jmpneq LABEL_FALSE_58 m.local_metadata__task_cell_access8 0x2
+	regrd h.task.job task_job m.local_metadata__task_cell_index9
+	jmp LABEL_END_58
+	LABEL_FALSE_58 :	jmpneq LABEL_FALSE_59 m.local_metadata__task_cell_access8 0x1
+	regwr task_job m.local_metadata__task_cell_index9 h.payload_task.job
+	jmp LABEL_END_58
+	LABEL_FALSE_59 :	regrd m.local_metadata__task_cell_old6413 task_job m.local_metadata__task_cell_index9
+	regwr task_job m.local_metadata__task_cell_index9 h.task.job
+	mov h.task.job m.local_metadata__task_cell_old6413
+	LABEL_END_58 :	jmpneq LABEL_FALSE_60 m.local_metadata__task_cell_access8 0x2
+	regrd h.task.serial task_serial m.local_metadata__task_cell_index9
+	jmp LABEL_END_60
+	LABEL_FALSE_60 :	jmpneq LABEL_FALSE_61 m.local_metadata__task_cell_access8 0x1
+	regwr task_serial m.local_metadata__task_cell_index9 h.payload_task.serial
+	jmp LABEL_END_60
+	LABEL_FALSE_61 :	regrd m.local_metadata__task_cell_old6413 task_serial m.local_metadata__task_cell_index9
+	regwr task_serial m.local_metadata__task_cell_index9 h.task.serial
+	mov h.task.serial m.local_metadata__task_cell_old6413
+	LABEL_END_60 :	jmpneq LABEL_FALSE_62 m.local_metadata__task_cell_access8 0x2
+	regrd h.task.submitter_addr task_submitter_addr m.local_metadata__task_cell_index9
+	jmp LABEL_END_62
+	LABEL_FALSE_62 :	jmpneq LABEL_FALSE_63 m.local_metadata__task_cell_access8 0x1
+	regwr task_submitter_addr m.local_metadata__task_cell_index9 h.payload_task.submitter_addr
+	jmp LABEL_END_62
+	LABEL_FALSE_63 :	regrd m.local_metadata__task_cell_old3212 task_submitter_addr m.local_metadata__task_cell_index9
+	regwr task_submitter_addr m.local_metadata__task_cell_index9 h.task.submitter_addr
+	mov h.task.submitter_addr m.local_metadata__task_cell_old3212
+	LABEL_END_62 :	jmpneq LABEL_FALSE_64 m.local_metadata__task_cell_access8 0x2
+	regrd h.task.submitter_port task_submitter_port m.local_metadata__task_cell_index9
+	jmp LABEL_END_64
+	LABEL_FALSE_64 :	jmpneq LABEL_FALSE_65 m.local_metadata__task_cell_access8 0x1
+	regwr task_submitter_port m.local_metadata__task_cell_index9 h.payload_task.submitter_port
+	jmp LABEL_END_64
+	LABEL_FALSE_65 :	regrd m.local_metadata__task_cell_old1611 task_submitter_port m.local_metadata__task_cell_index9
+	regwr task_submitter_port m.local_metadata__task_cell_index9 h.task.submitter_port
+	mov h.task.submitter_port m.local_metadata__task_cell_old1611
+	LABEL_END_64 :	jmpneq LABEL_FALSE_66 m.local_metadata__task_cell_access8 0x2
+	regrd h.task.claim_port task_claim_port m.local_metadata__task_cell_index9
+	jmp LABEL_END_66
+	LABEL_FALSE_66 :	jmpneq LABEL_FALSE_67 m.local_metadata__task_cell_access8 0x1
+	regwr task_claim_port m.local_metadata__task_cell_index9 h.payload_task.claim_port
+	jmp LABEL_END_66
+	LABEL_FALSE_67 :	regrd m.local_metadata__task_cell_old1611 task_claim_port m.local_metadata__task_cell_index9
+	regwr task_claim_port m.local_metadata__task_cell_index9 h.task.claim_port
+	mov h.task.claim_port m.local_metadata__task_cell_old1611
+	LABEL_END_66 :	jmpneq LABEL_FALSE_68 m.local_metadata__task_cell_access8 0x2
+	regrd h.task.node0 task_node0 m.local_metadata__task_cell_index9
+	jmp LABEL_END_68
+	LABEL_FALSE_68 :	jmpneq LABEL_FALSE_69 m.local_metadata__task_cell_access8 0x1
+	regwr task_node0 m.local_metadata__task_cell_index9 h.payload_task.node0
+	jmp LABEL_END_68
+	LABEL_FALSE_69 :	regrd m.local_metadata__task_cell_old1611 task_node0 m.local_metadata__task_cell_index9
+	regwr task_node0 m.local_metadata__task_cell_index9 h.task.node0
+	mov h.task.node0 m.local_metadata__task_cell_old1611
+	LABEL_END_68 :	jmpneq LABEL_FALSE_70 m.local_metadata__task_cell_access8 0x2
+	regrd h.task.node1 task_node1 m.local_metadata__task_cell_index9
+	jmp LABEL_END_70
+	LABEL_FALSE_70 :	jmpneq LABEL_FALSE_71 m.local_metadata__task_cell_access8 0x1
+	regwr task_node1 m.local_metadata__task_cell_index9 h.payload_task.node1
+	jmp LABEL_END_70
+	LABEL_FALSE_71 :	regrd m.local_metadata__task_cell_old1611 task_node1 m.local_metadata__task_cell_index9
+	regwr task_node1 m.local_metadata__task_cell_index9 h.task.node1
+	mov h.task.node1 m.local_metadata__task_cell_old1611
+	LABEL_END_70 :	jmpneq LABEL_FALSE_72 m.local_metadata__task_cell_access8 0x2
+	regrd h.task.node2 task_node2 m.local_metadata__task_cell_index9
+	jmp LABEL_END_72
+	LABEL_FALSE_72 :	jmpneq LABEL_FALSE_73 m.local_metadata__task_cell_access8 0x1
+	regwr task_node2 m.local_metadata__task_cell_index9 h.payload_task.node2
+	jmp LABEL_END_72
+	LABEL_FALSE_73 :	regrd m.local_metadata__task_cell_old1611 task_node2 m.local_metadata__task_cell_index9
+	regwr task_node2 m.local_metadata__task_cell_index9 h.task.node2
+	mov h.task.node2 m.local_metadata__task_cell_old1611
+	LABEL_END_72 :	jmpneq LABEL_FALSE_74 m.local_metadata__task_cell_access8 0x2
+	regrd h.task.skips task_skips m.local_metadata__task_cell_index9
+	jmp LABEL_END_74
+	LABEL_FALSE_74 :	jmpneq LABEL_FALSE_75 m.local_metadata__task_cell_access8 0x1
+	regwr task_skips m.local_metadata__task_cell_index9 h.payload_task.skips
+	jmp LABEL_END_74
+	LABEL_FALSE_75 :	regrd m.local_metadata__task_cell_old1611 task_skips m.local_metadata__task_cell_index9
+	regwr task_skips m.local_metadata__task_cell_index9 h.task.skips
+	mov h.task.skips m.local_metadata__task_cell_old1611
+	LABEL_END_74 :	jmpneq LABEL_TRUE_76 h.recirc.mark 0x0
+	jmpeq LABEL_TRUE_76 m.local_metadata__task_cell_access8 0x3
+	jmp LABEL_END_52
+	LABEL_TRUE_76 :	jmpneq LABEL_FALSE_77 m.local_metadata__task_cell_access8 0x2
+	regrd h.detail.tags task_tags m.local_metadata__task_cell_index9
+	jmp LABEL_END_77
+	LABEL_FALSE_77 :	jmpneq LABEL_FALSE_78 m.local_metadata__task_cell_access8 0x1
+	regwr task_tags m.local_metadata__task_cell_index9 h.payload_detail.tags
+	jmp LABEL_END_77
+	LABEL_FALSE_78 :	regrd m.local_metadata__task_cell_old6413 task_tags m.local_metadata__task_cell_index9
+	regwr task_tags m.local_metadata__task_cell_index9 h.detail.tags
+	mov h.detail.tags m.local_metadata__task_cell_old6413
+	LABEL_END_77 :	jmpneq LABEL_FALSE_79 m.local_metadata__task_cell_access8 0x2
+	regrd h.call.function task_call0 m.local_metadata__task_cell_index9
+	jmp LABEL_END_79
+	LABEL_FALSE_79 :	jmpneq LABEL_FALSE_80 m.local_metadata__task_cell_access8 0x1
+	regwr task_call0 m.local_metadata__task_cell_index9 h.payload_call.function
+	jmp LABEL_END_79
+	LABEL_FALSE_80 :	regrd m.local_metadata__task_cell_old6413 task_call0 m.local_metadata__task_cell_index9
+	regwr task_call0 m.local_metadata__task_cell_index9 h.call.function
+	mov h.call.function m.local_metadata__task_cell_old6413
+	LABEL_END_79 :	jmpneq LABEL_FALSE_81 m.local_metadata__task_cell_access8 0x2
+	regrd h.call.need_sizes task_call1 m.local_metadata__task_cell_index9
+	jmp LABEL_END_81
+	LABEL_FALSE_81 :	jmpneq LABEL_FALSE_82 m.local_metadata__task_cell_access8 0x1
+	regwr task_call1 m.local_metadata__task_cell_index9 h.payload_call.need_sizes
+	jmp LABEL_END_81
+	LABEL_FALSE_82 :	regrd m.local_metadata__task_cell_old6413 task_call1 m.local_metadata__task_cell_index9
+	regwr task_call1 m.local_metadata__task_cell_index9 h.call.need_sizes
+	mov h.call.need_sizes m.local_metadata__task_cell_old6413
+	LABEL_END_81 :	jmpneq LABEL_FALSE_83 m.local_metadata__task_cell_access8 0x2
+	regrd h.call.need_counts task_call2 m.local_metadata__task_cell_index9
+	jmp LABEL_END_83
+	LABEL_FALSE_83 :	jmpneq LABEL_FALSE_84 m.local_metadata__task_cell_access8 0x1
+	regwr task_call2 m.local_metadata__task_cell_index9 h.payload_call.need_counts
+	jmp LABEL_END_83
+	LABEL_FALSE_84 :	regrd m.local_metadata__task_cell_old6413 task_call2 m.local_metadata__task_cell_index9
+	regwr task_call2 m.local_metadata__task_cell_index9 h.call.need_counts
+	mov h.call.need_counts m.local_metadata__task_cell_old6413
+	LABEL_END_83 :	jmpneq LABEL_FALSE_85 m.local_metadata__task_cell_access8 0x2
+	regrd h.call.word3 task_call3 m.local_metadata__task_cell_index9
+	jmp LABEL_END_85
+	LABEL_FALSE_85 :	jmpneq LABEL_FALSE_86 m.local_metadata__task_cell_access8 0x1
+	regwr task_call3 m.local_metadata__task_cell_index9 h.payload_call.word3
+	jmp LABEL_END_85
+	LABEL_FALSE_86 :	regrd m.local_metadata__task_cell_old6413 task_call3 m.local_metadata__task_cell_index9
+	regwr task_call3 m.local_metadata__task_cell_index9 h.call.word3
+	mov h.call.word3 m.local_metadata__task_cell_old6413
+	LABEL_END_85 :	jmpneq LABEL_FALSE_87 m.local_metadata__task_cell_access8 0x2
+	regrd h.call.word4 task_call4 m.local_metadata__task_cell_index9
+	jmp LABEL_END_87
+	LABEL_FALSE_87 :	jmpneq LABEL_FALSE_88 m.local_metadata__task_cell_access8 0x1
+	regwr task_call4 m.local_metadata__task_cell_index9 h.payload_call.word4
+	jmp LABEL_END_87
+	LABEL_FALSE_88 :	regrd m.local_metadata__task_cell_old6413 task_call4 m.local_metadata__task_cell_index9
+	regwr task_call4 m.local_metadata__task_cell_index9 h.call.word4
+	mov h.call.word4 m.local_metadata__task_cell_old6413
+	LABEL_END_87 :	jmpneq LABEL_FALSE_89 m.local_metadata__task_cell_access8 0x2
+	regrd h.call.word5 task_call5 m.local_metadata__task_cell_index9
+	jmp LABEL_END_89
+	LABEL_FALSE_89 :	jmpneq LABEL_FALSE_90 m.local_metadata__task_cell_access8 0x1
+	regwr task_call5 m.local_metadata__task_cell_index9 h.payload_call.word5
+	jmp LABEL_END_89
+	LABEL_FALSE_90 :	regrd m.local_metadata__task_cell_old6413 task_call5 m.local_metadata__task_cell_index9
+	regwr task_call5 m.local_metadata__task_cell_index9 h.call.word5
+	mov h.call.word5 m.local_metadata__task_cell_old6413
+	LABEL_END_89 :	jmpneq LABEL_FALSE_91 m.local_metadata__task_cell_access8 0x2
+	regrd h.call.word6 task_call6 m.local_metadata__task_cell_index9
+	jmp LABEL_END_91
+	LABEL_FALSE_91 :	jmpneq LABEL_FALSE_92 m.local_metadata__task_cell_access8 0x1
+	regwr task_call6 m.local_metadata__task_cell_index9 h.payload_call.word6
+	jmp LABEL_END_91
+	LABEL_FALSE_92 :	regrd m.local_metadata__task_cell_old6413 task_call6 m.local_metadata__task_cell_index9
+	regwr task_call6 m.local_metadata__task_cell_index9 h.call.word6
+	mov h.call.word6 m.local_metadata__task_cell_old6413
+	LABEL_END_91 :	jmpneq LABEL_FALSE_93 m.local_metadata__task_cell_access8 0x2
+	regrd h.call.word7 task_call7 m.local_metadata__task_cell_index9
+	jmp LABEL_END_93
+	LABEL_FALSE_93 :	jmpneq LABEL_FALSE_94 m.local_metadata__task_cell_access8 0x1
+	regwr task_call7 m.local_metadata__task_cell_index9 h.payload_call.word7
+	jmp LABEL_END_93
+	LABEL_FALSE_94 :	regrd m.local_metadata__task_cell_old6413 task_call7 m.local_metadata__task_cell_index9
+	regwr task_call7 m.local_metadata__task_cell_index9 h.call.word7
+	mov h.call.word7 m.local_metadata__task_cell_old6413
+	LABEL_END_93 :	jmpneq LABEL_FALSE_95 m.local_metadata__task_cell_access8 0x2
+	regrd h.call.word8 task_call8 m.local_metadata__task_cell_index9
+	jmp LABEL_END_95
+	LABEL_FALSE_95 :	jmpneq LABEL_FALSE_96 m.local_metadata__task_cell_access8 0x1
+	regwr task_call8 m.local_metadata__task_cell_index9 h.payload_call.word8
+	jmp LABEL_END_95
+	LABEL_FALSE_96 :	regrd m.local_metadata__task_cell_old6413 task_call8 m.local_metadata__task_cell_index9
+	regwr task_call8 m.local_metadata__task_cell_index9 h.call.word8
+	mov h.call.word8 m.local_metadata__task_cell_old6413
+	LABEL_END_95 :	jmpneq LABEL_FALSE_97 m.local_metadata__task_cell_access8 0x2
+	regrd h.call.word9 task_call9 m.local_metadata__task_cell_index9
+	jmp LABEL_END_97
+	LABEL_FALSE_97 :	jmpneq LABEL_FALSE_98 m.local_metadata__task_cell_access8 0x1
+	regwr task_call9 m.local_metadata__task_cell_index9 h.payload_call.word9
+	jmp LABEL_END_97
+	LABEL_FALSE_98 :	regrd m.local_metadata__task_cell_old6413 task_call9 m.local_metadata__task_cell_index9
+	regwr task_call9 m.local_metadata__task_cell_index9 h.call.word9
+	mov h.call.word9 m.local_metadata__task_cell_old6413
+	LABEL_END_97 :	jmpneq LABEL_FALSE_99 m.local_metadata__task_cell_access8 0x2
+	regrd h.call.word10 task_call10 m.local_metadata__task_cell_index9
+	jmp LABEL_END_52
+	LABEL_FALSE_99 :	jmpneq LABEL_FALSE_100 m.local_metadata__task_cell_access8 0x1
+	regwr task_call10 m.local_metadata__task_cell_index9 h.payload_call.word10
+	jmp LABEL_END_52
+	LABEL_FALSE_100 :	regrd m.local_metadata__task_cell_old6413 task_call10 m.local_metadata__task_cell_index9
+	regwr task_call10 m.local_metadata__task_cell_index9 h.call.word10
+	mov h.call.word10 m.local_metadata__task_cell_old6413
+	LABEL_END_52 :	jmpneq LABEL_END_101 m.local_metadata__task_cell_access8 0x1
+	jmpnv LABEL_FALSE_102 h.payload_call
+	jmpneq LABEL_FALSE_102 h.payload_call.function 0x0
+	mov h.recirc.new_task_sizes h.payload_call.need_sizes
+	mov h.recirc.new_task_counts h.payload_call.need_counts
+	jmp LABEL_END_102
+	LABEL_FALSE_102 :	mov h.recirc.new_task_sizes 0x0
+	mov h.recirc.new_task_counts 0x0
+	LABEL_END_102 :	jmpneq LABEL_FALSE_103 h.recirc.sender_kind 0x1
+	mov h.recirc.new_task_tags h.payload_detail.tags
+	invalidate h.payload_detail
+	invalidate h.payload_call
+	jmp LABEL_END_103
+	LABEL_FALSE_103 :	mov h.recirc.new_task_tags 0x0
+	LABEL_END_103 :	invalidate h.payload_task
+	LABEL_END_101 :	jmpneq LABEL_FALSE_104 h.recirc.step 0x1
+	jmpneq LABEL_FALSE_104 m.local_metadata__is_counted5 0x1
+	mov h.recirc.waiters_left 0x10000
+	mov m.MainControlT_Fetch_AccessWaiters_use 0x2
+	jmp LABEL_END_104
+	LABEL_FALSE_104 :	jmpneq LABEL_FALSE_105 h.recirc.step 0x2
+	jmpneq LABEL_FALSE_105 m.local_metadata__is_counted5 0x0
+	jmpgt LABEL_FALSE_106 h.recirc.tasks_wanted h.recirc.tasks_ahead
+	mov h.recirc.tasks_wanted 0x0
+	jmp LABEL_END_106
+	LABEL_FALSE_106 :	sub h.recirc.tasks_wanted h.recirc.tasks_ahead
+	LABEL_END_106 :	mov m.MainControlT_Fetch_AccessWaiters_use 0x1
+	jmp LABEL_END_104
+	LABEL_FALSE_105 :	jmpeq LABEL_TRUE_107 h.recirc.step 0x9
+	jmpeq LABEL_TRUE_107 h.recirc.step 0xA
+	jmpeq LABEL_TRUE_107 h.recirc.step 0xB
+	mov m.MainControlT_Fetch_AccessWaiters_use 0x0
+	jmp LABEL_END_104
+	LABEL_TRUE_107 :	mov m.MainControlT_Fetch_AccessWaiters_use 0x2
+	LABEL_END_104 :	jmpneq LABEL_FALSE_108 m.MainControlT_Fetch_AccessWaiters_use 0x2
+	regrd m.MainControlT_Fetch_AccessWaiters_occupancy waiters 0x0
+	jmpeq LABEL_END_108 m.MainControlT_Fetch_AccessWaiters_occupancy 0x0
+	mov m.MainControlT_tmp_14 m.MainControlT_Fetch_AccessWaiters_occupancy
+	add m.MainControlT_tmp_14 0xFFFFFFFF
+	regwr waiters 0x0 m.MainControlT_tmp_14
+	jmp LABEL_END_108
+	jmp LABEL_END_108
+	LABEL_FALSE_108 :	jmpneq LABEL_END_108 m.MainControlT_Fetch_AccessWaiters_use 0x1
+	jmpeq LABEL_END_108 h.recirc.tasks_wanted 0x0
+	regrd m.MainControlT_Fetch_AccessWaiters_add_value waiters 0x0
+	jmplt LABEL_TRUE_111 m.MainControlT_Fetch_AccessWaiters_add_value 0x10000
+	jmp LABEL_END_108
+	LABEL_TRUE_111 :	jmpeq LABEL_END_108 m.MainControlT_Fetch_AccessWaiters_add_value 0x10000
+	add m.MainControlT_Fetch_AccessWaiters_add_value 0x1
+	regwr waiters 0x0 m.MainControlT_Fetch_AccessWaiters_add_value
+	mov m.local_metadata__has_waiter2 0x1
+	LABEL_END_108 :	jmpneq LABEL_FALSE_113 m.local_metadata__has_waiter2 0x1
+	regrd m.MainControlT_Fetch_AccessWaiters_pointer waiter_add_ptr 0x0
+	mov m.MainControlT_tmp_15 m.MainControlT_Fetch_AccessWaiters_pointer
+	add m.MainControlT_tmp_15 0x1
+	regwr waiter_add_ptr 0x0 m.MainControlT_tmp_15
+	mov m.local_metadata__waiter_cell_access14 0x1
+	jmp LABEL_END_113
+	LABEL_FALSE_113 :	jmpneq LABEL_END_113 m.MainControlT_Fetch_AccessWaiters_use 0x2
+	jmpeq LABEL_END_113 m.MainControlT_Fetch_AccessWaiters_occupancy 0x0
+	regrd m.MainControlT_Fetch_AccessWaiters_pointer waiter_retrieve_ptr 0x0
+	mov m.MainControlT_tmp_16 m.MainControlT_Fetch_AccessWaiters_pointer
+	add m.MainControlT_tmp_16 0x1
+	regwr waiter_retrieve_ptr 0x0 m.MainControlT_tmp_16
+	mov m.local_metadata__waiter_cell_access14 0x2
+	mov m.local_metadata__has_waiter2 0x1
+	jmplt LABEL_TRUE_115 m.MainControlT_Fetch_AccessWaiters_occupancy h.recirc.waiters_left
+	jmp LABEL_END_113
+	LABEL_TRUE_115 :	mov h.recirc.waiters_left m.MainControlT_Fetch_AccessWaiters_occupancy
+	LABEL_END_113 :	jmpneq LABEL_END_116 m.local_metadata__has_waiter2 0x1
+	mov m.local_metadata__waiter_cell_index15 m.MainControlT_Fetch_AccessWaiters_pointer
+	and m.local_metadata__waiter_cell_index15 0xFFFF
+	jmpneq LABEL_FALSE_117 m.local_metadata__waiter_cell_access14 0x2
+	regrd h.recirc.executor_addr waiter_addr m.local_metadata__waiter_cell_index15
+	jmp LABEL_END_117
+	LABEL_FALSE_117 :	regwr waiter_addr m.local_metadata__waiter_cell_index15 h.recirc.executor_addr
+	LABEL_END_117 :	jmpneq LABEL_FALSE_118 m.local_metadata__waiter_cell_access14 0x2
+	regrd h.recirc.executor_port waiter_port m.local_metadata__waiter_cell_index15
+	jmp LABEL_END_118
+	LABEL_FALSE_118 :	regwr waiter_port m.local_metadata__waiter_cell_index15 h.recirc.executor_port
+	LABEL_END_118 :	jmpneq LABEL_FALSE_119 m.local_metadata__waiter_cell_access14 0x2
+	regrd h.recirc.executor_ticket waiter_ticket m.local_metadata__waiter_cell_index15
+	jmp LABEL_END_119
+	LABEL_FALSE_119 :	regwr waiter_ticket m.local_metadata__waiter_cell_index15 h.recirc.executor_ticket
+	LABEL_END_119 :	jmpneq LABEL_FALSE_120 m.local_metadata__waiter_cell_access14 0x2
+	regrd h.recirc.tasks_wanted waiter_wanted m.local_metadata__waiter_cell_index15
+	jmp LABEL_END_120
+	LABEL_FALSE_120 :	regwr waiter_wanted m.local_metadata__waiter_cell_index15 h.recirc.tasks_wanted
+	LABEL_END_120 :	jmpneq LABEL_FALSE_121 m.local_metadata__waiter_cell_access14 0x2
+	regrd h.recirc.executor_node waiter_node m.local_metadata__waiter_cell_index15
+	jmp LABEL_END_121
+	LABEL_FALSE_121 :	regwr waiter_node m.local_metadata__waiter_cell_index15 h.recirc.executor_node
+	LABEL_END_121 :	jmpneq LABEL_FALSE_122 m.local_metadata__waiter_cell_access14 0x2
+	regrd h.recirc.executor_rack waiter_rack m.local_metadata__waiter_cell_index15
+	jmp LABEL_END_122
+	LABEL_FALSE_122 :	regwr waiter_rack m.local_metadata__waiter_cell_index15 h.recirc.executor_rack
+	LABEL_END_122 :	jmpneq LABEL_FALSE_123 m.local_metadata__waiter_cell_access14 0x2
+	regrd h.recirc.missing_tags waiter_missing_tags m.local_metadata__waiter_cell_index15
+	jmp LABEL_END_123
+	LABEL_FALSE_123 :	regwr waiter_missing_tags m.local_metadata__waiter_cell_index15 h.recirc.missing_tags
+	LABEL_END_123 :	jmpneq LABEL_FALSE_124 m.local_metadata__waiter_cell_access14 0x2
+	regrd h.recirc.free_sizes waiter_sizes m.local_metadata__waiter_cell_index15
+	jmp LABEL_END_124
+	LABEL_FALSE_124 :	regwr waiter_sizes m.local_metadata__waiter_cell_index15 h.recirc.free_sizes
+	LABEL_END_124 :	jmpneq LABEL_FALSE_125 m.local_metadata__waiter_cell_access14 0x2
+	regrd h.recirc.free_counts waiter_counts m.local_metadata__waiter_cell_index15
+	jmp LABEL_END_125
+	LABEL_FALSE_125 :	regwr waiter_counts m.local_metadata__waiter_cell_index15 h.recirc.free_counts
+	LABEL_END_125 :	jmpneq LABEL_FALSE_126 m.local_metadata__waiter_cell_access14 0x2
+	regrd h.recirc.scope waiter_scope m.local_metadata__waiter_cell_index15
+	jmp LABEL_END_126
+	LABEL_FALSE_126 :	regwr waiter_scope m.local_metadata__waiter_cell_index15 h.recirc.scope
+	LABEL_END_126 :	jmpneq LABEL_FALSE_127 m.local_metadata__waiter_cell_access14 0x1
+	regrd m.MainControlT_Fetch_AccessWaiters_add_slots_value waiting_slots 0x0
+	add m.MainControlT_Fetch_AccessWaiters_add_slots_value h.recirc.tasks_wanted
+	regwr waiting_slots 0x0 m.MainControlT_Fetch_AccessWaiters_add_slots_value
+	jmp LABEL_END_116
+	LABEL_FALSE_127 :	jmpneq LABEL_END_116 m.local_metadata__waiter_cell_access14 0x2
+	regrd m.MainControlT_Fetch_AccessWaiters_remove_slots_value waiting_slots 0x0
+	sub m.MainControlT_Fetch_AccessWaiters_remove_slots_value h.recirc.tasks_wanted
+	regwr waiting_slots 0x0 m.MainControlT_Fetch_AccessWaiters_remove_slots_value
+	add h.recirc.waiters_left 0xFFFFFFFF
+	mov h.recirc.executor_is_sender 0x0
+	mov h.recirc.tasks_ahead 0x0
+	mov h.recirc.queues_left 0x4
+	mov h.recirc.tasks_passed 0x0
+	mov h.recirc.tasks_passed_before 0x0
+	mov h.recirc.passed_kinds 0x0
+	regrd m.MainControlT_Fetch_AccessWaiters_DropIfReplaced_replacer replacer_addr h.recirc.executor_port
+	regrd m.MainControlT_Fetch_AccessWaiters_DropIfReplaced_requests_be0 replacer_ticket h.recirc.executor_port
+	sub m.MainControlT_Fetch_AccessWaiters_DropIfReplaced_requests_be0 h.recirc.executor_ticket
+	add m.MainControlT_Fetch_AccessWaiters_DropIfReplaced_requests_be0 0xFFFFFFFF
+	jmpneq LABEL_END_116 m.MainControlT_Fetch_AccessWaiters_DropIfReplaced_replacer h.recirc.executor_addr
+	jmplt LABEL_TRUE_130 m.MainControlT_Fetch_AccessWaiters_DropIfReplaced_requests_be0 0x7FFFFFFF
+	jmp LABEL_END_116
+	LABEL_TRUE_130 :	mov h.recirc.tasks_wanted 0x0
+	mov h.recirc.queues_left 0x0
+	LABEL_END_116 :	jmpneq LABEL_END_0 h.recirc.step 0x6
+	regrd h.ack.epoch epoch 0x0
+	mov h.ack.add_ptr m.local_metadata__tail_ptr7
+	mov h.ack.retrieve_ptr m.local_metadata__pointer6
+	mov h.ack.oldest_ptr h.recirc.first_ptr
+	jmpneq LABEL_FALSE_132 h.recirc.sender_kind 0x0
+	mov h.ack.sequence 0x0
+	jmp LABEL_END_0
+	LABEL_FALSE_132 :	mov h.ack.sequence h.recirc.last_sequence
+	jmp LABEL_END_0
+	LABEL_FALSE_0 :	mov m.MainControlT_Fetch_Admit_has_token 0x0
+	regrd m.MainControlT_Fetch_Admit_match_token_tmp token 0x0
+	jmpneq LABEL_END_133 m.MainControlT_Fetch_Admit_match_token_tmp h.falcon.token
+	mov m.MainControlT_Fetch_Admit_has_token 0x1
+	LABEL_END_133 :	jmpnv LABEL_FALSE_134 h.room
+	add h.falcon.kind 0xFE
+	mov m.MainControlT_Fetch_Admit_length h.udp.length
+	add m.MainControlT_Fetch_Admit_length 0xFFBE
+	jmp LABEL_END_134
+	LABEL_FALSE_134 :	mov m.MainControlT_Fetch_Admit_length h.udp.length
+	add m.MainControlT_Fetch_Admit_length 0xFFD0
+	LABEL_END_134 :	mov m.MainControlT_Fetch_Admit_expected m.MainControlT_Fetch_Admit_length
+	add m.MainControlT_Fetch_Admit_expected 0x1
+	jmpneq LABEL_END_135 m.local_metadata__is_datagram3 0x1
+	jmpneq LABEL_END_135 h.falcon.magic_and_version 0x466102
+	jmpneq LABEL_FALSE_136 h.falcon.op 0x3
+	jmpneq LABEL_FALSE_137 h.falcon.kind 0x0
+	mov m.MainControlT_Fetch_Admit_expected 0x20
+	jmp LABEL_END_135
+	LABEL_FALSE_137 :	jmpneq LABEL_END_135 h.falcon.kind 0x1
+	jmplt LABEL_END_135 m.MainControlT_Fetch_Admit_length 0x20
+	jmpgt LABEL_END_135 m.MainControlT_Fetch_Admit_length h.udp.length
+	mov m.MainControlT_Fetch_Admit_expected m.MainControlT_Fetch_Admit_length
+	jmp LABEL_END_135
+	jmp LABEL_END_135
+	jmp LABEL_END_135
+	LABEL_FALSE_136 :	jmpneq LABEL_FALSE_140 h.falcon.op 0x1
+	jmpneq LABEL_END_135 h.submit.priority_high 0x0
+	jmpgt LABEL_END_135 h.submit.priority 0x3
+	jmpneq LABEL_FALSE_142 h.falcon.kind 0x0
+	jmpgt LABEL_END_135 h.falcon.count 0x20
+	mov m.MainControlT_Fetch_Admit_expected h.falcon.count
+	shl m.MainControlT_Fetch_Admit_expected 0x5
+	jmp LABEL_END_135
+	jmp LABEL_END_135
+	LABEL_FALSE_142 :	jmpneq LABEL_END_135 h.falcon.kind 0x1
+	jmpgt LABEL_END_135 h.falcon.count 0xB
+	mov m.MainControlT_Fetch_Admit_expected h.falcon.count
+	shl m.MainControlT_Fetch_Admit_expected 0x7
+	jmp LABEL_END_135
+	jmp LABEL_END_135
+	LABEL_FALSE_140 :	jmpneq LABEL_END_135 h.falcon.kind 0x0
+	jmpneq LABEL_FALSE_147 h.falcon.op 0x2
+	jmpneq LABEL_TRUE_148 h.falcon.count 0x0
+	jmpnv LABEL_END_135 h.room
+	jmpneq LABEL_END_135 h.room.replaces 0x1
+	LABEL_TRUE_148 :	mov m.MainControlT_Fetch_Admit_expected 0x0
+	jmp LABEL_END_135
+	jmp LABEL_END_135
+	LABEL_FALSE_147 :	jmpeq LABEL_TRUE_149 h.falcon.op 0x5
+	jmpeq LABEL_TRUE_149 h.falcon.op 0x4
+	jmp LABEL_END_135
+	LABEL_TRUE_149 :	mov m.MainControlT_Fetch_Admit_expected 0x0
+	LABEL_END_135 :	jmpeq LABEL_FALSE_150 m.MainControlT_Fetch_Admit_length m.MainControlT_Fetch_Admit_expected
+	regadd malformed m.local_metadata__target_input_port33 0x1
+	jmp LABEL_END_0
+	LABEL_FALSE_150 :	jmpneq LABEL_FALSE_151 m.MainControlT_Fetch_Admit_has_token 0x0
+	regadd unauthorized m.local_metadata__target_input_port33 0x1
+	jmp LABEL_END_0
+	LABEL_FALSE_151 :	mov m.local_metadata__pass0 0x1
 	validate h.recirc
-	mov h.recirc.step 0x0
+	mov h.recirc.sender_kind h.falcon.kind
+	mov h.recirc.sender_status h.falcon.status
+	mov h.recirc.sender_addr h.ipv4.src
+	mov h.recirc.sender_port h.udp.src
+	mov h.recirc.sender_ticket h.falcon.ticket
 	mov h.recirc.return_step 0x0
-	jmpneq LABEL_END_0 h.ethernet.ethertype 0x800
-	jmpneq LABEL_END_0 h.ipv4.version_ihl 0x45
-	jmpneq LABEL_END_0 h.ipv4.protocol 0x11
-	jmpneq LABEL_END_0 h.falcon.magic_and_version 0x466102
-	mov h.recirc.free_sizes 0x8000008000010000
-	mov h.recirc.free_counts 0x8080808080808080
-	mov h.recirc.scope 0x0
-	mov h.recirc.replaces 0x0
-	jmpnv LABEL_END_1 h.room
-	jmplt LABEL_END_1 h.udp.length 0x42
+	mov h.recirc.swap_count 0x0
+	mov h.recirc.waiters_left 0x10000
+	validate h.ack
+	mov h.ack.epoch 0x0
+	mov h.ack.add_ptr 0x0
+	mov h.ack.retrieve_ptr 0x0
+	mov h.ack.sequence 0x0
+	mov h.ack.oldest_ptr 0x0
+	validate h.task
+	validate h.detail
+	mov h.detail.tags 0x0
+	mov h.recirc.sender_length m.MainControlT_Fetch_Admit_length
+	add h.recirc.sender_length 0x30
+	jmpneq LABEL_FALSE_152 h.falcon.op 0x1
+	mov h.recirc.tasks_left h.falcon.count
+	mov h.recirc.list_step 0x1
+	mov h.recirc.last_sequence 0x0
+	mov h.recirc.is_duplicate 0x0
+	mov h.recirc.list_priority h.submit.priority
+	jmpneq LABEL_FALSE_153 h.falcon.count 0x0
+	mov h.recirc.step 0x6
+	jmp LABEL_END_0
+	LABEL_FALSE_153 :	jmpneq LABEL_FALSE_154 h.falcon.kind 0x0
+	mov h.recirc.step 0x1
+	jmp LABEL_END_0
+	LABEL_FALSE_154 :	regrd m.MainControlT_Fetch_Admit_StartList_CheckSequence_own_epoch epoch 0x0
+	mov m.MainControlT_Fetch_Admit_StartList_CheckSequence_cell h.payload_task.job
+	and m.MainControlT_Fetch_Admit_StartList_CheckSequence_cell 0xFFFF
+	mov m.MainControlT_Fetch_Admit_StartList_CheckSequence_is_later 0x0
+	jmpneq LABEL_FALSE_155 h.falcon.status 0x1
+	jmpneq LABEL_FALSE_155 h.submit.epoch m.MainControlT_Fetch_Admit_StartList_CheckSequence_own_epoch
+	regrd h.recirc.last_sequence call_sequence m.MainControlT_Fetch_Admit_StartList_CheckSequence_cell
+	mov m.MainControlT_tmp_0 h.submit.sequence
+	sub m.MainControlT_tmp_0 h.recirc.last_sequence
+	mov m.MainControlT_tmp_1 m.MainControlT_tmp_0
+	add m.MainControlT_tmp_1 0xFFFFFFFF
+	jmplt LABEL_TRUE_156 m.MainControlT_tmp_1 0x7FFFFFFF
+	jmp LABEL_END_155
+	LABEL_TRUE_156 :	regwr call_sequence m.MainControlT_Fetch_Admit_StartList_CheckSequence_cell h.submit.sequence
+	mov h.recirc.last_sequence h.submit.sequence
+	mov m.MainControlT_Fetch_Admit_StartList_CheckSequence_is_later 0x1
+	jmp LABEL_END_155
+	LABEL_FALSE_155 :	regrd h.recirc.last_sequence call_sequence m.MainControlT_Fetch_Admit_StartList_CheckSequence_cell
+	LABEL_END_155 :	jmpneq LABEL_FALSE_157 h.falcon.status 0x1
+	jmpneq LABEL_FALSE_157 m.MainControlT_Fetch_Admit_StartList_CheckSequence_is_later 0x0
+	mov h.recirc.is_duplicate 0x1
+	mov h.recirc.step 0x6
+	jmp LABEL_END_0
+	LABEL_FALSE_157 :	mov h.recirc.step 0x1
+	jmp LABEL_END_0
+	LABEL_FALSE_152 :	jmpneq LABEL_FALSE_158 h.falcon.op 0x5
+	mov h.recirc.step 0xA
+	jmp LABEL_END_0
+	LABEL_FALSE_158 :	jmpneq LABEL_FALSE_159 h.falcon.op 0x4
+	mov h.recirc.step 0xB
+	jmp LABEL_END_0
+	LABEL_FALSE_159 :	mov h.recirc.executor_is_sender 0x1
+	mov h.recirc.executor_addr h.ipv4.src
+	mov h.recirc.executor_port h.udp.src
+	mov h.recirc.executor_ticket h.falcon.ticket
+	mov h.recirc.tasks_wanted h.falcon.count
+	mov h.recirc.tasks_ahead h.request.ahead
+	mov h.recirc.executor_node h.request.node
+	mov h.recirc.executor_rack h.request.rack
+	mov h.recirc.queues_left 0x4
+	mov h.recirc.tasks_passed 0x0
+	mov h.recirc.tasks_passed_before 0x0
+	mov h.recirc.passed_kinds 0x0
+	mov h.recirc.missing_tags h.request.tags
+	xor h.recirc.missing_tags 0xFFFFFFFFFFFFFFFF
+	jmpneq LABEL_END_160 h.falcon.kind 0x1
+	mov h.recirc.return_step 0x7
+	LABEL_END_160 :	jmpnv LABEL_FALSE_161 h.room
 	mov h.recirc.free_sizes h.room.sizes
 	or h.recirc.free_sizes 0x8000008000010000
 	mov h.recirc.free_counts h.room.counts
 	or h.recirc.free_counts 0x8080808080808080
 	mov h.recirc.scope h.room.scope
-	mov h.recirc.replaces h.room.replaces
-	add h.falcon.kind 0xFE
-	add h.udp.length 0xFFEE
-	invalidate h.room
-	LABEL_END_1 :	jmpneq LABEL_FALSE_2 h.falcon.kind 0x0
-	mov m.local_metadata_shared16 0x30
-	jmpneq LABEL_FALSE_3 h.falcon.op 0x3
-	mov m.local_metadata_shared16 0x50
-	mov h.recirc.step 0x8
-	jmp LABEL_END_2
-	LABEL_FALSE_3 :	jmpneq LABEL_FALSE_4 h.falcon.op 0x2
-	jmpneq LABEL_TRUE_5 h.falcon.count 0x0
-	jmpeq LABEL_TRUE_5 h.recirc.replaces 0x1
-	jmp LABEL_END_2
-	LABEL_TRUE_5 :	mov h.recirc.step 0x5
-	jmp LABEL_END_2
-	LABEL_FALSE_4 :	jmpneq LABEL_FALSE_6 h.falcon.op 0x1
-	jmpgt LABEL_END_2 h.falcon.count 0x20
-	mov m.MainControlT_tmp_8 h.falcon.count
-	shl m.MainControlT_tmp_8 0x5
-	mov m.local_metadata_shared16 m.MainControlT_tmp_8
-	add m.local_metadata_shared16 0x30
-	mov h.recirc.step 0x1
-	jmp LABEL_END_2
-	jmp LABEL_END_2
-	LABEL_FALSE_6 :	jmpneq LABEL_FALSE_8 h.falcon.op 0x5
-	mov h.recirc.step 0xA
-	jmp LABEL_END_2
-	LABEL_FALSE_8 :	jmpneq LABEL_END_2 h.falcon.op 0x4
-	mov h.recirc.step 0xB
-	jmp LABEL_END_2
-	LABEL_FALSE_2 :	jmpneq LABEL_END_2 h.falcon.kind 0x1
-	mov m.local_metadata_shared16 h.udp.length
-	jmpneq LABEL_FALSE_11 h.falcon.op 0x1
-	jmpgt LABEL_FALSE_11 h.falcon.count 0xB
-	mov m.MainControlT_tmp_9 h.falcon.count
-	shl m.MainControlT_tmp_9 0x7
-	mov m.local_metadata_shared16 m.MainControlT_tmp_9
-	add m.local_metadata_shared16 0x30
-	mov h.recirc.step 0x1
-	jmp LABEL_END_2
-	LABEL_FALSE_11 :	jmpneq LABEL_END_2 h.falcon.op 0x3
-	jmplt LABEL_END_2 h.udp.length 0x50
-	mov h.recirc.step 0x7
-	jmpneq LABEL_TRUE_13 h.falcon.count 0x0
-	jmpeq LABEL_TRUE_13 h.recirc.replaces 0x1
-	jmp LABEL_END_2
-	LABEL_TRUE_13 :	mov h.recirc.step 0x5
-	mov h.recirc.return_step 0x7
-	LABEL_END_2 :	jmpeq LABEL_FALSE_14 h.udp.length m.local_metadata_shared16
-	mov h.recirc.step 0x0
+	jmpneq LABEL_END_161 h.room.replaces 0x1
+	regwr replacer_addr h.recirc.sender_port h.recirc.sender_addr
+	regwr replacer_ticket h.recirc.sender_port h.recirc.sender_ticket
+	jmp LABEL_END_161
+	jmp LABEL_END_161
+	LABEL_FALSE_161 :	mov h.recirc.free_sizes 0x8000008000010000
+	mov h.recirc.free_counts 0x8080808080808080
+	mov h.recirc.scope 0x0
+	LABEL_END_161 :	jmpneq LABEL_FALSE_163 h.falcon.count 0x0
+	mov h.recirc.step h.recirc.return_step
 	jmp LABEL_END_0
-	LABEL_FALSE_14 :	jmpneq LABEL_END_0 h.recirc.step 0x1
-	jmplt LABEL_FALSE_16 h.falcon.arg0 0x4
-	mov h.recirc.step 0x0
-	jmp LABEL_END_0
-	LABEL_FALSE_16 :	jmpneq LABEL_FALSE_17 h.falcon.count 0x0
-	mov h.recirc.step 0x6
-	jmp LABEL_END_0
-	LABEL_FALSE_17 :	jmpneq LABEL_END_0 h.falcon.kind 0x1
-	mov h.recirc.step 0xE
-	LABEL_END_0 :	jmpneq LABEL_FALSE_19 h.recirc.step 0x0
-	regadd malformed m.local_metadata_input_port 0x1
-	jmp LABEL_END
-	LABEL_FALSE_19 :	jmpeq LABEL_FALSE_20 h.falcon.token m.local_metadata_shared64
-	mov h.recirc.step 0x0
-	regadd unauthorized m.local_metadata_input_port 0x1
-	jmp LABEL_END
-	LABEL_FALSE_20 :	mov h.recirc.sender_kind h.falcon.kind
-	mov h.recirc.sender_status h.falcon.status
-	mov h.recirc.sender_length h.udp.length
-	mov h.recirc.sender_addr h.ipv4.src
-	mov h.recirc.sender_port h.udp.src
-	mov h.recirc.sender_ticket h.falcon.ticket
-	mov h.recirc.sender_priority h.falcon.arg0
-	mov h.recirc.sender_count h.falcon.count
-	mov h.recirc.waiters_left 0x10000
-	mov h.recirc.swap_count 0x0
-	mov h.recirc.last_sequence 0x0
-	mov h.recirc.is_duplicate 0x0
+	LABEL_FALSE_163 :	mov h.recirc.step 0x2
+	LABEL_END_0 :	jmpneq LABEL_FALSE_164 m.local_metadata__pass0 0x0
+	drop
+	jmp LABEL_END_164
+	LABEL_FALSE_164 :	jmpneq LABEL_END_165 m.local_metadata__pass0 0x1
 	mov h.ipv4.src h.ipv4.dst
 	mov h.udp.src h.udp.dst
-	validate h.task
-	validate h.detail
-	LABEL_END :	jmpneq LABEL_FALSE_21 h.recirc.step 0x1
-	regrd m.local_metadata_shared32_a queue_limit 0x0
-	mov h.recirc.priority h.recirc.sender_priority
-	jmpneq LABEL_FALSE_22 h.recirc.sender_priority 0x0
-	regrd m.local_metadata_occupancy queued 0x0
-	jmplt LABEL_TRUE_23 m.local_metadata_occupancy m.local_metadata_shared32_a
-	jmp LABEL_END_22
-	LABEL_TRUE_23 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
-	add m.local_metadata_shared32_b 0x1
-	regwr queued 0x0 m.local_metadata_shared32_b
-	mov m.local_metadata_shared_flag 0x1
-	jmp LABEL_END_22
-	LABEL_FALSE_22 :	jmpneq LABEL_FALSE_24 h.recirc.sender_priority 0x1
-	regrd m.local_metadata_occupancy queued_1 0x0
-	jmplt LABEL_TRUE_25 m.local_metadata_occupancy m.local_metadata_shared32_a
-	jmp LABEL_END_22
-	LABEL_TRUE_25 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
-	add m.local_metadata_shared32_b 0x1
-	regwr queued_1 0x0 m.local_metadata_shared32_b
-	mov m.local_metadata_shared_flag 0x1
-	jmp LABEL_END_22
-	LABEL_FALSE_24 :	jmpneq LABEL_FALSE_26 h.recirc.sender_priority 0x2
-	regrd m.local_metadata_occupancy queued_2 0x0
-	jmplt LABEL_TRUE_27 m.local_metadata_occupancy m.local_metadata_shared32_a
-	jmp LABEL_END_22
-	LABEL_TRUE_27 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
-	add m.local_metadata_shared32_b 0x1
-	regwr queued_2 0x0 m.local_metadata_shared32_b
-	mov m.local_metadata_shared_flag 0x1
-	jmp LABEL_END_22
-	LABEL_FALSE_26 :	regrd m.local_metadata_occupancy queued_3 0x0
-	jmplt LABEL_TRUE_28 m.local_metadata_occupancy m.local_metadata_shared32_a
-	jmp LABEL_END_22
-	LABEL_TRUE_28 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
-	add m.local_metadata_shared32_b 0x1
-	regwr queued_3 0x0 m.local_metadata_shared32_b
-	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_22 :	jmpneq LABEL_END_29 m.local_metadata_shared_flag 0x1
-	jmpneq LABEL_FALSE_30 h.recirc.sender_status 0x2
-	regrd m.local_metadata_pointer retrieve_ptr h.recirc.priority
-	add m.local_metadata_pointer 0xFFFFFFFF
-	regwr retrieve_ptr h.recirc.priority m.local_metadata_pointer
-	mov h.recirc.first_ptr m.local_metadata_pointer
-	add h.recirc.first_ptr 0xC0000000
-	jmp LABEL_END_30
-	LABEL_FALSE_30 :	regrd m.local_metadata_pointer add_ptr h.recirc.priority
-	mov m.local_metadata_shared32_b m.local_metadata_pointer
-	add m.local_metadata_shared32_b 0x1
-	regwr add_ptr h.recirc.priority m.local_metadata_shared32_b
-	mov h.recirc.first_ptr m.local_metadata_pointer
-	LABEL_END_30 :	mov m.MainControlT_tmp_10 h.recirc.sender_priority
-	shl m.MainControlT_tmp_10 0x11
-	mov m.MainControlT_tmp_11 m.local_metadata_pointer
-	and m.MainControlT_tmp_11 0x1FFFF
-	mov m.local_metadata_index m.MainControlT_tmp_10
-	or m.local_metadata_index m.MainControlT_tmp_11
-	mov h.recirc.mark h.recirc.sender_kind
-	mov h.payload_task.submitter_addr h.recirc.sender_addr
-	mov h.payload_task.submitter_port h.recirc.sender_port
-	regwr task_mark m.local_metadata_index h.recirc.mark
-	regwr task_first_ptr m.local_metadata_index h.recirc.first_ptr
-	regwr task_job m.local_metadata_index h.payload_task.job
-	regwr task_serial m.local_metadata_index h.payload_task.serial
-	regwr task_submitter_addr m.local_metadata_index h.payload_task.submitter_addr
-	regwr task_submitter_port m.local_metadata_index h.payload_task.submitter_port
-	regwr task_claim_port m.local_metadata_index h.payload_task.claim_port
-	regwr task_node0 m.local_metadata_index h.payload_task.node0
-	regwr task_node1 m.local_metadata_index h.payload_task.node1
-	regwr task_node2 m.local_metadata_index h.payload_task.node2
-	regwr task_skips m.local_metadata_index h.payload_task.skips
-	mov h.recirc.new_task_tags 0x0
-	mov h.recirc.new_task_sizes 0x0
-	mov h.recirc.new_task_counts 0x0
-	jmpneq LABEL_END_31 h.recirc.sender_kind 0x1
-	regwr task_tags m.local_metadata_index h.payload_detail.tags
-	regwr task_call0 m.local_metadata_index h.payload_detail.call0
-	regwr task_call1 m.local_metadata_index h.payload_detail.call1
-	regwr task_call2 m.local_metadata_index h.payload_detail.call2
-	regwr task_call3 m.local_metadata_index h.payload_detail.call3
-	regwr task_call4 m.local_metadata_index h.payload_detail.call4
-	regwr task_call5 m.local_metadata_index h.payload_detail.call5
-	regwr task_call6 m.local_metadata_index h.payload_detail.call6
-	regwr task_call7 m.local_metadata_index h.payload_detail.call7
-	regwr task_call8 m.local_metadata_index h.payload_detail.call8
-	regwr task_call9 m.local_metadata_index h.payload_detail.call9
-	regwr task_call10 m.local_metadata_index h.payload_detail.call10
-	mov h.recirc.new_task_tags h.payload_detail.tags
-	jmpneq LABEL_END_31 h.payload_detail.call0 0x0
-	mov h.recirc.new_task_sizes h.payload_detail.call1
-	mov h.recirc.new_task_counts h.payload_detail.call2
-	LABEL_END_31 :	invalidate h.payload_task
-	invalidate h.payload_detail
-	LABEL_END_29 :	jmpneq LABEL_FALSE_33 m.local_metadata_shared_flag 0x1
-	add h.recirc.sender_count 0xFFFF
-	mov h.recirc.waiters_left 0x10000
-	mov m.local_metadata_shared_flag 0x0
-	regrd m.local_metadata_occupancy waiters 0x0
-	jmpeq LABEL_END_34 m.local_metadata_occupancy 0x0
-	mov m.local_metadata_shared32_b m.local_metadata_occupancy
-	add m.local_metadata_shared32_b 0xFFFFFFFF
-	regwr waiters 0x0 m.local_metadata_shared32_b
-	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_34 :	jmpneq LABEL_END_35 m.local_metadata_shared_flag 0x1
-	regrd m.local_metadata_pointer waiter_retrieve_ptr 0x0
-	mov m.local_metadata_shared32_b m.local_metadata_pointer
-	add m.local_metadata_shared32_b 0x1
-	regwr waiter_retrieve_ptr 0x0 m.local_metadata_shared32_b
-	mov m.local_metadata_index m.local_metadata_pointer
-	and m.local_metadata_index 0xFFFF
-	regrd h.recirc.executor_addr waiter_addr m.local_metadata_index
-	regrd h.recirc.executor_port waiter_port m.local_metadata_index
-	regrd h.recirc.executor_ticket waiter_ticket m.local_metadata_index
-	regrd h.recirc.tasks_wanted waiter_wanted m.local_metadata_index
-	regrd h.recirc.executor_node waiter_node m.local_metadata_index
-	regrd h.recirc.executor_rack waiter_rack m.local_metadata_index
-	regrd h.recirc.missing_tags waiter_missing_tags m.local_metadata_index
-	regrd h.recirc.free_sizes waiter_sizes m.local_metadata_index
-	regrd h.recirc.free_counts waiter_counts m.local_metadata_index
-	regrd h.recirc.scope waiter_scope m.local_metadata_index
-	regrd m.local_metadata_shared32_b waiting_slots 0x0
-	sub m.local_metadata_shared32_b h.recirc.tasks_wanted
-	regwr waiting_slots 0x0 m.local_metadata_shared32_b
-	mov h.recirc.executor_is_sender 0x0
-	mov h.recirc.tasks_ahead 0x0
-	mov h.recirc.passed_kinds 0x0
-	mov h.recirc.queues_left 0x4
-	mov h.recirc.tasks_passed 0x0
-	mov h.recirc.tasks_passed_before 0x0
-	regrd m.local_metadata_shared32_a replacer_addr h.recirc.executor_port
-	regrd m.local_metadata_shared32_b replacer_ticket h.recirc.executor_port
-	sub m.local_metadata_shared32_b h.recirc.executor_ticket
-	add m.local_metadata_shared32_b 0xFFFFFFFF
-	jmpneq LABEL_END_36 m.local_metadata_shared32_a h.recirc.executor_addr
-	jmplt LABEL_TRUE_37 m.local_metadata_shared32_b 0x7FFFFFFF
-	jmp LABEL_END_36
-	LABEL_TRUE_37 :	mov h.recirc.tasks_wanted 0x0
-	mov h.recirc.queues_left 0x0
-	LABEL_END_36 :	jmplt LABEL_TRUE_38 m.local_metadata_occupancy 0x10000
-	jmp LABEL_END_38
-	LABEL_TRUE_38 :	mov h.recirc.waiters_left m.local_metadata_occupancy
-	LABEL_END_38 :	add h.recirc.waiters_left 0xFFFFFFFF
-	LABEL_END_35 :	jmpneq LABEL_FALSE_39 m.local_metadata_shared_flag 0x0
-	mov h.recirc.step 0x1
-	jmpneq LABEL_END_39 h.recirc.sender_count 0x0
-	mov h.recirc.step 0x6
-	jmp LABEL_END_39
-	jmp LABEL_END_39
-	LABEL_FALSE_39 :	mov m.local_metadata_shared8 0x1
-	mov m.local_metadata_shared64 0x8000008000010000
-	jmpeq LABEL_END_41 h.recirc.new_task_sizes 0x0
-	mov m.local_metadata_shared64 h.recirc.free_sizes
-	sub m.local_metadata_shared64 h.recirc.new_task_sizes
-	LABEL_END_41 :	and m.local_metadata_shared64 0x8000008000010000
-	jmpeq LABEL_END_42 m.local_metadata_shared64 0x8000008000010000
-	mov m.local_metadata_shared8 0x0
-	LABEL_END_42 :	mov m.local_metadata_shared64 0x8080808080808080
-	jmpeq LABEL_END_43 h.recirc.new_task_counts 0x0
-	mov m.local_metadata_shared64 h.recirc.free_counts
-	sub m.local_metadata_shared64 h.recirc.new_task_counts
-	LABEL_END_43 :	and m.local_metadata_shared64 0x8080808080808080
-	jmpeq LABEL_END_44 m.local_metadata_shared64 0x8080808080808080
-	mov m.local_metadata_shared8 0x0
-	LABEL_END_44 :	jmpeq LABEL_END_45 h.recirc.scope 0x0
-	jmpneq LABEL_END_45 h.recirc.new_task_sizes 0x0
-	mov m.local_metadata_shared8 0x0
-	LABEL_END_45 :	mov m.local_metadata_shared64 h.recirc.new_task_tags
-	and m.local_metadata_shared64 h.recirc.missing_tags
-	mov m.MainControlT_tmp h.recirc.new_task_tags
-	and m.MainControlT_tmp h.recirc.missing_tags
-	jmpeq LABEL_TRUE_46 m.local_metadata_shared8 0x0
-	jmpneq LABEL_TRUE_46 m.MainControlT_tmp 0x0
-	jmp LABEL_END_46
-	LABEL_TRUE_46 :	mov h.recirc.queues_left 0x0
-	LABEL_END_46 :	mov h.recirc.step 0x2
-	mov h.recirc.return_step 0x9
-	jmpneq LABEL_END_39 h.recirc.waiters_left 0x0
-	mov h.recirc.return_step 0x1
-	jmpneq LABEL_END_39 h.recirc.sender_count 0x0
-	mov h.recirc.return_step 0x6
-	LABEL_END_39 :	regadd enqueued m.local_metadata_input_port 0x1
-	jmp LABEL_END_21
-	LABEL_FALSE_33 :	mov h.recirc.step 0x6
-	jmp LABEL_END_21
-	LABEL_FALSE_21 :	jmpeq LABEL_TRUE_49 h.recirc.step 0x2
-	jmpeq LABEL_TRUE_49 h.recirc.step 0x3
-	jmpneq LABEL_FALSE_50 h.recirc.step 0x5
-	mov h.recirc.executor_is_sender 0x1
-	mov h.recirc.executor_addr h.recirc.sender_addr
-	mov h.recirc.executor_port h.recirc.sender_port
-	mov h.recirc.executor_ticket h.recirc.sender_ticket
-	mov h.recirc.tasks_wanted h.recirc.sender_count
-	mov m.MainControlT_tmp_18 h.falcon.arg0
-	and m.MainControlT_tmp_18 0xFFFF
-	mov m.MainControlT_tmp_19 m.MainControlT_tmp_18
-	and m.MainControlT_tmp_19 0xFFFF
-	mov m.MainControlT_tmp_20 m.MainControlT_tmp_19
-	and m.MainControlT_tmp_20 0xFFFF
-	mov h.recirc.tasks_ahead m.MainControlT_tmp_20
-	mov m.MainControlT_tmp_21 h.falcon.arg1
-	and m.MainControlT_tmp_21 0xFFFF
-	mov m.MainControlT_tmp_22 m.MainControlT_tmp_21
-	and m.MainControlT_tmp_22 0xFFFF
-	mov m.MainControlT_tmp_23 m.MainControlT_tmp_22
-	and m.MainControlT_tmp_23 0xFFFF
-	mov h.recirc.executor_node m.MainControlT_tmp_23
-	mov m.MainControlT_tmp_24 h.falcon.arg2
-	and m.MainControlT_tmp_24 0xFFFF
-	mov m.MainControlT_tmp_25 m.MainControlT_tmp_24
-	and m.MainControlT_tmp_25 0xFFFF
-	mov m.MainControlT_tmp_26 m.MainControlT_tmp_25
-	and m.MainControlT_tmp_26 0xFFFF
-	mov h.recirc.executor_rack m.MainControlT_tmp_26
-	mov h.recirc.missing_tags h.falcon.arg3
-	xor h.recirc.missing_tags 0xFFFFFFFFFFFFFFFF
+	validate h.call
+	mov h.call.function 0x0
+	mov h.call.need_sizes 0x0
+	mov h.call.need_counts 0x0
+	mov h.call.word3 0x0
+	mov h.call.word4 0x0
+	mov h.call.word5 0x0
+	mov h.call.word6 0x0
+	mov h.call.word7 0x0
+	mov h.call.word8 0x0
+	mov h.call.word9 0x0
+	mov h.call.word10 0x0
+	LABEL_END_165 :	regrd m.local_metadata__node_limit20 node_limit 0x0
+	regrd m.local_metadata__rack_limit21 rack_limit 0x0
+	jmpneq LABEL_FALSE_166 m.local_metadata__pass0 0x1
+	jmpneq LABEL_FALSE_166 h.recirc.step 0x2
 	regwr rack_of_node0 h.recirc.executor_node h.recirc.executor_rack
 	regwr rack_of_node1 h.recirc.executor_node h.recirc.executor_rack
 	regwr rack_of_node2 h.recirc.executor_node h.recirc.executor_rack
-	jmpneq LABEL_END_51 h.recirc.replaces 0x1
-	regwr replacer_addr h.recirc.executor_port h.recirc.executor_addr
-	regwr replacer_ticket h.recirc.executor_port h.recirc.executor_ticket
-	LABEL_END_51 :	mov h.recirc.passed_kinds 0x0
-	mov h.recirc.queues_left 0x4
-	mov h.recirc.tasks_passed 0x0
-	mov h.recirc.tasks_passed_before 0x0
-	mov h.recirc.step 0x2
-	jmpneq LABEL_END_21 h.recirc.sender_count 0x0
-	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_21
-	jmp LABEL_END_21
-	LABEL_FALSE_50 :	jmpneq LABEL_FALSE_53 h.recirc.step 0x6
-	mov h.recirc.priority h.recirc.sender_priority
-	regrd m.local_metadata_shared32_a add_ptr h.recirc.priority
-	regrd m.local_metadata_pointer retrieve_ptr h.recirc.priority
-	mov h.recirc.mark 0x0
-	mov h.recirc.first_ptr m.local_metadata_pointer
-	jmpeq LABEL_END_54 m.local_metadata_pointer m.local_metadata_shared32_a
-	mov m.MainControlT_tmp_27 h.recirc.sender_priority
-	shl m.MainControlT_tmp_27 0x11
-	mov m.MainControlT_tmp_28 m.local_metadata_pointer
-	and m.MainControlT_tmp_28 0x1FFFF
-	mov m.local_metadata_index m.MainControlT_tmp_27
-	or m.local_metadata_index m.MainControlT_tmp_28
-	regrd h.recirc.mark task_mark m.local_metadata_index
-	regrd h.recirc.first_ptr task_first_ptr m.local_metadata_index
-	LABEL_END_54 :	mov h.falcon.arg1 m.local_metadata_shared32_a
-	mov h.falcon.arg2 m.local_metadata_pointer
-	mov m.local_metadata_shared64 h.recirc.last_sequence
-	mov m.local_metadata_shared64 h.recirc.last_sequence
-	shl m.local_metadata_shared64 0x20
-	mov h.falcon.arg3 h.recirc.first_ptr
-	mov m.MainControlT_tmp_30 h.recirc.first_ptr
-	mov m.MainControlT_tmp_32 h.recirc.last_sequence
-	shl m.MainControlT_tmp_32 0x20
-	mov h.falcon.arg3 m.MainControlT_tmp_30
-	or h.falcon.arg3 m.MainControlT_tmp_32
-	mov h.falcon.status 0x0
-	regrd m.local_metadata_shared16 rack_limit 0x0
-	jmpeq LABEL_END_55 m.local_metadata_shared16 0x0
-	mov h.falcon.status 0x2
-	LABEL_END_55 :	regrd h.falcon.arg0 epoch 0x0
-	mov m.local_metadata_shared32_b h.recirc.sender_count
-	jmpneq LABEL_FALSE_56 h.recirc.is_duplicate 0x0
-	regadd rejected m.local_metadata_input_port m.local_metadata_shared32_b
-	jmp LABEL_END_56
-	LABEL_FALSE_56 :	regadd repeated m.local_metadata_input_port m.local_metadata_shared32_b
-	LABEL_END_56 :	mov h.falcon.ticket h.recirc.sender_ticket
-	mov h.falcon.count h.recirc.sender_count
-	mov m.local_metadata_shared16 h.recirc.sender_count
-	shl m.local_metadata_shared16 0x5
-	jmpneq LABEL_END_57 h.recirc.sender_kind 0x1
-	mov m.local_metadata_shared16 h.recirc.sender_count
-	shl m.local_metadata_shared16 0x7
-	LABEL_END_57 :	add m.local_metadata_shared16 0x30
-	invalidate h.task
-	invalidate h.detail
+	jmp LABEL_END_166
+	LABEL_FALSE_166 :	jmpeq LABEL_END_166 h.task.node0 0x0
+	regrd m.local_metadata__rack022 rack_of_node0 h.task.node0
+	regrd m.local_metadata__rack123 rack_of_node1 h.task.node1
+	regrd m.local_metadata__rack224 rack_of_node2 h.task.node2
+	LABEL_END_166 :	jmpneq LABEL_FALSE_168 m.local_metadata__pass0 0x1
+	jmpneq LABEL_END_168 h.falcon.op 0x3
+	jmpneq LABEL_END_168 h.falcon.kind 0x0
+	regadd completed m.local_metadata__target_input_port33 0x1
+	jmpeq LABEL_END_168 h.task.submitter_port 0x0
+	mov h.falcon.op 0x83
+	mov h.falcon.kind 0x0
+	mov h.falcon.count 0x0
+	mov m.local_metadata__has_reply29 0x1
+	mov m.local_metadata__reply_addr30 h.task.submitter_addr
+	mov m.local_metadata__reply_port31 h.task.submitter_port
+	mov m.local_metadata__reply_length32 0x50
+	jmp LABEL_END_168
+	jmp LABEL_END_168
+	LABEL_FALSE_168 :	jmpeq LABEL_TRUE_171 h.recirc.step 0x1
+	jmpeq LABEL_TRUE_171 h.recirc.step 0x9
+	jmpneq LABEL_FALSE_172 h.recirc.step 0x6
+	jmpneq LABEL_FALSE_173 h.recirc.is_duplicate 0x1
+	regadd repeated m.local_metadata__target_input_port33 h.recirc.tasks_left
+	jmp LABEL_END_173
+	LABEL_FALSE_173 :	regadd rejected m.local_metadata__target_input_port33 h.recirc.tasks_left
+	LABEL_END_173 :	mov h.falcon.ticket h.recirc.sender_ticket
+	mov h.falcon.count h.recirc.tasks_left
+	mov m.local_metadata__reply_addr30 h.recirc.sender_addr
+	mov m.local_metadata__reply_port31 h.recirc.sender_port
 	mov h.falcon.op 0x81
 	mov h.falcon.kind h.recirc.sender_kind
-	mov h.ipv4.dst h.recirc.sender_addr
-	mov h.udp.dst h.recirc.sender_port
-	mov h.udp.length m.local_metadata_shared16
-	mov m.local_metadata_has_reply 0x1
-	mov h.recirc.step 0x0
-	jmp LABEL_END_21
-	LABEL_FALSE_53 :	jmpneq LABEL_FALSE_58 h.recirc.step 0xE
-	regrd m.local_metadata_shared32_b epoch 0x0
-	mov m.local_metadata_shared64 h.payload_task.job
-	and m.local_metadata_shared64 0xFFFF
-	regrd h.recirc.last_sequence call_sequence m.local_metadata_shared64
-	mov h.recirc.step 0x1
-	jmpneq LABEL_END_21 h.falcon.status 0x1
-	mov h.recirc.is_duplicate 0x1
-	mov h.recirc.step 0x6
-	mov m.local_metadata_shared32_a h.falcon.arg2
-	sub m.local_metadata_shared32_a h.recirc.last_sequence
-	mov m.MainControlT_tmp_33 h.falcon.arg2
-	sub m.MainControlT_tmp_33 h.recirc.last_sequence
-	mov m.local_metadata_shared32_a m.MainControlT_tmp_33
-	add m.local_metadata_shared32_a 0xFFFFFFFF
-	jmpneq LABEL_END_21 h.falcon.arg1 m.local_metadata_shared32_b
-	mov m.MainControlT_tmp_4 h.falcon.arg2
-	sub m.MainControlT_tmp_4 h.recirc.last_sequence
-	mov m.MainControlT_tmp_5 m.MainControlT_tmp_4
-	add m.MainControlT_tmp_5 0xFFFFFFFF
-	jmplt LABEL_TRUE_61 m.MainControlT_tmp_5 0x7FFFFFFF
-	jmp LABEL_END_21
-	LABEL_TRUE_61 :	mov h.recirc.last_sequence h.falcon.arg2
-	regwr call_sequence m.local_metadata_shared64 h.recirc.last_sequence
-	mov h.recirc.is_duplicate 0x0
-	mov h.recirc.step 0x1
-	jmp LABEL_END_21
-	jmp LABEL_END_21
-	LABEL_FALSE_58 :	jmpneq LABEL_FALSE_62 h.recirc.step 0x7
-	mov m.MainControlT_tmp_34 h.payload_task.serial
-	and m.MainControlT_tmp_34 0xFFFFFFFF
-	mov m.MainControlT_tmp_35 m.MainControlT_tmp_34
-	and m.MainControlT_tmp_35 0xFFFFFFFF
-	mov m.MainControlT_tmp_36 m.MainControlT_tmp_35
-	and m.MainControlT_tmp_36 0xFFFFFFFF
-	regadd completed m.local_metadata_input_port m.MainControlT_tmp_36
-	mov h.falcon.status h.recirc.sender_status
-	mov h.falcon.count 0x0
 	invalidate h.task
 	invalidate h.detail
+	invalidate h.call
+	mov h.recirc.step 0x0
+	mov m.local_metadata__has_reply29 0x1
+	jmpneq LABEL_FALSE_174 m.local_metadata__rack_limit21 0x0
+	mov h.falcon.status 0x0
+	jmp LABEL_END_174
+	LABEL_FALSE_174 :	mov h.falcon.status 0x2
+	LABEL_END_174 :	jmpneq LABEL_FALSE_175 h.recirc.sender_kind 0x0
+	mov m.local_metadata__reply_length32 h.recirc.tasks_left
+	shl m.local_metadata__reply_length32 0x5
+	jmp LABEL_END_175
+	LABEL_FALSE_175 :	mov m.local_metadata__reply_length32 h.recirc.tasks_left
+	shl m.local_metadata__reply_length32 0x7
+	LABEL_END_175 :	add m.local_metadata__reply_length32 0x30
+	jmp LABEL_END_168
+	LABEL_FALSE_172 :	jmpeq LABEL_TRUE_176 h.recirc.step 0x2
+	jmpeq LABEL_TRUE_176 h.recirc.step 0x3
+	jmpneq LABEL_FALSE_177 h.recirc.step 0x7
+	regadd completed m.local_metadata__target_input_port33 h.batch.results
+	mov h.falcon.status h.recirc.sender_status
+	mov h.falcon.count 0x0
+	mov m.local_metadata__reply_addr30 h.batch.submitter_addr
+	mov m.local_metadata__reply_port31 h.batch.submitter_port
+	mov m.local_metadata__reply_length32 h.recirc.sender_length
 	mov h.falcon.op 0x83
 	mov h.falcon.kind h.recirc.sender_kind
-	mov h.ipv4.dst h.payload_task.submitter_addr
-	mov h.udp.dst h.payload_task.submitter_port
-	mov h.udp.length h.recirc.sender_length
-	mov m.local_metadata_has_reply 0x1
+	invalidate h.task
+	invalidate h.detail
+	invalidate h.call
 	mov h.recirc.step 0x0
-	jmp LABEL_END_21
-	LABEL_FALSE_62 :	jmpneq LABEL_FALSE_63 h.recirc.step 0x8
-	regadd completed m.local_metadata_input_port 0x1
-	jmpeq LABEL_END_64 h.task.submitter_port 0x0
-	mov h.falcon.count 0x0
-	mov h.falcon.op 0x83
-	mov h.falcon.kind 0x0
-	mov h.ipv4.dst h.task.submitter_addr
-	mov h.udp.dst h.task.submitter_port
-	mov h.udp.length 0x50
-	mov m.local_metadata_has_reply 0x1
-	LABEL_END_64 :	mov h.recirc.step 0x0
-	jmpneq LABEL_TRUE_65 h.recirc.sender_count 0x0
-	jmpeq LABEL_TRUE_65 h.recirc.replaces 0x1
-	jmp LABEL_END_21
-	LABEL_TRUE_65 :	mov h.recirc.step 0x5
-	jmp LABEL_END_21
-	LABEL_FALSE_63 :	jmpneq LABEL_FALSE_66 h.recirc.step 0x4
-	mov m.local_metadata_shared32_a 0x20000
-	jmpneq LABEL_FALSE_67 h.recirc.priority 0x0
-	regrd m.local_metadata_occupancy queued 0x0
-	jmplt LABEL_TRUE_68 m.local_metadata_occupancy 0x20000
-	jmp LABEL_END_67
-	LABEL_TRUE_68 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
-	add m.local_metadata_shared32_b 0x1
-	regwr queued 0x0 m.local_metadata_shared32_b
-	mov m.local_metadata_shared_flag 0x1
-	jmp LABEL_END_67
-	LABEL_FALSE_67 :	jmpneq LABEL_FALSE_69 h.recirc.priority 0x1
-	regrd m.local_metadata_occupancy queued_1 0x0
-	jmplt LABEL_TRUE_70 m.local_metadata_occupancy 0x20000
-	jmp LABEL_END_67
-	LABEL_TRUE_70 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
-	add m.local_metadata_shared32_b 0x1
-	regwr queued_1 0x0 m.local_metadata_shared32_b
-	mov m.local_metadata_shared_flag 0x1
-	jmp LABEL_END_67
-	LABEL_FALSE_69 :	jmpneq LABEL_FALSE_71 h.recirc.priority 0x2
-	regrd m.local_metadata_occupancy queued_2 0x0
-	jmplt LABEL_TRUE_72 m.local_metadata_occupancy 0x20000
-	jmp LABEL_END_67
-	LABEL_TRUE_72 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
-	add m.local_metadata_shared32_b 0x1
-	regwr queued_2 0x0 m.local_metadata_shared32_b
-	mov m.local_metadata_shared_flag 0x1
-	jmp LABEL_END_67
-	LABEL_FALSE_71 :	regrd m.local_metadata_occupancy queued_3 0x0
-	jmplt LABEL_TRUE_73 m.local_metadata_occupancy 0x20000
-	jmp LABEL_END_67
-	LABEL_TRUE_73 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
-	add m.local_metadata_shared32_b 0x1
-	regwr queued_3 0x0 m.local_metadata_shared32_b
-	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_67 :	jmpneq LABEL_END_74 m.local_metadata_shared_flag 0x1
-	regrd m.local_metadata_pointer add_ptr h.recirc.priority
-	mov m.local_metadata_shared32_b m.local_metadata_pointer
-	add m.local_metadata_shared32_b 0x1
-	regwr add_ptr h.recirc.priority m.local_metadata_shared32_b
-	mov m.MainControlT_tmp_37 h.recirc.priority
-	shl m.MainControlT_tmp_37 0x11
-	mov m.MainControlT_tmp_38 m.local_metadata_pointer
-	and m.MainControlT_tmp_38 0x1FFFF
-	mov m.local_metadata_index m.MainControlT_tmp_37
-	or m.local_metadata_index m.MainControlT_tmp_38
-	regwr task_mark m.local_metadata_index h.recirc.mark
-	regwr task_first_ptr m.local_metadata_index h.recirc.first_ptr
-	regwr task_job m.local_metadata_index h.task.job
-	regwr task_serial m.local_metadata_index h.task.serial
-	regwr task_submitter_addr m.local_metadata_index h.task.submitter_addr
-	regwr task_submitter_port m.local_metadata_index h.task.submitter_port
-	regwr task_claim_port m.local_metadata_index h.task.claim_port
-	regwr task_node0 m.local_metadata_index h.task.node0
-	regwr task_node1 m.local_metadata_index h.task.node1
-	regwr task_node2 m.local_metadata_index h.task.node2
-	regwr task_skips m.local_metadata_index h.task.skips
-	regwr task_tags m.local_metadata_index h.detail.tags
-	regwr task_call0 m.local_metadata_index h.detail.call0
-	regwr task_call1 m.local_metadata_index h.detail.call1
-	regwr task_call2 m.local_metadata_index h.detail.call2
-	regwr task_call3 m.local_metadata_index h.detail.call3
-	regwr task_call4 m.local_metadata_index h.detail.call4
-	regwr task_call5 m.local_metadata_index h.detail.call5
-	regwr task_call6 m.local_metadata_index h.detail.call6
-	regwr task_call7 m.local_metadata_index h.detail.call7
-	regwr task_call8 m.local_metadata_index h.detail.call8
-	regwr task_call9 m.local_metadata_index h.detail.call9
-	regwr task_call10 m.local_metadata_index h.detail.call10
-	LABEL_END_74 :	jmpneq LABEL_END_75 m.local_metadata_shared_flag 0x0
-	regadd returned m.local_metadata_input_port 0x1
-	mov h.falcon.status 0x2
-	mov h.falcon.count 0x0
-	mov h.falcon.op 0x83
-	mov h.falcon.kind 0x0
-	mov h.ipv4.dst h.task.submitter_addr
-	mov h.udp.dst h.task.submitter_port
-	mov h.udp.length 0x50
-	mov m.local_metadata_has_reply 0x1
-	LABEL_END_75 :	mov h.recirc.queues_left h.recirc.priority
+	mov m.local_metadata__has_reply29 0x1
+	jmp LABEL_END_168
+	LABEL_FALSE_177 :	jmpneq LABEL_FALSE_178 h.recirc.step 0x4
+	mov h.recirc.queues_left h.recirc.priority
 	mov h.recirc.step 0x2
-	jmp LABEL_END_21
-	LABEL_FALSE_66 :	jmpneq LABEL_FALSE_76 h.recirc.step 0x9
-	mov m.local_metadata_shared_flag 0x0
-	regrd m.local_metadata_occupancy waiters 0x0
-	jmpeq LABEL_END_77 m.local_metadata_occupancy 0x0
-	mov m.local_metadata_shared32_b m.local_metadata_occupancy
-	add m.local_metadata_shared32_b 0xFFFFFFFF
-	regwr waiters 0x0 m.local_metadata_shared32_b
-	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_77 :	jmpneq LABEL_END_78 m.local_metadata_shared_flag 0x1
-	regrd m.local_metadata_pointer waiter_retrieve_ptr 0x0
-	mov m.local_metadata_shared32_b m.local_metadata_pointer
-	add m.local_metadata_shared32_b 0x1
-	regwr waiter_retrieve_ptr 0x0 m.local_metadata_shared32_b
-	mov m.local_metadata_index m.local_metadata_pointer
-	and m.local_metadata_index 0xFFFF
-	regrd h.recirc.executor_addr waiter_addr m.local_metadata_index
-	regrd h.recirc.executor_port waiter_port m.local_metadata_index
-	regrd h.recirc.executor_ticket waiter_ticket m.local_metadata_index
-	regrd h.recirc.tasks_wanted waiter_wanted m.local_metadata_index
-	regrd h.recirc.executor_node waiter_node m.local_metadata_index
-	regrd h.recirc.executor_rack waiter_rack m.local_metadata_index
-	regrd h.recirc.missing_tags waiter_missing_tags m.local_metadata_index
-	regrd h.recirc.free_sizes waiter_sizes m.local_metadata_index
-	regrd h.recirc.free_counts waiter_counts m.local_metadata_index
-	regrd h.recirc.scope waiter_scope m.local_metadata_index
-	regrd m.local_metadata_shared32_b waiting_slots 0x0
-	sub m.local_metadata_shared32_b h.recirc.tasks_wanted
-	regwr waiting_slots 0x0 m.local_metadata_shared32_b
-	mov h.recirc.executor_is_sender 0x0
-	mov h.recirc.tasks_ahead 0x0
-	mov h.recirc.passed_kinds 0x0
-	mov h.recirc.queues_left 0x4
-	mov h.recirc.tasks_passed 0x0
-	mov h.recirc.tasks_passed_before 0x0
-	regrd m.local_metadata_shared32_a replacer_addr h.recirc.executor_port
-	regrd m.local_metadata_shared32_b replacer_ticket h.recirc.executor_port
-	sub m.local_metadata_shared32_b h.recirc.executor_ticket
-	add m.local_metadata_shared32_b 0xFFFFFFFF
-	jmpneq LABEL_END_79 m.local_metadata_shared32_a h.recirc.executor_addr
-	jmplt LABEL_TRUE_80 m.local_metadata_shared32_b 0x7FFFFFFF
-	jmp LABEL_END_79
-	LABEL_TRUE_80 :	mov h.recirc.tasks_wanted 0x0
-	mov h.recirc.queues_left 0x0
-	LABEL_END_79 :	jmplt LABEL_TRUE_81 m.local_metadata_occupancy h.recirc.waiters_left
-	jmp LABEL_END_81
-	LABEL_TRUE_81 :	mov h.recirc.waiters_left m.local_metadata_occupancy
-	LABEL_END_81 :	add h.recirc.waiters_left 0xFFFFFFFF
-	LABEL_END_78 :	jmpneq LABEL_FALSE_82 m.local_metadata_shared_flag 0x0
-	mov h.recirc.step 0x1
-	jmpneq LABEL_END_21 h.recirc.sender_count 0x0
-	mov h.recirc.step 0x6
-	jmp LABEL_END_21
-	jmp LABEL_END_21
-	LABEL_FALSE_82 :	mov m.local_metadata_shared8 0x1
-	mov m.local_metadata_shared64 0x8000008000010000
-	jmpeq LABEL_END_84 h.recirc.new_task_sizes 0x0
-	mov m.local_metadata_shared64 h.recirc.free_sizes
-	sub m.local_metadata_shared64 h.recirc.new_task_sizes
-	LABEL_END_84 :	and m.local_metadata_shared64 0x8000008000010000
-	jmpeq LABEL_END_85 m.local_metadata_shared64 0x8000008000010000
-	mov m.local_metadata_shared8 0x0
-	LABEL_END_85 :	mov m.local_metadata_shared64 0x8080808080808080
-	jmpeq LABEL_END_86 h.recirc.new_task_counts 0x0
-	mov m.local_metadata_shared64 h.recirc.free_counts
-	sub m.local_metadata_shared64 h.recirc.new_task_counts
-	LABEL_END_86 :	and m.local_metadata_shared64 0x8080808080808080
-	jmpeq LABEL_END_87 m.local_metadata_shared64 0x8080808080808080
-	mov m.local_metadata_shared8 0x0
-	LABEL_END_87 :	jmpeq LABEL_END_88 h.recirc.scope 0x0
-	jmpneq LABEL_END_88 h.recirc.new_task_sizes 0x0
-	mov m.local_metadata_shared8 0x0
-	LABEL_END_88 :	mov m.local_metadata_shared64 h.recirc.new_task_tags
-	and m.local_metadata_shared64 h.recirc.missing_tags
-	mov m.MainControlT_tmp_6 h.recirc.new_task_tags
-	and m.MainControlT_tmp_6 h.recirc.missing_tags
-	jmpeq LABEL_TRUE_89 m.local_metadata_shared8 0x0
-	jmpneq LABEL_TRUE_89 m.MainControlT_tmp_6 0x0
-	jmp LABEL_END_89
-	LABEL_TRUE_89 :	mov h.recirc.queues_left 0x0
-	LABEL_END_89 :	mov h.recirc.step 0x2
-	mov h.recirc.return_step 0x9
-	jmpneq LABEL_END_21 h.recirc.waiters_left 0x0
-	mov h.recirc.return_step 0x1
-	jmpneq LABEL_END_21 h.recirc.sender_count 0x0
-	mov h.recirc.return_step 0x6
-	jmp LABEL_END_21
-	jmp LABEL_END_21
-	jmp LABEL_END_21
-	LABEL_FALSE_76 :	jmpneq LABEL_FALSE_92 h.recirc.step 0xC
-	mov h.recirc.priority h.recirc.queues_left
-	add h.recirc.priority 0xFFFFFFFF
-	regrd m.local_metadata_shared32_a add_ptr h.recirc.priority
-	regrd m.local_metadata_pointer retrieve_ptr h.recirc.priority
-	mov h.recirc.mark 0x0
-	mov h.recirc.first_ptr m.local_metadata_pointer
-	jmpeq LABEL_END_93 m.local_metadata_pointer m.local_metadata_shared32_a
-	mov m.MainControlT_tmp_40 h.recirc.queues_left
-	add m.MainControlT_tmp_40 0xFFFFFFFF
-	mov m.MainControlT_tmp_41 m.MainControlT_tmp_40
-	shl m.MainControlT_tmp_41 0x11
-	mov m.MainControlT_tmp_42 m.local_metadata_pointer
-	and m.MainControlT_tmp_42 0x1FFFF
-	mov m.local_metadata_index m.MainControlT_tmp_41
-	or m.local_metadata_index m.MainControlT_tmp_42
-	regrd h.recirc.mark task_mark m.local_metadata_index
-	regrd h.recirc.first_ptr task_first_ptr m.local_metadata_index
-	LABEL_END_93 :	jmplt LABEL_FALSE_94 h.recirc.mark 0x2
+	jmpneq LABEL_END_168 m.local_metadata__has_task1 0x0
+	mov h.falcon.status 0x2
+	mov m.local_metadata__returns_task26 0x1
+	jmp LABEL_END_168
+	jmp LABEL_END_168
+	LABEL_FALSE_178 :	jmpneq LABEL_FALSE_180 h.recirc.step 0xC
+	jmplt LABEL_FALSE_181 h.recirc.mark 0x2
 	mov h.recirc.step 0xD
-	jmp LABEL_END_21
-	LABEL_FALSE_94 :	mov m.MainControlT_tmp_7 h.recirc.queues_left
-	add m.MainControlT_tmp_7 0xFFFFFFFF
-	jmpneq LABEL_FALSE_95 m.MainControlT_tmp_7 0x0
+	jmp LABEL_END_168
+	LABEL_FALSE_181 :	jmpneq LABEL_FALSE_182 h.recirc.priority 0x0
 	mov h.recirc.step 0x0
-	jmp LABEL_END_21
-	LABEL_FALSE_95 :	add h.recirc.queues_left 0xFFFFFFFF
-	jmp LABEL_END_21
-	LABEL_FALSE_92 :	jmpneq LABEL_FALSE_96 h.recirc.step 0xD
-	jmplt LABEL_END_97 h.recirc.queues_left 0x4
-	mov h.recirc.priority 0x3
-	regrd m.local_metadata_occupancy queued_3 0x0
-	jmpeq LABEL_END_97 m.local_metadata_occupancy 0x0
-	mov m.local_metadata_shared32_b m.local_metadata_occupancy
-	add m.local_metadata_shared32_b 0xFFFFFFFF
-	regwr queued_3 0x0 m.local_metadata_shared32_b
-	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_97 :	jmpneq LABEL_END_99 m.local_metadata_shared_flag 0x0
-	jmplt LABEL_END_99 h.recirc.queues_left 0x3
-	mov h.recirc.priority 0x2
-	regrd m.local_metadata_occupancy queued_2 0x0
-	jmpeq LABEL_END_99 m.local_metadata_occupancy 0x0
-	mov m.local_metadata_shared32_b m.local_metadata_occupancy
-	add m.local_metadata_shared32_b 0xFFFFFFFF
-	regwr queued_2 0x0 m.local_metadata_shared32_b
-	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_99 :	jmpneq LABEL_END_101 m.local_metadata_shared_flag 0x0
-	jmplt LABEL_END_101 h.recirc.queues_left 0x2
-	mov h.recirc.priority 0x1
-	regrd m.local_metadata_occupancy queued_1 0x0
-	jmpeq LABEL_END_101 m.local_metadata_occupancy 0x0
-	mov m.local_metadata_shared32_b m.local_metadata_occupancy
-	add m.local_metadata_shared32_b 0xFFFFFFFF
-	regwr queued_1 0x0 m.local_metadata_shared32_b
-	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_101 :	jmpneq LABEL_END_103 m.local_metadata_shared_flag 0x0
-	jmplt LABEL_END_103 h.recirc.queues_left 0x1
-	mov h.recirc.priority 0x0
-	regrd m.local_metadata_occupancy queued 0x0
-	jmpeq LABEL_END_103 m.local_metadata_occupancy 0x0
-	mov m.local_metadata_shared32_b m.local_metadata_occupancy
-	add m.local_metadata_shared32_b 0xFFFFFFFF
-	regwr queued 0x0 m.local_metadata_shared32_b
-	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_103 :	jmpneq LABEL_END_105 m.local_metadata_shared_flag 0x1
-	regrd m.local_metadata_pointer retrieve_ptr h.recirc.priority
-	mov m.local_metadata_shared32_b m.local_metadata_pointer
-	add m.local_metadata_shared32_b 0x1
-	regwr retrieve_ptr h.recirc.priority m.local_metadata_shared32_b
-	mov h.recirc.swap_ptr m.local_metadata_pointer
-	add h.recirc.swap_ptr 0x1
-	mov m.MainControlT_tmp_43 h.recirc.priority
-	shl m.MainControlT_tmp_43 0x11
-	mov m.MainControlT_tmp_44 m.local_metadata_pointer
-	and m.MainControlT_tmp_44 0x1FFFF
-	mov m.local_metadata_index m.MainControlT_tmp_43
-	or m.local_metadata_index m.MainControlT_tmp_44
-	regrd h.recirc.mark task_mark m.local_metadata_index
-	regrd h.recirc.first_ptr task_first_ptr m.local_metadata_index
-	regrd h.task.job task_job m.local_metadata_index
-	regrd h.task.serial task_serial m.local_metadata_index
-	regrd h.task.submitter_addr task_submitter_addr m.local_metadata_index
-	regrd h.task.submitter_port task_submitter_port m.local_metadata_index
-	regrd h.task.claim_port task_claim_port m.local_metadata_index
-	regrd h.task.node0 task_node0 m.local_metadata_index
-	regrd h.task.node1 task_node1 m.local_metadata_index
-	regrd h.task.node2 task_node2 m.local_metadata_index
-	regrd h.task.skips task_skips m.local_metadata_index
-	regrd h.detail.tags task_tags m.local_metadata_index
-	regrd h.detail.call0 task_call0 m.local_metadata_index
-	regrd h.detail.call1 task_call1 m.local_metadata_index
-	regrd h.detail.call2 task_call2 m.local_metadata_index
-	regrd h.detail.call3 task_call3 m.local_metadata_index
-	regrd h.detail.call4 task_call4 m.local_metadata_index
-	regrd h.detail.call5 task_call5 m.local_metadata_index
-	regrd h.detail.call6 task_call6 m.local_metadata_index
-	regrd h.detail.call7 task_call7 m.local_metadata_index
-	regrd h.detail.call8 task_call8 m.local_metadata_index
-	regrd h.detail.call9 task_call9 m.local_metadata_index
-	regrd h.detail.call10 task_call10 m.local_metadata_index
-	LABEL_END_105 :	mov h.recirc.step 0x0
-	jmpneq LABEL_END_21 m.local_metadata_shared_flag 0x1
-	mov m.local_metadata_shared8 0x2
-	jmplt LABEL_END_107 h.recirc.mark 0x2
-	mov m.local_metadata_shared8 0x4
+	jmp LABEL_END_168
+	LABEL_FALSE_182 :	mov h.recirc.queues_left h.recirc.priority
+	jmp LABEL_END_168
+	LABEL_FALSE_180 :	jmpneq LABEL_FALSE_183 h.recirc.step 0xD
+	jmpneq LABEL_FALSE_184 m.local_metadata__has_task1 0x0
+	mov h.recirc.step 0x0
+	jmp LABEL_END_168
+	LABEL_FALSE_184 :	jmplt LABEL_FALSE_185 h.recirc.mark 0x2
+	mov h.falcon.status 0x4
+	mov m.local_metadata__returns_task26 0x1
 	mov h.recirc.step 0xC
-	LABEL_END_107 :	regadd returned m.local_metadata_input_port 0x1
-	mov h.falcon.status m.local_metadata_shared8
-	mov h.falcon.count 0x0
-	mov h.falcon.op 0x83
-	mov h.falcon.kind 0x0
-	mov h.ipv4.dst h.task.submitter_addr
-	mov h.udp.dst h.task.submitter_port
-	mov h.udp.length 0x50
-	mov m.local_metadata_has_reply 0x1
-	jmp LABEL_END_21
-	jmp LABEL_END_21
-	LABEL_FALSE_96 :	jmpeq LABEL_END_21 h.recirc.step 0x0
-	mov m.local_metadata_shared_flag 0x0
-	regrd m.local_metadata_occupancy waiters 0x0
-	jmpeq LABEL_END_109 m.local_metadata_occupancy 0x0
-	mov m.local_metadata_shared32_b m.local_metadata_occupancy
-	add m.local_metadata_shared32_b 0xFFFFFFFF
-	regwr waiters 0x0 m.local_metadata_shared32_b
-	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_109 :	jmpneq LABEL_END_110 m.local_metadata_shared_flag 0x1
-	regrd m.local_metadata_pointer waiter_retrieve_ptr 0x0
-	mov m.local_metadata_shared32_b m.local_metadata_pointer
-	add m.local_metadata_shared32_b 0x1
-	regwr waiter_retrieve_ptr 0x0 m.local_metadata_shared32_b
-	mov m.local_metadata_index m.local_metadata_pointer
-	and m.local_metadata_index 0xFFFF
-	regrd h.recirc.executor_addr waiter_addr m.local_metadata_index
-	regrd h.recirc.executor_port waiter_port m.local_metadata_index
-	regrd h.recirc.executor_ticket waiter_ticket m.local_metadata_index
-	regrd h.recirc.tasks_wanted waiter_wanted m.local_metadata_index
-	regrd h.recirc.executor_node waiter_node m.local_metadata_index
-	regrd h.recirc.executor_rack waiter_rack m.local_metadata_index
-	regrd h.recirc.missing_tags waiter_missing_tags m.local_metadata_index
-	regrd h.recirc.free_sizes waiter_sizes m.local_metadata_index
-	regrd h.recirc.free_counts waiter_counts m.local_metadata_index
-	regrd h.recirc.scope waiter_scope m.local_metadata_index
-	regrd m.local_metadata_shared32_b waiting_slots 0x0
-	sub m.local_metadata_shared32_b h.recirc.tasks_wanted
-	regwr waiting_slots 0x0 m.local_metadata_shared32_b
-	mov h.recirc.executor_is_sender 0x0
-	mov h.recirc.tasks_ahead 0x0
-	mov h.recirc.passed_kinds 0x0
-	mov h.recirc.queues_left 0x4
-	mov h.recirc.tasks_passed 0x0
-	mov h.recirc.tasks_passed_before 0x0
-	regrd m.local_metadata_shared32_a replacer_addr h.recirc.executor_port
-	regrd m.local_metadata_shared32_b replacer_ticket h.recirc.executor_port
-	sub m.local_metadata_shared32_b h.recirc.executor_ticket
-	add m.local_metadata_shared32_b 0xFFFFFFFF
-	jmpneq LABEL_END_111 m.local_metadata_shared32_a h.recirc.executor_addr
-	jmplt LABEL_TRUE_112 m.local_metadata_shared32_b 0x7FFFFFFF
-	jmp LABEL_END_111
-	LABEL_TRUE_112 :	mov h.recirc.tasks_wanted 0x0
-	mov h.recirc.queues_left 0x0
-	LABEL_END_111 :	jmplt LABEL_TRUE_113 m.local_metadata_occupancy h.recirc.waiters_left
-	jmp LABEL_END_113
-	LABEL_TRUE_113 :	mov h.recirc.waiters_left m.local_metadata_occupancy
-	LABEL_END_113 :	add h.recirc.waiters_left 0xFFFFFFFF
-	LABEL_END_110 :	mov h.recirc.return_step h.recirc.step
-	jmpeq LABEL_TRUE_114 m.local_metadata_shared_flag 0x0
-	jmpeq LABEL_TRUE_114 h.recirc.waiters_left 0x0
-	jmp LABEL_END_114
-	LABEL_TRUE_114 :	mov h.recirc.return_step 0x0
-	jmpneq LABEL_END_114 h.recirc.step 0xA
+	jmp LABEL_END_168
+	LABEL_FALSE_185 :	mov h.falcon.status 0x2
+	mov m.local_metadata__returns_task26 0x1
+	mov h.recirc.step 0x0
+	jmp LABEL_END_168
+	LABEL_FALSE_183 :	jmpneq LABEL_FALSE_186 m.local_metadata__has_waiter2 0x1
+	jmpeq LABEL_FALSE_186 h.recirc.waiters_left 0x0
+	mov h.recirc.return_step h.recirc.step
+	jmp LABEL_END_186
+	LABEL_FALSE_186 :	jmpneq LABEL_FALSE_187 h.recirc.step 0xA
 	mov h.recirc.queues_left 0x4
 	mov h.recirc.return_step 0xC
-	LABEL_END_114 :	jmpeq LABEL_TRUE_116 m.local_metadata_shared_flag 0x0
-	jmpeq LABEL_TRUE_116 h.recirc.tasks_wanted 0x0
-	jmpneq LABEL_FALSE_117 h.recirc.step 0xA
-	mov h.falcon.ticket h.recirc.executor_ticket
-	mov h.falcon.count h.recirc.tasks_wanted
+	jmp LABEL_END_186
+	LABEL_FALSE_187 :	mov h.recirc.return_step 0x0
+	LABEL_END_186 :	jmpeq LABEL_TRUE_188 m.local_metadata__has_waiter2 0x0
+	jmpeq LABEL_TRUE_188 h.recirc.tasks_wanted 0x0
+	jmpneq LABEL_FALSE_189 h.recirc.step 0xA
 	mov h.falcon.op 0x85
 	mov h.falcon.kind 0x0
-	mov h.ipv4.dst h.recirc.executor_addr
-	mov h.udp.dst h.recirc.executor_port
-	mov h.udp.length 0x30
-	mov m.local_metadata_has_reply 0x1
-	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_21
-	LABEL_FALSE_117 :	jmpneq LABEL_FALSE_118 h.recirc.executor_addr h.recirc.sender_addr
-	jmpneq LABEL_FALSE_118 h.recirc.executor_port h.recirc.sender_port
-	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_21
-	LABEL_FALSE_118 :	mov h.recirc.step 0x2
-	jmp LABEL_END_21
-	LABEL_TRUE_116 :	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_21
-	LABEL_TRUE_49 :	jmpneq LABEL_FALSE_119 h.recirc.step 0x3
-	regrd m.local_metadata_shared32_a add_ptr h.recirc.priority
-	regrd m.local_metadata_pointer retrieve_ptr h.recirc.priority
-	mov m.MainControlT_tmp_0 h.recirc.swap_ptr
-	sub m.MainControlT_tmp_0 m.local_metadata_pointer
-	jmpgt LABEL_END_120 m.MainControlT_tmp_0 0x20000
-	mov m.local_metadata_pointer h.recirc.swap_ptr
-	LABEL_END_120 :	jmpeq LABEL_END_119 m.local_metadata_pointer m.local_metadata_shared32_a
-	mov h.recirc.swap_ptr m.local_metadata_pointer
-	add h.recirc.swap_ptr 0x1
-	mov m.MainControlT_tmp_13 h.recirc.priority
-	shl m.MainControlT_tmp_13 0x11
-	mov m.MainControlT_tmp_14 m.local_metadata_pointer
-	and m.MainControlT_tmp_14 0x1FFFF
-	mov m.local_metadata_index m.MainControlT_tmp_13
-	or m.local_metadata_index m.MainControlT_tmp_14
-	regrd m.local_metadata_shared8 task_mark m.local_metadata_index
-	regwr task_mark m.local_metadata_index h.recirc.mark
-	mov h.recirc.mark m.local_metadata_shared8
-	regrd m.local_metadata_shared32_b task_first_ptr m.local_metadata_index
-	regwr task_first_ptr m.local_metadata_index h.recirc.first_ptr
-	mov h.recirc.first_ptr m.local_metadata_shared32_b
-	regrd m.local_metadata_shared64 task_job m.local_metadata_index
-	regwr task_job m.local_metadata_index h.task.job
-	mov h.task.job m.local_metadata_shared64
-	regrd m.local_metadata_shared64 task_serial m.local_metadata_index
-	regwr task_serial m.local_metadata_index h.task.serial
-	mov h.task.serial m.local_metadata_shared64
-	regrd m.local_metadata_shared32_b task_submitter_addr m.local_metadata_index
-	regwr task_submitter_addr m.local_metadata_index h.task.submitter_addr
-	mov h.task.submitter_addr m.local_metadata_shared32_b
-	regrd m.local_metadata_shared16 task_submitter_port m.local_metadata_index
-	regwr task_submitter_port m.local_metadata_index h.task.submitter_port
-	mov h.task.submitter_port m.local_metadata_shared16
-	regrd m.local_metadata_shared16 task_claim_port m.local_metadata_index
-	regwr task_claim_port m.local_metadata_index h.task.claim_port
-	mov h.task.claim_port m.local_metadata_shared16
-	regrd m.local_metadata_shared16 task_node0 m.local_metadata_index
-	regwr task_node0 m.local_metadata_index h.task.node0
-	mov h.task.node0 m.local_metadata_shared16
-	regrd m.local_metadata_shared16 task_node1 m.local_metadata_index
-	regwr task_node1 m.local_metadata_index h.task.node1
-	mov h.task.node1 m.local_metadata_shared16
-	regrd m.local_metadata_shared16 task_node2 m.local_metadata_index
-	regwr task_node2 m.local_metadata_index h.task.node2
-	mov h.task.node2 m.local_metadata_shared16
-	regrd m.local_metadata_shared16 task_skips m.local_metadata_index
-	regwr task_skips m.local_metadata_index h.task.skips
-	mov h.task.skips m.local_metadata_shared16
-	regrd m.local_metadata_shared64 task_tags m.local_metadata_index
-	regwr task_tags m.local_metadata_index h.detail.tags
-	mov h.detail.tags m.local_metadata_shared64
-	regrd m.local_metadata_shared64 task_call0 m.local_metadata_index
-	regwr task_call0 m.local_metadata_index h.detail.call0
-	mov h.detail.call0 m.local_metadata_shared64
-	regrd m.local_metadata_shared64 task_call1 m.local_metadata_index
-	regwr task_call1 m.local_metadata_index h.detail.call1
-	mov h.detail.call1 m.local_metadata_shared64
-	regrd m.local_metadata_shared64 task_call2 m.local_metadata_index
-	regwr task_call2 m.local_metadata_index h.detail.call2
-	mov h.detail.call2 m.local_metadata_shared64
-	regrd m.local_metadata_shared64 task_call3 m.local_metadata_index
-	regwr task_call3 m.local_metadata_index h.detail.call3
-	mov h.detail.call3 m.local_metadata_shared64
-	regrd m.local_metadata_shared64 task_call4 m.local_metadata_index
-	regwr task_call4 m.local_metadata_index h.detail.call4
-	mov h.detail.call4 m.local_metadata_shared64
-	regrd m.local_metadata_shared64 task_call5 m.local_metadata_index
-	regwr task_call5 m.local_metadata_index h.detail.call5
-	mov h.detail.call5 m.local_metadata_shared64
-	regrd m.local_metadata_shared64 task_call6 m.local_metadata_index
-	regwr task_call6 m.local_metadata_index h.detail.call6
-	mov h.detail.call6 m.local_metadata_shared64
-	regrd m.local_metadata_shared64 task_call7 m.local_metadata_index
-	regwr task_call7 m.local_metadata_index h.detail.call7
-	mov h.detail.call7 m.local_metadata_shared64
-	regrd m.local_metadata_shared64 task_call8 m.local_metadata_index
-	regwr task_call8 m.local_metadata_index h.detail.call8
-	mov h.detail.call8 m.local_metadata_shared64
-	regrd m.local_metadata_shared64 task_call9 m.local_metadata_index
-	regwr task_call9 m.local_metadata_index h.detail.call9
-	mov h.detail.call9 m.local_metadata_shared64
-	regrd m.local_metadata_shared64 task_call10 m.local_metadata_index
-	regwr task_call10 m.local_metadata_index h.detail.call10
-	mov h.detail.call10 m.local_metadata_shared64
-	mov m.local_metadata_shared_flag 0x1
-	jmp LABEL_END_119
-	jmp LABEL_END_119
-	LABEL_FALSE_119 :	jmplt LABEL_TRUE_122 h.recirc.swap_count 0x20000
-	jmpneq LABEL_TRUE_122 h.recirc.queues_left 0x4
-	jmp LABEL_END_119
-	LABEL_TRUE_122 :	jmplt LABEL_END_123 h.recirc.queues_left 0x4
-	mov h.recirc.priority 0x3
-	regrd m.local_metadata_occupancy queued_3 0x0
-	jmpeq LABEL_END_123 m.local_metadata_occupancy 0x0
-	mov m.local_metadata_shared32_b m.local_metadata_occupancy
-	add m.local_metadata_shared32_b 0xFFFFFFFF
-	regwr queued_3 0x0 m.local_metadata_shared32_b
-	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_123 :	jmpneq LABEL_END_125 m.local_metadata_shared_flag 0x0
-	jmplt LABEL_END_125 h.recirc.queues_left 0x3
-	mov h.recirc.priority 0x2
-	regrd m.local_metadata_occupancy queued_2 0x0
-	jmpeq LABEL_END_125 m.local_metadata_occupancy 0x0
-	mov m.local_metadata_shared32_b m.local_metadata_occupancy
-	add m.local_metadata_shared32_b 0xFFFFFFFF
-	regwr queued_2 0x0 m.local_metadata_shared32_b
-	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_125 :	jmpneq LABEL_END_127 m.local_metadata_shared_flag 0x0
-	jmplt LABEL_END_127 h.recirc.queues_left 0x2
-	mov h.recirc.priority 0x1
-	regrd m.local_metadata_occupancy queued_1 0x0
-	jmpeq LABEL_END_127 m.local_metadata_occupancy 0x0
-	mov m.local_metadata_shared32_b m.local_metadata_occupancy
-	add m.local_metadata_shared32_b 0xFFFFFFFF
-	regwr queued_1 0x0 m.local_metadata_shared32_b
-	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_127 :	jmpneq LABEL_END_129 m.local_metadata_shared_flag 0x0
-	jmplt LABEL_END_129 h.recirc.queues_left 0x1
-	mov h.recirc.priority 0x0
-	regrd m.local_metadata_occupancy queued 0x0
-	jmpeq LABEL_END_129 m.local_metadata_occupancy 0x0
-	mov m.local_metadata_shared32_b m.local_metadata_occupancy
-	add m.local_metadata_shared32_b 0xFFFFFFFF
-	regwr queued 0x0 m.local_metadata_shared32_b
-	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_129 :	jmpneq LABEL_END_119 m.local_metadata_shared_flag 0x1
-	regrd m.local_metadata_pointer retrieve_ptr h.recirc.priority
-	mov m.local_metadata_shared32_b m.local_metadata_pointer
-	add m.local_metadata_shared32_b 0x1
-	regwr retrieve_ptr h.recirc.priority m.local_metadata_shared32_b
-	mov h.recirc.swap_ptr m.local_metadata_pointer
-	add h.recirc.swap_ptr 0x1
-	mov m.MainControlT_tmp_15 h.recirc.priority
-	shl m.MainControlT_tmp_15 0x11
-	mov m.MainControlT_tmp_16 m.local_metadata_pointer
-	and m.MainControlT_tmp_16 0x1FFFF
-	mov m.local_metadata_index m.MainControlT_tmp_15
-	or m.local_metadata_index m.MainControlT_tmp_16
-	regrd h.recirc.mark task_mark m.local_metadata_index
-	regrd h.recirc.first_ptr task_first_ptr m.local_metadata_index
-	regrd h.task.job task_job m.local_metadata_index
-	regrd h.task.serial task_serial m.local_metadata_index
-	regrd h.task.submitter_addr task_submitter_addr m.local_metadata_index
-	regrd h.task.submitter_port task_submitter_port m.local_metadata_index
-	regrd h.task.claim_port task_claim_port m.local_metadata_index
-	regrd h.task.node0 task_node0 m.local_metadata_index
-	regrd h.task.node1 task_node1 m.local_metadata_index
-	regrd h.task.node2 task_node2 m.local_metadata_index
-	regrd h.task.skips task_skips m.local_metadata_index
-	regrd h.detail.tags task_tags m.local_metadata_index
-	regrd h.detail.call0 task_call0 m.local_metadata_index
-	regrd h.detail.call1 task_call1 m.local_metadata_index
-	regrd h.detail.call2 task_call2 m.local_metadata_index
-	regrd h.detail.call3 task_call3 m.local_metadata_index
-	regrd h.detail.call4 task_call4 m.local_metadata_index
-	regrd h.detail.call5 task_call5 m.local_metadata_index
-	regrd h.detail.call6 task_call6 m.local_metadata_index
-	regrd h.detail.call7 task_call7 m.local_metadata_index
-	regrd h.detail.call8 task_call8 m.local_metadata_index
-	regrd h.detail.call9 task_call9 m.local_metadata_index
-	regrd h.detail.call10 task_call10 m.local_metadata_index
-	LABEL_END_119 :	jmpneq LABEL_FALSE_132 m.local_metadata_shared_flag 0x1
-	mov m.MainControlT_tmp_1 h.detail.tags
-	and m.MainControlT_tmp_1 h.recirc.missing_tags
-	jmpeq LABEL_END_133 h.recirc.mark 0x0
-	jmpeq LABEL_END_133 m.MainControlT_tmp_1 0x0
-	jmpeq LABEL_END_134 h.recirc.mark 0x21
-	add h.recirc.mark 0x1
-	LABEL_END_134 :	mov m.local_metadata_shared_flag 0x0
-	LABEL_END_133 :	mov m.local_metadata_shared8 0x0
-	jmpeq LABEL_FALSE_135 h.recirc.mark 0x0
-	jmpneq LABEL_FALSE_135 h.detail.call0 0x0
-	jmpeq LABEL_FALSE_135 h.detail.call1 0x0
-	mov m.local_metadata_shared8 0x1
-	jmpneq LABEL_END_136 m.local_metadata_shared_flag 0x1
-	mov m.local_metadata_shared64 0x8000008000010000
-	jmpeq LABEL_END_137 h.detail.call1 0x0
-	mov m.local_metadata_shared64 h.recirc.free_sizes
-	sub m.local_metadata_shared64 h.detail.call1
-	LABEL_END_137 :	and m.local_metadata_shared64 0x8000008000010000
-	jmpeq LABEL_END_138 m.local_metadata_shared64 0x8000008000010000
-	mov m.local_metadata_shared_flag 0x0
-	LABEL_END_138 :	mov m.local_metadata_shared64 0x8080808080808080
-	jmpeq LABEL_END_139 h.detail.call2 0x0
-	mov m.local_metadata_shared64 h.recirc.free_counts
-	sub m.local_metadata_shared64 h.detail.call2
-	LABEL_END_139 :	and m.local_metadata_shared64 0x8080808080808080
-	jmpeq LABEL_END_140 m.local_metadata_shared64 0x8080808080808080
-	mov m.local_metadata_shared_flag 0x0
-	LABEL_END_140 :	mov m.local_metadata_shared64 h.detail.call2
-	and m.local_metadata_shared64 0x7F
-	mov m.MainControlT_tmp_2 h.detail.call2
-	and m.MainControlT_tmp_2 0x7F
-	jmpneq LABEL_FALSE_141 m.MainControlT_tmp_2 0x0
-	jmpneq LABEL_END_141 h.recirc.scope 0x2
-	mov m.local_metadata_shared_flag 0x0
-	jmp LABEL_END_141
-	jmp LABEL_END_141
-	LABEL_FALSE_141 :	jmpneq LABEL_END_141 m.local_metadata_shared_flag 0x0
-	or h.recirc.passed_kinds 0x2
-	LABEL_END_141 :	jmpneq LABEL_END_136 m.local_metadata_shared_flag 0x0
-	or h.recirc.passed_kinds 0x1
-	LABEL_END_136 :	jmpneq LABEL_END_135 m.local_metadata_shared_flag 0x0
-	mov h.recirc.mark 0x2
-	jmp LABEL_END_135
-	jmp LABEL_END_135
-	LABEL_FALSE_135 :	jmpeq LABEL_END_135 h.recirc.scope 0x0
-	mov m.local_metadata_shared_flag 0x0
-	LABEL_END_135 :	jmpneq LABEL_END_147 m.local_metadata_shared_flag 0x1
-	jmpeq LABEL_END_147 h.task.node0 0x0
-	mov m.local_metadata_locality 0x2
-	jmpeq LABEL_TRUE_148 h.task.node0 h.recirc.executor_node
-	jmpeq LABEL_TRUE_148 h.task.node1 h.recirc.executor_node
-	jmpeq LABEL_TRUE_148 h.task.node2 h.recirc.executor_node
-	jmpeq LABEL_END_148 h.recirc.executor_rack 0x0
-	regrd m.local_metadata_shared16 rack_of_node0 h.task.node0
-	jmpneq LABEL_END_150 m.local_metadata_shared16 h.recirc.executor_rack
-	mov m.local_metadata_locality 0x1
-	LABEL_END_150 :	regrd m.local_metadata_shared16 rack_of_node1 h.task.node1
-	jmpneq LABEL_END_151 m.local_metadata_shared16 h.recirc.executor_rack
-	mov m.local_metadata_locality 0x1
-	LABEL_END_151 :	regrd m.local_metadata_shared16 rack_of_node2 h.task.node2
-	jmpneq LABEL_END_148 m.local_metadata_shared16 h.recirc.executor_rack
-	mov m.local_metadata_locality 0x1
-	jmp LABEL_END_148
-	jmp LABEL_END_148
-	LABEL_TRUE_148 :	mov m.local_metadata_locality 0x0
-	LABEL_END_148 :	mov m.local_metadata_shared16 0x0
-	jmpneq LABEL_FALSE_153 m.local_metadata_locality 0x1
-	regrd m.local_metadata_shared16 node_limit 0x0
-	jmp LABEL_END_153
-	LABEL_FALSE_153 :	jmpneq LABEL_END_153 m.local_metadata_locality 0x2
-	regrd m.local_metadata_shared16 rack_limit 0x0
-	LABEL_END_153 :	jmplt LABEL_TRUE_155 h.task.skips m.local_metadata_shared16
-	jmpneq LABEL_FALSE_156 m.local_metadata_locality 0x0
-	regadd placed_node m.local_metadata_input_port 0x1
-	jmp LABEL_END_147
-	LABEL_FALSE_156 :	jmpneq LABEL_FALSE_157 m.local_metadata_locality 0x1
-	regadd placed_rack m.local_metadata_input_port 0x1
-	jmp LABEL_END_147
-	LABEL_FALSE_157 :	regadd placed_remote m.local_metadata_input_port 0x1
-	jmp LABEL_END_147
-	LABEL_TRUE_155 :	mov m.local_metadata_shared_flag 0x0
-	jmplt LABEL_END_147 h.recirc.tasks_passed h.recirc.tasks_passed_before
-	add h.task.skips 0x1
-	regadd skipped m.local_metadata_input_port 0x1
-	LABEL_END_147 :	jmpneq LABEL_FALSE_159 m.local_metadata_shared_flag 0x1
-	regadd dispatched m.local_metadata_input_port 0x1
-	add h.recirc.tasks_wanted 0xFFFF
-	mov m.local_metadata_shared64 h.recirc.free_sizes
-	and m.local_metadata_shared64 0xFFFF
-	jmpneq LABEL_FALSE_160 m.local_metadata_shared8 0x1
-	mov h.recirc.tasks_wanted 0x0
-	jmp LABEL_END_160
-	LABEL_FALSE_160 :	mov m.MainControlT_tmp_3 h.recirc.free_sizes
-	and m.MainControlT_tmp_3 0xFFFF
-	jmpeq LABEL_END_160 m.MainControlT_tmp_3 0x0
-	add h.recirc.free_sizes 0xFFFFFFFFFFFFFFFF
-	LABEL_END_160 :	mov h.falcon.status h.recirc.passed_kinds
-	jmpneq LABEL_FALSE_162 h.recirc.mark 0x0
+	mov h.falcon.count h.recirc.tasks_wanted
 	mov h.falcon.ticket h.recirc.executor_ticket
-	mov h.falcon.count h.recirc.tasks_wanted
-	mov h.falcon.op 0x82
-	mov h.falcon.kind 0x0
-	mov h.ipv4.dst h.recirc.executor_addr
-	mov h.udp.dst h.recirc.executor_port
-	mov h.udp.length 0x50
-	mov m.local_metadata_has_reply 0x1
-	jmp LABEL_END_162
-	LABEL_FALSE_162 :	mov h.falcon.ticket h.recirc.executor_ticket
-	mov h.falcon.count h.recirc.tasks_wanted
-	mov h.falcon.op 0x82
-	mov h.falcon.kind 0x1
-	mov h.ipv4.dst h.recirc.executor_addr
-	mov h.udp.dst h.recirc.executor_port
-	mov h.udp.length 0xB0
-	mov m.local_metadata_has_reply 0x1
-	LABEL_END_162 :	jmpneq LABEL_END_163 h.recirc.return_step 0x9
-	mov h.recirc.return_step 0x1
-	jmpneq LABEL_END_163 h.recirc.sender_count 0x0
-	mov h.recirc.return_step 0x6
-	LABEL_END_163 :	mov h.recirc.queues_left 0x4
+	mov m.local_metadata__has_reply29 0x1
+	mov m.local_metadata__reply_addr30 h.recirc.executor_addr
+	mov m.local_metadata__reply_port31 h.recirc.executor_port
+	mov m.local_metadata__reply_length32 0x30
+	mov h.recirc.step h.recirc.return_step
+	jmp LABEL_END_168
+	LABEL_FALSE_189 :	jmpeq LABEL_FALSE_190 h.recirc.executor_addr h.recirc.sender_addr
+	mov h.recirc.step 0x2
+	jmp LABEL_END_168
+	LABEL_FALSE_190 :	jmpeq LABEL_FALSE_191 h.recirc.executor_port h.recirc.sender_port
+	mov h.recirc.step 0x2
+	jmp LABEL_END_168
+	LABEL_FALSE_191 :	mov h.recirc.step h.recirc.return_step
+	jmp LABEL_END_168
+	LABEL_TRUE_188 :	mov h.recirc.step h.recirc.return_step
+	jmp LABEL_END_168
+	LABEL_TRUE_176 :	jmpneq LABEL_FALSE_192 m.local_metadata__has_task1 0x1
+	mov m.local_metadata__is_eligible25 0x1
+	jmpeq LABEL_END_193 h.recirc.mark 0x0
+	mov m.MainControlT_tmp_3 h.detail.tags
+	and m.MainControlT_tmp_3 h.recirc.missing_tags
+	jmpeq LABEL_END_194 m.MainControlT_tmp_3 0x0
+	mov m.local_metadata__is_eligible25 0x0
+	LABEL_END_194 :	jmpneq LABEL_END_193 m.local_metadata__is_eligible25 0x0
+	jmpeq LABEL_END_193 h.recirc.mark 0x21
+	add h.recirc.mark 0x1
+	LABEL_END_193 :	mov m.local_metadata__is_sized27 0x0
+	jmpeq LABEL_FALSE_196 h.recirc.mark 0x0
+	jmpneq LABEL_FALSE_196 h.call.function 0x0
+	jmpeq LABEL_FALSE_196 h.call.need_sizes 0x0
+	mov m.local_metadata__is_sized27 0x1
+	jmpneq LABEL_END_197 m.local_metadata__is_eligible25 0x1
+	mov m.local_metadata__spare28 0x8000008000010000
+	jmpeq LABEL_END_198 h.call.need_sizes 0x0
+	mov m.local_metadata__spare28 h.recirc.free_sizes
+	sub m.local_metadata__spare28 h.call.need_sizes
+	LABEL_END_198 :	and m.local_metadata__spare28 0x8000008000010000
+	jmpeq LABEL_END_199 m.local_metadata__spare28 0x8000008000010000
+	mov m.local_metadata__is_eligible25 0x0
+	LABEL_END_199 :	mov m.local_metadata__spare28 0x8080808080808080
+	jmpeq LABEL_END_200 h.call.need_counts 0x0
+	mov m.local_metadata__spare28 h.recirc.free_counts
+	sub m.local_metadata__spare28 h.call.need_counts
+	LABEL_END_200 :	and m.local_metadata__spare28 0x8080808080808080
+	jmpeq LABEL_END_201 m.local_metadata__spare28 0x8080808080808080
+	mov m.local_metadata__is_eligible25 0x0
+	LABEL_END_201 :	mov m.MainControlT_tmp_4 h.call.need_counts
+	and m.MainControlT_tmp_4 0x7F
+	jmpneq LABEL_FALSE_202 m.MainControlT_tmp_4 0x0
+	jmpneq LABEL_END_202 h.recirc.scope 0x2
+	mov m.local_metadata__is_eligible25 0x0
+	jmp LABEL_END_202
+	jmp LABEL_END_202
+	LABEL_FALSE_202 :	jmpneq LABEL_END_202 m.local_metadata__is_eligible25 0x0
+	or h.recirc.passed_kinds 0x2
+	LABEL_END_202 :	jmpneq LABEL_END_197 m.local_metadata__is_eligible25 0x0
+	or h.recirc.passed_kinds 0x1
+	LABEL_END_197 :	jmpneq LABEL_END_196 m.local_metadata__is_eligible25 0x0
+	mov h.recirc.mark 0x2
+	jmp LABEL_END_196
+	jmp LABEL_END_196
+	LABEL_FALSE_196 :	jmpeq LABEL_END_196 h.recirc.scope 0x0
+	mov m.local_metadata__is_eligible25 0x0
+	LABEL_END_196 :	jmpneq LABEL_END_208 m.local_metadata__is_eligible25 0x1
+	jmpeq LABEL_END_208 h.task.node0 0x0
+	jmpgt LABEL_FALSE_209 m.local_metadata__node_limit20 h.task.skips
+	mov m.local_metadata__node_limit20 0x0
+	jmp LABEL_END_209
+	LABEL_FALSE_209 :	sub m.local_metadata__node_limit20 h.task.skips
+	LABEL_END_209 :	jmpgt LABEL_FALSE_210 m.local_metadata__rack_limit21 h.task.skips
+	mov m.local_metadata__rack_limit21 0x0
+	jmp LABEL_END_210
+	LABEL_FALSE_210 :	sub m.local_metadata__rack_limit21 h.task.skips
+	LABEL_END_210 :	jmpneq LABEL_FALSE_211 h.task.node0 h.recirc.executor_node
+	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x0
+	jmp LABEL_END_211
+	LABEL_FALSE_211 :	jmpneq LABEL_FALSE_212 h.task.node1 h.recirc.executor_node
+	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x0
+	jmp LABEL_END_211
+	LABEL_FALSE_212 :	jmpneq LABEL_FALSE_213 h.task.node2 h.recirc.executor_node
+	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x0
+	jmp LABEL_END_211
+	LABEL_FALSE_213 :	jmpneq LABEL_FALSE_214 h.recirc.executor_rack 0x0
+	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x2
+	jmp LABEL_END_211
+	LABEL_FALSE_214 :	jmpneq LABEL_FALSE_215 m.local_metadata__rack022 h.recirc.executor_rack
+	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x1
+	jmp LABEL_END_211
+	LABEL_FALSE_215 :	jmpneq LABEL_FALSE_216 m.local_metadata__rack123 h.recirc.executor_rack
+	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x1
+	jmp LABEL_END_211
+	LABEL_FALSE_216 :	jmpneq LABEL_FALSE_217 m.local_metadata__rack224 h.recirc.executor_rack
+	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x1
+	jmp LABEL_END_211
+	LABEL_FALSE_217 :	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x2
+	LABEL_END_211 :	jmpneq LABEL_FALSE_218 m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x0
+	regadd placed_node m.local_metadata__target_input_port33 0x1
+	jmp LABEL_END_208
+	LABEL_FALSE_218 :	jmpneq LABEL_FALSE_219 m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x1
+	jmpneq LABEL_FALSE_219 m.local_metadata__node_limit20 0x0
+	regadd placed_rack m.local_metadata__target_input_port33 0x1
+	jmp LABEL_END_208
+	LABEL_FALSE_219 :	jmpneq LABEL_FALSE_220 m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x2
+	jmpneq LABEL_FALSE_220 m.local_metadata__rack_limit21 0x0
+	regadd placed_remote m.local_metadata__target_input_port33 0x1
+	jmp LABEL_END_208
+	LABEL_FALSE_220 :	mov m.local_metadata__is_eligible25 0x0
+	mov m.MainControlT_tmp_5 h.recirc.tasks_passed
+	sub m.MainControlT_tmp_5 h.recirc.tasks_passed_before
+	jmpgt LABEL_END_208 m.MainControlT_tmp_5 0x7FFFFFFF
+	add h.task.skips 0x1
+	regadd skipped m.local_metadata__target_input_port33 0x1
+	LABEL_END_208 :	jmpneq LABEL_FALSE_222 m.local_metadata__is_eligible25 0x1
+	regadd dispatched m.local_metadata__target_input_port33 0x1
+	add h.recirc.tasks_wanted 0xFFFF
+	mov h.recirc.queues_left 0x4
 	mov h.recirc.tasks_passed_before h.recirc.tasks_passed
 	mov h.recirc.tasks_passed 0x0
-	mov h.recirc.step 0x2
-	jmpneq LABEL_END_21 h.recirc.tasks_wanted 0x0
-	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_21
-	jmp LABEL_END_21
-	LABEL_FALSE_159 :	jmpneq LABEL_FALSE_166 h.recirc.step 0x2
-	jmpneq LABEL_FALSE_166 h.recirc.mark 0x21
-	add h.recirc.swap_count 0x1
-	regadd returned m.local_metadata_input_port 0x1
-	mov h.falcon.status 0x4
-	mov h.falcon.count 0x0
-	mov h.falcon.op 0x83
+	mov h.falcon.status h.recirc.passed_kinds
+	jmpneq LABEL_FALSE_223 m.local_metadata__is_sized27 0x1
+	mov h.recirc.tasks_wanted 0x0
+	jmp LABEL_END_223
+	LABEL_FALSE_223 :	mov m.MainControlT_tmp_6 h.recirc.free_sizes
+	and m.MainControlT_tmp_6 0xFFFF
+	jmpeq LABEL_END_223 m.MainControlT_tmp_6 0x0
+	add h.recirc.free_sizes 0xFFFFFFFFFFFFFFFF
+	LABEL_END_223 :	jmpneq LABEL_END_225 h.recirc.return_step 0x9
+	mov h.recirc.return_step h.recirc.list_step
+	LABEL_END_225 :	mov h.falcon.op 0x82
 	mov h.falcon.kind 0x0
-	mov h.ipv4.dst h.task.submitter_addr
-	mov h.udp.dst h.task.submitter_port
-	mov h.udp.length 0x50
-	mov m.local_metadata_has_reply 0x1
-	jmp LABEL_END_21
-	LABEL_FALSE_166 :	add h.recirc.swap_count 0x1
+	mov h.falcon.count h.recirc.tasks_wanted
+	mov h.falcon.ticket h.recirc.executor_ticket
+	mov m.local_metadata__has_reply29 0x1
+	mov m.local_metadata__reply_addr30 h.recirc.executor_addr
+	mov m.local_metadata__reply_port31 h.recirc.executor_port
+	mov m.local_metadata__reply_length32 0x50
+	jmpeq LABEL_END_226 h.recirc.mark 0x0
+	mov h.falcon.kind 0x1
+	mov m.local_metadata__reply_length32 0xB0
+	LABEL_END_226 :	jmpneq LABEL_FALSE_227 h.recirc.tasks_wanted 0x0
+	mov h.recirc.step h.recirc.return_step
+	jmp LABEL_END_168
+	LABEL_FALSE_227 :	mov h.recirc.step 0x2
+	jmp LABEL_END_168
+	LABEL_FALSE_222 :	jmpneq LABEL_FALSE_228 h.recirc.step 0x2
+	jmpneq LABEL_FALSE_228 h.recirc.mark 0x21
+	add h.recirc.swap_count 0x1
+	mov h.falcon.status 0x4
+	mov m.local_metadata__returns_task26 0x1
+	jmp LABEL_END_168
+	LABEL_FALSE_228 :	add h.recirc.swap_count 0x1
 	add h.recirc.tasks_passed 0x1
 	mov h.recirc.step 0x3
-	jmp LABEL_END_21
-	LABEL_FALSE_132 :	jmpneq LABEL_FALSE_167 h.recirc.step 0x3
-	mov h.recirc.step 0x4
-	jmp LABEL_END_21
-	LABEL_FALSE_167 :	jmpgt LABEL_FALSE_168 h.recirc.tasks_wanted h.recirc.tasks_ahead
-	mov h.recirc.tasks_wanted 0x0
-	mov m.local_metadata_shared_flag 0x1
 	jmp LABEL_END_168
-	LABEL_FALSE_168 :	sub h.recirc.tasks_wanted h.recirc.tasks_ahead
-	mov m.local_metadata_shared32_a 0x10000
-	regrd m.local_metadata_occupancy waiters 0x0
-	jmplt LABEL_TRUE_169 m.local_metadata_occupancy 0x10000
-	jmp LABEL_END_169
-	LABEL_TRUE_169 :	mov m.local_metadata_shared32_b m.local_metadata_occupancy
-	add m.local_metadata_shared32_b 0x1
-	regwr waiters 0x0 m.local_metadata_shared32_b
-	mov m.local_metadata_shared_flag 0x1
-	LABEL_END_169 :	jmpneq LABEL_END_168 m.local_metadata_shared_flag 0x1
-	regrd m.local_metadata_pointer waiter_add_ptr 0x0
-	mov m.local_metadata_shared32_b m.local_metadata_pointer
-	add m.local_metadata_shared32_b 0x1
-	regwr waiter_add_ptr 0x0 m.local_metadata_shared32_b
-	mov m.local_metadata_index m.local_metadata_pointer
-	and m.local_metadata_index 0xFFFF
-	regwr waiter_addr m.local_metadata_index h.recirc.executor_addr
-	regwr waiter_port m.local_metadata_index h.recirc.executor_port
-	regwr waiter_ticket m.local_metadata_index h.recirc.executor_ticket
-	regwr waiter_wanted m.local_metadata_index h.recirc.tasks_wanted
-	regwr waiter_node m.local_metadata_index h.recirc.executor_node
-	regwr waiter_rack m.local_metadata_index h.recirc.executor_rack
-	regwr waiter_missing_tags m.local_metadata_index h.recirc.missing_tags
-	regwr waiter_sizes m.local_metadata_index h.recirc.free_sizes
-	regwr waiter_counts m.local_metadata_index h.recirc.free_counts
-	regwr waiter_scope m.local_metadata_index h.recirc.scope
-	regrd m.local_metadata_shared32_b waiting_slots 0x0
-	add m.local_metadata_shared32_b h.recirc.tasks_wanted
-	regwr waiting_slots 0x0 m.local_metadata_shared32_b
-	LABEL_END_168 :	jmpneq LABEL_FALSE_171 m.local_metadata_shared_flag 0x0
-	regadd unparked m.local_metadata_input_port 0x1
-	jmp LABEL_END_171
-	LABEL_FALSE_171 :	jmpneq LABEL_END_171 h.recirc.executor_is_sender 0x1
+	LABEL_FALSE_192 :	jmpneq LABEL_FALSE_229 h.recirc.step 0x3
+	mov h.recirc.step 0x4
+	jmp LABEL_END_168
+	LABEL_FALSE_229 :	jmpneq LABEL_FALSE_230 m.local_metadata__has_waiter2 0x0
+	jmpeq LABEL_FALSE_230 h.recirc.tasks_wanted 0x0
+	regadd unparked m.local_metadata__target_input_port33 0x1
+	jmp LABEL_END_230
+	LABEL_FALSE_230 :	jmpneq LABEL_END_230 h.recirc.executor_is_sender 0x1
 	mov h.falcon.status h.recirc.passed_kinds
-	mov h.falcon.ticket h.recirc.executor_ticket
-	mov h.falcon.count h.recirc.tasks_wanted
 	mov h.falcon.op 0x84
 	mov h.falcon.kind 0x0
-	mov h.ipv4.dst h.recirc.executor_addr
-	mov h.udp.dst h.recirc.executor_port
-	mov h.udp.length 0x30
-	mov m.local_metadata_has_reply 0x1
-	LABEL_END_171 :	mov h.recirc.step h.recirc.return_step
-	LABEL_END_21 :	mov m.pna_main_output_metadata_output_port 0x0
-	mov h.ipv4.length h.udp.length
+	mov h.falcon.count h.recirc.tasks_wanted
+	mov h.falcon.ticket h.recirc.executor_ticket
+	mov m.local_metadata__has_reply29 0x1
+	mov m.local_metadata__reply_addr30 h.recirc.executor_addr
+	mov m.local_metadata__reply_port31 h.recirc.executor_port
+	mov m.local_metadata__reply_length32 0x30
+	LABEL_END_230 :	mov h.recirc.step h.recirc.return_step
+	jmp LABEL_END_168
+	LABEL_TRUE_171 :	jmpneq LABEL_FALSE_232 m.local_metadata__has_task1 0x1
+	regadd enqueued m.local_metadata__target_input_port33 0x1
+	jmpneq LABEL_END_233 h.recirc.tasks_left 0x1
+	mov h.recirc.list_step 0x6
+	LABEL_END_233 :	add h.recirc.tasks_left 0xFFFF
+	jmp LABEL_END_232
+	LABEL_FALSE_232 :	jmpneq LABEL_END_232 h.recirc.step 0x1
+	mov h.recirc.list_step 0x6
+	LABEL_END_232 :	jmpneq LABEL_FALSE_235 m.local_metadata__has_waiter2 0x1
+	mov h.recirc.step 0x2
+	jmpneq LABEL_FALSE_236 h.recirc.waiters_left 0x0
+	mov h.recirc.return_step h.recirc.list_step
+	jmp LABEL_END_236
+	LABEL_FALSE_236 :	mov h.recirc.return_step 0x9
+	LABEL_END_236 :	mov m.local_metadata__is_eligible25 0x1
+	mov m.MainControlT_tmp_2 h.recirc.new_task_tags
+	and m.MainControlT_tmp_2 h.recirc.missing_tags
+	jmpeq LABEL_END_237 m.MainControlT_tmp_2 0x0
+	mov m.local_metadata__is_eligible25 0x0
+	LABEL_END_237 :	mov m.local_metadata__spare28 0x8000008000010000
+	jmpeq LABEL_END_238 h.recirc.new_task_sizes 0x0
+	mov m.local_metadata__spare28 h.recirc.free_sizes
+	sub m.local_metadata__spare28 h.recirc.new_task_sizes
+	LABEL_END_238 :	and m.local_metadata__spare28 0x8000008000010000
+	jmpeq LABEL_END_239 m.local_metadata__spare28 0x8000008000010000
+	mov m.local_metadata__is_eligible25 0x0
+	LABEL_END_239 :	mov m.local_metadata__spare28 0x8080808080808080
+	jmpeq LABEL_END_240 h.recirc.new_task_counts 0x0
+	mov m.local_metadata__spare28 h.recirc.free_counts
+	sub m.local_metadata__spare28 h.recirc.new_task_counts
+	LABEL_END_240 :	and m.local_metadata__spare28 0x8080808080808080
+	jmpeq LABEL_END_241 m.local_metadata__spare28 0x8080808080808080
+	mov m.local_metadata__is_eligible25 0x0
+	LABEL_END_241 :	jmpeq LABEL_END_242 h.recirc.scope 0x0
+	jmpneq LABEL_END_242 h.recirc.new_task_sizes 0x0
+	mov m.local_metadata__is_eligible25 0x0
+	LABEL_END_242 :	jmpneq LABEL_END_168 m.local_metadata__is_eligible25 0x0
+	mov h.recirc.queues_left 0x0
+	jmp LABEL_END_168
+	jmp LABEL_END_168
+	LABEL_FALSE_235 :	mov h.recirc.step h.recirc.list_step
+	LABEL_END_168 :	jmpneq LABEL_END_244 m.local_metadata__returns_task26 0x1
+	regadd returned m.local_metadata__target_input_port33 0x1
+	mov h.falcon.op 0x83
+	mov h.falcon.kind 0x0
+	mov h.falcon.count 0x0
+	mov m.local_metadata__has_reply29 0x1
+	mov m.local_metadata__reply_addr30 h.task.submitter_addr
+	mov m.local_metadata__reply_port31 h.task.submitter_port
+	mov m.local_metadata__reply_length32 0x50
+	LABEL_END_244 :	mov m.pna_main_output_metadata_output_port 0x0
+	jmpneq LABEL_END_245 m.local_metadata__has_reply29 0x1
+	mov h.ipv4.dst m.local_metadata__reply_addr30
+	mov h.ipv4.length m.local_metadata__reply_length32
 	add h.ipv4.length 0x14
-	jmpeq LABEL_FALSE_173 h.recirc.step 0x0
-	jmpneq LABEL_END_174 m.local_metadata_has_reply 0x1
+	mov h.udp.dst m.local_metadata__reply_port31
+	mov h.udp.length m.local_metadata__reply_length32
+	LABEL_END_245 :	jmpeq LABEL_FALSE_246 h.recirc.step 0x0
+	jmpneq LABEL_END_247 m.local_metadata__has_reply29 0x1
 	mov m.mirrorSlot 0x0
 	mov m.mirrorSession 0x1
 	mirror m.mirrorSlot m.mirrorSession
-	LABEL_END_174 :	recirculate
-	jmp LABEL_END_173
-	LABEL_FALSE_173 :	jmpneq LABEL_FALSE_175 m.local_metadata_has_reply 0x1
+	LABEL_END_247 :	mov m.local_metadata__target_is_recirculating34 0x1
+	recirculate
+	jmp LABEL_END_164
+	LABEL_FALSE_246 :	jmpneq LABEL_FALSE_248 m.local_metadata__has_reply29 0x1
 	invalidate h.recirc
-	jmp LABEL_END_173
-	LABEL_FALSE_175 :	drop
-	LABEL_END_173 :	emit h.ethernet
+	jmp LABEL_END_164
+	LABEL_FALSE_248 :	drop
+	LABEL_END_164 :	emit h.ethernet
 	emit h.ipv4
 	emit h.udp
 	emit h.falcon
+	emit h.ack
 	emit h.task
 	emit h.detail
+	emit h.call
 	emit h.recirc
+	emit h.batch
 	emit h.payload_task
 	emit h.payload_detail
+	emit h.payload_call
 	tx m.pna_main_output_metadata_output_port
 }
 

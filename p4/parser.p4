@@ -1,32 +1,43 @@
-// The parser and the deparser. DPDK extracts headers without checking the packet's length, so no
-// field can be trusted until Admit has validated the packet.
-//
-// Only the first task of a list is parsed. Each STEP_ENQUEUE removes that task from the packet, so
-// the next pass finds the next task in its place.
+// The parts of the parser that both targets use. No field can be trusted until Admit has validated
+// the packet.
 
-parser FalconParser(packet_in pkt, out headers_t hdr, inout metadata_t meta,
-                    in pna_main_parser_input_metadata_t istd) {
+// Gives the metadata their first values in a pass.
+parser StartPass(packet_in pkt, inout metadata_t meta) {
     state start {
-        pkt.extract(hdr.ethernet);
-        pkt.extract(hdr.ipv4);
-        pkt.extract(hdr.udp);
-        pkt.extract(hdr.falcon);
-        transition select((PassNumberUint_t)istd.pass) {
-            0: parse_first_pass;
-            default: parse_recirculated;
-        }
+        meta.pass = PASS_REFUSED;
+        meta.has_task = 0;
+        meta.has_waiter = 0;
+        meta.is_counted = 0;
+        meta.task_cell.access = ACCESS_NONE;
+        meta.waiter_cell.access = ACCESS_NONE;
+        meta.returns_task = 0;
+        meta.has_reply = 0;
+        transition accept;
     }
-    state parse_first_pass {
+}
+
+// Parses what follows hdr.falcon in a new packet.
+parser ParseNewPacket(packet_in pkt, inout headers_t hdr) {
+    state start {
         transition select(hdr.falcon.op) {
-            OP_REQUEST: parse_request;
             OP_COMPLETE: parse_complete;
-            OP_SUBMIT: parse_submit;
-            default: accept;
+            OP_REQUEST: parse_request;
+            default: parse_submit;
         }
     }
     state parse_request {
+        pkt.extract(hdr.request);
         transition select(hdr.falcon.kind) {
             KIND_BRIEF + KIND_ROOM: parse_room;
+            default: accept;
+        }
+    }
+    state parse_complete {
+        pkt.extract(hdr.request);
+        transition select(hdr.falcon.kind) {
+            KIND_BRIEF + KIND_ROOM: parse_room_and_task;
+            KIND_FULL + KIND_ROOM: parse_room;
+            KIND_BRIEF: parse_completed_task;
             default: accept;
         }
     }
@@ -34,76 +45,59 @@ parser FalconParser(packet_in pkt, out headers_t hdr, inout metadata_t meta,
         pkt.extract(hdr.room);
         transition accept;
     }
-    state parse_complete {
-        transition select(hdr.falcon.kind) {
-            KIND_BRIEF + KIND_ROOM: parse_room_and_task;
-            KIND_FULL + KIND_ROOM: parse_room_and_results;
-            KIND_BRIEF: parse_completed_task;
-            default: parse_brief_payload;
-        }
-    }
     state parse_room_and_task {
         pkt.extract(hdr.room);
         transition parse_completed_task;
-    }
-    state parse_room_and_results {
-        pkt.extract(hdr.room);
-        transition parse_brief_payload;
     }
     state parse_completed_task {
         pkt.extract(hdr.task);
         transition accept;
     }
     state parse_submit {
+        pkt.extract(hdr.submit);
+#if HAS_CALLS
         transition select(hdr.falcon.count) {
             0: accept;
-            default: parse_list;
+            default: parse_job;
         }
     }
-    state parse_list {
-        transition select(hdr.falcon.kind) {
-            KIND_BRIEF: parse_brief_payload;
-            default: parse_full_payload;
-        }
-    }
-    state parse_recirculated {
-        pkt.extract(hdr.task);
-        pkt.extract(hdr.detail);
-        pkt.extract(hdr.recirc);
-        transition select(hdr.recirc.step) {
-            STEP_ENQUEUE: parse_rest_of_list;
-            STEP_FORWARD_RESULTS: parse_brief_payload;
-            default: accept;
-        }
-    }
-    state parse_rest_of_list {
-        transition select(hdr.recirc.sender_kind) {
-            KIND_BRIEF: parse_brief_payload;
-            default: parse_full_payload;
-        }
-    }
-    state parse_brief_payload {
+    state parse_job {  // for CheckSequence
         pkt.extract(hdr.payload_task);
-        transition accept;
-    }
-    state parse_full_payload {
-        pkt.extract(hdr.payload_task);
-        pkt.extract(hdr.payload_detail);
+#endif
         transition accept;
     }
 }
 
-control FalconDeparser(packet_out pkt, in headers_t hdr, in metadata_t meta,
-                       in pna_main_output_metadata_t ostd) {
-    apply {
-        pkt.emit(hdr.ethernet);
-        pkt.emit(hdr.ipv4);
-        pkt.emit(hdr.udp);
-        pkt.emit(hdr.falcon);
-        pkt.emit(hdr.task);
-        pkt.emit(hdr.detail);
-        pkt.emit(hdr.recirc);
-        pkt.emit(hdr.payload_task);
-        pkt.emit(hdr.payload_detail);
+// Parses the payload of a recirculated packet. That is only the first task of a list. Each
+// STEP_ENQUEUE removes that task from the packet, so the next finds the next task in its place.
+parser ParsePayload(packet_in pkt, inout headers_t hdr) {
+    state start {
+        transition select(hdr.recirc.step) {
+            STEP_ENQUEUE: parse_task;
+#if HAS_CALLS
+            STEP_FORWARD_RESULTS: parse_batch;
+#endif
+            default: accept;
+        }
+    }
+#if HAS_CALLS
+    state parse_batch {
+        pkt.extract(hdr.batch);
+        transition accept;
+    }
+#endif
+    state parse_task {
+        pkt.extract(hdr.payload_task);
+#if HAS_TAGS
+        transition select(hdr.recirc.sender_kind) {
+            KIND_BRIEF: accept;
+            default: parse_detail;
+        }
+    }
+    state parse_detail {
+        pkt.extract(hdr.payload_detail);
+        pkt.extract(hdr.payload_call);
+#endif
+        transition accept;
     }
 }

@@ -1,147 +1,306 @@
-// Operations on the task queues, whose registers are in registers.p4. hdr.recirc.priority selects
-// the queue. "The current task" is the one in hdr.task and hdr.detail.
+// Fetch's work on the task queues, whose registers are in registers.p4. hdr.recirc.priority selects
+// the queue. A pass tests the queue's occupancy, then moves a pointer, and then accesses one cell.
 
-const pointer_t QUEUE_INDEX_MASK = QUEUE_SIZE - 1;
-
-// An ACK reports the head's first_ptr as that of the oldest task. A task that is put at the head may
-// stand before tasks that swaps have moved far back, so it counts as added this many cells earlier.
+// An ACK reports the head's first_ptr as that of the oldest task. A task that is put at the head
+// may stand before tasks that swaps have moved far back, so it counts as added this much earlier.
 const pointer_t GIVEN_BACK_AGE = 1 << 30;
 
-// Sets meta.index to the cell that meta.pointer refers to.
-control QueueIndex(in headers_t hdr, inout metadata_t meta) {
-    apply {
-        meta.index = (hdr.recirc.priority << QUEUE_SIZE_LOG2) | (meta.pointer & QUEUE_INDEX_MASK);
-    }
-}
+// A packet that has made this many swaps starts no new search. This bounds its number of passes.
+const count_t SWAPS_MAX = QUEUE_SIZE;
 
-// Counts one more task and sets meta.has_room, unless the queue holds meta.capacity tasks.
-control QueueReserve(in headers_t hdr, inout metadata_t meta) {
+// Sets meta.queue_use for the step, and the most tasks that the queue may hold after an addition.
+// A task that is put back has been accepted before, so only the ring's size limits it.
+control ChooseQueueUse(inout headers_t hdr, inout metadata_t meta, inout count_t capacity) {
+    Read32(queue_limit) read_limit;
     apply {
-        if (hdr.recirc.priority == 0) {
-            INCREMENT_UNLESS_FULL(queued, meta.has_room)
-        } else if (hdr.recirc.priority == 1) {
-            INCREMENT_UNLESS_FULL(queued_1, meta.has_room)
-        } else if (hdr.recirc.priority == 2) {
-            INCREMENT_UNLESS_FULL(queued_2, meta.has_room)
-        } else {
-            INCREMENT_UNLESS_FULL(queued_3, meta.has_room)
-        }
-    }
-}
-
-// Moves the first task of the packet's list into its queue, and sets meta.has_room if it fits. It
-// goes at the tail, or at the head if an executor has given it back. The submitter's address is
-// taken from the packet's source, whatever the task says.
-control QueueAdd(inout headers_t hdr, inout metadata_t meta) {
-    apply {
-        meta.capacity = queue_limit.read(0);
-        hdr.recirc.priority = hdr.recirc.sender_priority;
-        QueueReserve.apply(hdr, meta);
-        if (meta.has_room == 1) {
-            if (hdr.recirc.sender_status == STATUS_AT_HEAD) {
-                DECREMENT_AND_FETCH(retrieve_ptr, hdr.recirc.priority);
-                hdr.recirc.first_ptr = meta.pointer - GIVEN_BACK_AGE;
-            } else {
-                FETCH_AND_INCREMENT(add_ptr, hdr.recirc.priority);
-                hdr.recirc.first_ptr = meta.pointer;
-            }
-            QueueIndex.apply(hdr, meta);
-            hdr.recirc.mark = hdr.recirc.sender_kind;
-            hdr.payload_task.submitter_addr = hdr.recirc.sender_addr;
-            hdr.payload_task.submitter_port = hdr.recirc.sender_port;
-            TASK_FIELDS(CELL_STORE, hdr.payload_task)
-            hdr.recirc.new_task_tags = 0;
-            hdr.recirc.new_task_sizes = 0;
-            hdr.recirc.new_task_counts = 0;
-            if (hdr.recirc.sender_kind == KIND_FULL) {
-                DETAIL_FIELDS(CELL_STORE, hdr.payload_detail)
-                hdr.recirc.new_task_tags = hdr.payload_detail.tags;
-                if (hdr.payload_detail.function == 0) {
-                    hdr.recirc.new_task_sizes = hdr.payload_detail.need_sizes;
-                    hdr.recirc.new_task_counts = hdr.payload_detail.need_counts;
+        if (hdr.recirc.step == STEP_ENQUEUE) {
+            read_limit.apply(capacity);
+            hdr.recirc.priority = hdr.recirc.list_priority;
+            meta.queue_use = RING_ADD;
+#if HAS_TAGS && !HAS_CALLS
+            if (hdr.payload_call.isValid()) {  // a call, or needs, would be lost
+                if ((bit<32>)hdr.payload_call.function != 0) {
+                    meta.queue_use = RING_UNUSED;
+                } else if ((bit<32>)hdr.payload_call.need_sizes != 0) {
+                    meta.queue_use = RING_UNUSED;
                 }
             }
-            hdr.payload_task.setInvalid();
-            hdr.payload_detail.setInvalid();
+#endif
+        } else if (hdr.recirc.step == STEP_DEQUEUE) {
+            if (hdr.recirc.swap_count < SWAPS_MAX) {
+                meta.queue_use = RING_TAKE;
+            } else if (hdr.recirc.queues_left != PRIORITIES) {
+                meta.queue_use = RING_TAKE;
+            } else {
+                meta.queue_use = RING_UNUSED;
+            }
+        } else if (hdr.recirc.step == STEP_ACKNOWLEDGE) {
+            hdr.recirc.priority = hdr.recirc.list_priority;
+            meta.queue_use = RING_PEEK;
+        } else if (hdr.recirc.step == STEP_SWAP) {
+            meta.queue_use = RING_SWAP;
+        } else if (hdr.recirc.step == STEP_REQUEUE) {
+            capacity = QUEUE_SIZE;
+            meta.queue_use = RING_ADD;
+#if HAS_TAGS
+        } else if (hdr.recirc.step == STEP_INSPECT_HEAD) {
+            hdr.recirc.priority = hdr.recirc.queues_left - 1;
+            meta.queue_use = RING_PEEK;
+        } else if (hdr.recirc.step == STEP_EVICT_HEAD) {
+            meta.queue_use = RING_TAKE;
+#endif
+        } else {
+            meta.queue_use = RING_UNUSED;
         }
     }
 }
 
-// Adds the current task at the tail, and sets meta.has_room if it fits. The task has been accepted
-// before, so queue_limit does not apply: only the ring's size does.
-control QueuePutBack(inout headers_t hdr, inout metadata_t meta) {
+// Counts a task into or out of the queue of one priority, and sets meta.is_counted if that succeeds.
+// A task is taken from a queue only if no higher one had a task, and it is not yet searched.
+control CountTask(inout headers_t hdr, inout metadata_t meta, in count_t capacity)(
+    Register<count_t, index_t> occupancy, priority_t priority) {
+    AddIfBelow(occupancy, QUEUE_SIZE) add;
+    TakeIfNotEmpty(occupancy) take;
     apply {
-        meta.capacity = QUEUE_SIZE;
-        QueueReserve.apply(hdr, meta);
-        if (meta.has_room == 1) {
-            FETCH_AND_INCREMENT(add_ptr, hdr.recirc.priority);
-            QueueIndex.apply(hdr, meta);
-            TASK_FIELDS(CELL_STORE, hdr.task)
-            DETAIL_FIELDS(CELL_STORE, hdr.detail)
+        if (meta.queue_use == RING_ADD) {
+            if (PRIORITIES == 1 || hdr.recirc.priority == priority) {
+                add.apply(capacity, meta.is_counted);
+            }
+        } else if (meta.queue_use == RING_TAKE && meta.is_counted == 0) {
+            if (hdr.recirc.queues_left > priority) {
+                take.apply(meta.is_counted);
+                hdr.recirc.priority = priority;
+            }
         }
     }
 }
 
-// Tries the queue of one priority, if no higher queue had a task and this one is not yet searched.
-// The test uses >= because p4c v1.2.3.9 silently drops a test by < or > that follows &&.
-#define TRY_QUEUE(name, its_priority)                                        \
-    if (meta.has_task == 0 && hdr.recirc.queues_left >= its_priority + 1) {  \
-        hdr.recirc.priority = its_priority;                                  \
-        DECREMENT_UNLESS_EMPTY(name, meta.has_task)                          \
-    }
-
-// Removes the head of the highest queue that has a task, among the priorities below
-// hdr.recirc.queues_left. On success it sets meta.has_task, and the head becomes the current task.
-control QueueRetrieve(inout headers_t hdr, inout metadata_t meta) {
+// Sets meta.pointer to the position to work on, and moves the pointer that passes it. A new task
+// goes at the tail, or at the head if an executor has given it back.
+control MovePointer(inout headers_t hdr, inout metadata_t meta) {
+    FetchAndIncrement(add_ptr) advance_tail;
+    FetchAndIncrement(retrieve_ptr) advance_head;
+    DecrementAndFetch(retrieve_ptr) back_up_head;
+    ReadPointer(add_ptr) read_tail;
+    ReadPointer(retrieve_ptr) read_head;
     apply {
-        TRY_QUEUE(queued_3, 3)
-        TRY_QUEUE(queued_2, 2)
-        TRY_QUEUE(queued_1, 1)
-        TRY_QUEUE(queued, 0)
-        if (meta.has_task == 1) {
-            FETCH_AND_INCREMENT(retrieve_ptr, hdr.recirc.priority);
-            hdr.recirc.swap_ptr = meta.pointer + 1;
-            QueueIndex.apply(hdr, meta);
-            TASK_FIELDS(CELL_LOAD, hdr.task)
-            DETAIL_FIELDS(CELL_LOAD, hdr.detail)
+        if (meta.is_counted == 0) {
+            if (meta.queue_use == RING_SWAP || meta.queue_use == RING_PEEK) {
+                read_tail.apply(hdr.recirc.priority, meta.tail_ptr);
+                read_head.apply(hdr.recirc.priority, meta.pointer);
+            }
+        } else if (meta.queue_use == RING_TAKE) {
+            advance_head.apply(hdr.recirc.priority, meta.pointer);
+        } else if (hdr.recirc.step == STEP_ENQUEUE && hdr.recirc.sender_status == STATUS_AT_HEAD) {
+            back_up_head.apply(hdr.recirc.priority, meta.pointer);
+        } else {
+            advance_tail.apply(hdr.recirc.priority, meta.pointer);
         }
     }
 }
 
-// Exchanges the current task for the one at hdr.recirc.swap_ptr and sets meta.has_task, unless that
-// pointer has reached the tail. Repeated swaps move each task that is passed over back by one cell,
-// so those tasks keep their order. If other packets have moved the head past swap_ptr, the search
-// continues at the head.
-control QueueSwap(inout headers_t hdr, inout metadata_t meta) {
+// Prepares the first task of the list to be stored. The submitter's address is taken from the
+// packet's source, whatever the task says.
+control PrepareNewTask(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        meta.tail_ptr = add_ptr.read(hdr.recirc.priority);
-        meta.pointer = retrieve_ptr.read(hdr.recirc.priority);
-        if (hdr.recirc.swap_ptr - meta.pointer <= QUEUE_SIZE) {
+        meta.has_task = 1;
+        meta.task_cell.access = ACCESS_STORE;
+        hdr.payload_task.submitter_addr = hdr.recirc.sender_addr;
+        hdr.payload_task.submitter_port = hdr.recirc.sender_port;
+#if HAS_TAGS
+        hdr.recirc.mark = hdr.recirc.sender_kind;
+#endif
+        if (hdr.recirc.sender_status == STATUS_AT_HEAD) {
+            hdr.recirc.first_ptr = meta.pointer - GIVEN_BACK_AGE;
+        } else {
+            hdr.recirc.first_ptr = meta.pointer;
+        }
+    }
+}
+
+// A swap works at hdr.recirc.swap_ptr. Repeated swaps move each task that is passed over back by
+// one cell, so those tasks keep their order. If other packets have moved the head past swap_ptr,
+// the search continues at the head.
+control FindSwapPosition(in headers_t hdr, inout metadata_t meta) {
+    pointer_t lead;
+    apply {
+        Subtract.apply(hdr.recirc.swap_ptr, meta.pointer, lead);
+        if (meta.queue_use == RING_SWAP && lead <= HALF_RANGE) {
             meta.pointer = hdr.recirc.swap_ptr;
         }
-        if (meta.pointer != meta.tail_ptr) {
-            hdr.recirc.swap_ptr = meta.pointer + 1;
-            QueueIndex.apply(hdr, meta);
-            TASK_FIELDS(CELL_SWAP, hdr.task)
-            DETAIL_FIELDS(CELL_SWAP, hdr.detail)
-            meta.has_task = 1;
+    }
+}
+
+// Chooses what to do with the cell at meta.pointer. A swap or a peek finds no task at the tail. The
+// peek then reports a brief task that was added there.
+control ChooseTaskAccess(inout headers_t hdr, inout metadata_t meta) {
+    apply {
+        if (meta.is_counted == 1) {
+            if (meta.queue_use == RING_TAKE) {
+                meta.has_task = 1;
+                meta.task_cell.access = ACCESS_LOAD;
+                hdr.recirc.swap_ptr = meta.pointer + 1;
+            } else if (hdr.recirc.step == STEP_ENQUEUE) {
+                PrepareNewTask.apply(hdr, meta);
+            } else {
+                meta.has_task = 1;
+                meta.task_cell.access = ACCESS_EXCHANGE;  // for what is left in a free cell
+            }
+        } else if (meta.queue_use == RING_SWAP) {
+            if (meta.pointer != meta.tail_ptr) {
+                meta.has_task = 1;
+                meta.task_cell.access = ACCESS_EXCHANGE;
+                hdr.recirc.swap_ptr = meta.pointer + 1;
+            }
+        } else if (meta.queue_use == RING_PEEK) {
+            if (meta.pointer != meta.tail_ptr) {
+                meta.task_cell.access = ACCESS_LOAD;
+            } else {
+                hdr.recirc.first_ptr = meta.pointer;
+#if HAS_TAGS
+                hdr.recirc.mark = MARK_BRIEF;
+#endif
+            }
         }
     }
 }
 
-// Reads a queue without changing it: the add pointer into meta.tail_ptr, the retrieve pointer into
-// meta.pointer, and the head's mark and first_ptr into hdr.recirc. If the queue is empty, the mark
-// is MARK_BRIEF and first_ptr is the retrieve pointer.
-control QueuePeek(inout headers_t hdr, inout metadata_t meta) {
+// Each of these stores the first task of the list, or loads or exchanges the current task.
+
+control AccessBriefTask(inout headers_t hdr, inout cell_t cell) {
+    TaskField64(task_job) job;
+    TaskField64(task_serial) serial;
+    TaskField32(task_submitter_addr) submitter_addr;
+    TaskField16(task_submitter_port) submitter_port;
+    TaskField16(task_claim_port) claim_port;
+    TaskField16(task_node0) node0;
+    TaskField16(task_node1) node1;
+    TaskField16(task_node2) node2;
+    TaskField16(task_skips) skips;
     apply {
-        meta.tail_ptr = add_ptr.read(hdr.recirc.priority);
-        meta.pointer = retrieve_ptr.read(hdr.recirc.priority);
-        hdr.recirc.mark = MARK_BRIEF;
-        hdr.recirc.first_ptr = meta.pointer;
-        if (meta.pointer != meta.tail_ptr) {
-            QueueIndex.apply(hdr, meta);
-            hdr.recirc.mark = task_mark.read(meta.index);
-            hdr.recirc.first_ptr = task_first_ptr.read(meta.index);
+        job.apply(cell, hdr.payload_task.job, hdr.task.job);
+        serial.apply(cell, hdr.payload_task.serial, hdr.task.serial);
+        submitter_addr.apply(cell, hdr.payload_task.submitter_addr, hdr.task.submitter_addr);
+        submitter_port.apply(cell, hdr.payload_task.submitter_port, hdr.task.submitter_port);
+        claim_port.apply(cell, hdr.payload_task.claim_port, hdr.task.claim_port);
+        node0.apply(cell, hdr.payload_task.node0, hdr.task.node0);
+        node1.apply(cell, hdr.payload_task.node1, hdr.task.node1);
+        node2.apply(cell, hdr.payload_task.node2, hdr.task.node2);
+        skips.apply(cell, hdr.payload_task.skips, hdr.task.skips);
+    }
+}
+
+#if HAS_TAGS
+control AccessDetail(inout headers_t hdr, inout cell_t cell) {
+    TaskField64(task_tags) tags;
+#if HAS_CALLS
+    TaskField64(task_call0) call0;
+    TaskField64(task_call1) call1;
+    TaskField64(task_call2) call2;
+    TaskField64(task_call3) call3;
+    TaskField64(task_call4) call4;
+    TaskField64(task_call5) call5;
+    TaskField64(task_call6) call6;
+    TaskField64(task_call7) call7;
+    TaskField64(task_call8) call8;
+    TaskField64(task_call9) call9;
+    TaskField64(task_call10) call10;
+#endif
+    apply {
+        tags.apply(cell, hdr.payload_detail.tags, hdr.detail.tags);
+#if HAS_CALLS
+        call0.apply(cell, hdr.payload_call.function, hdr.call.function);
+        call1.apply(cell, hdr.payload_call.need_sizes, hdr.call.need_sizes);
+        call2.apply(cell, hdr.payload_call.need_counts, hdr.call.need_counts);
+        call3.apply(cell, hdr.payload_call.word3, hdr.call.word3);
+        call4.apply(cell, hdr.payload_call.word4, hdr.call.word4);
+        call5.apply(cell, hdr.payload_call.word5, hdr.call.word5);
+        call6.apply(cell, hdr.payload_call.word6, hdr.call.word6);
+        call7.apply(cell, hdr.payload_call.word7, hdr.call.word7);
+        call8.apply(cell, hdr.payload_call.word8, hdr.call.word8);
+        call9.apply(cell, hdr.payload_call.word9, hdr.call.word9);
+        call10.apply(cell, hdr.payload_call.word10, hdr.call.word10);
+#endif
+    }
+}
+#endif
+
+// A peek needs only the mark and first_ptr, and a brief task has no detail.
+control AccessTask(inout headers_t hdr, inout metadata_t meta) {
+#if HAS_TAGS
+    Field8(task_mark) mark;
+#endif
+    Field32(task_first_ptr) first_ptr;
+    apply {
+        LocateTask.apply(hdr.recirc.priority, meta.pointer, meta.task_cell);
+#if HAS_TAGS
+        mark.apply(meta.task_cell, hdr.recirc.mark);
+#endif
+        first_ptr.apply(meta.task_cell, hdr.recirc.first_ptr);
+        if (!SKIPS_IDLE_WORK || meta.queue_use != RING_PEEK) {
+            AccessBriefTask.apply(hdr, meta.task_cell);
+#if HAS_TAGS
+            if (!SKIPS_IDLE_WORK || hdr.recirc.mark != MARK_BRIEF ||
+                meta.task_cell.access == ACCESS_EXCHANGE) {
+                AccessDetail.apply(hdr, meta.task_cell);
+            }
+#endif
+        }
+    }
+}
+
+// Removes the task that has been queued from the list, and keeps what STEP_WAKE must know of it.
+control RemoveFromList(inout headers_t hdr) {
+    apply {
+#if HAS_NEEDS
+        if (hdr.payload_call.isValid() && hdr.payload_call.function == 0) {
+            hdr.recirc.new_task_sizes = hdr.payload_call.need_sizes;
+            hdr.recirc.new_task_counts = hdr.payload_call.need_counts;
+        } else {
+            hdr.recirc.new_task_sizes = 0;
+            hdr.recirc.new_task_counts = 0;
+        }
+#endif
+#if HAS_TAGS
+        if (hdr.recirc.sender_kind == KIND_FULL) {
+            hdr.recirc.new_task_tags = hdr.payload_detail.tags;
+            hdr.payload_detail.setInvalid();
+            hdr.payload_call.setInvalid();
+        } else {
+            hdr.recirc.new_task_tags = 0;
+        }
+#endif
+        hdr.payload_task.setInvalid();
+    }
+}
+
+// Does what the step needs of a queue, and sets meta.has_task if a task has gone in or come out.
+control AccessQueue(inout headers_t hdr, inout metadata_t meta) {
+#if PRIORITIES_LOG2
+    CountTask(queued_3, 3) count_3;
+    CountTask(queued_2, 2) count_2;
+    CountTask(queued_1, 1) count_1;
+#endif
+    CountTask(queued, 0) count_0;
+    count_t capacity;
+    apply {
+        ChooseQueueUse.apply(hdr, meta, capacity);
+#if PRIORITIES_LOG2
+        count_3.apply(hdr, meta, capacity);
+        count_2.apply(hdr, meta, capacity);
+        count_1.apply(hdr, meta, capacity);
+#endif
+        count_0.apply(hdr, meta, capacity);
+        MovePointer.apply(hdr, meta);
+        if (!SKIPS_IDLE_WORK || meta.queue_use == RING_SWAP) {
+            FindSwapPosition.apply(hdr, meta);
+        }
+        ChooseTaskAccess.apply(hdr, meta);
+        if (!SKIPS_IDLE_WORK || meta.task_cell.access != ACCESS_NONE) {
+            AccessTask.apply(hdr, meta);
+        }
+        if (meta.task_cell.access == ACCESS_STORE) {
+            RemoveFromList.apply(hdr);
         }
     }
 }

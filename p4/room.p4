@@ -12,39 +12,35 @@ const amounts_t COUNTS_GUARDS = 0x8080808080808080;  // above seven named amount
 const amounts_t CPUS_FIELD = 0xffff;                 // in the sizes
 const amounts_t GPUS_FIELD = 0x7f;                   // in the counts
 
-// Clears `flag` unless each field of `free` is at least that of `needs`. Without the branch, the
-// compiler would spend three metadata fields on each use.
-#define REQUIRE_FIELDS(free, needs, guards, flag)  \
-    meta.spare = guards;                           \
-    if (needs != 0) {                              \
-        meta.spare = free - needs;                 \
-    }                                              \
-    meta.spare = meta.spare & guards;              \
-    if (meta.spare != guards) {                    \
-        flag = 0;                                  \
-    }
-
-// Clears `flag` unless the current request has room for these needs.
-#define REQUIRE_ROOM(sizes, counts, flag)                             \
-    REQUIRE_FIELDS(hdr.recirc.free_sizes, sizes, SIZES_GUARDS, flag)  \
-    REQUIRE_FIELDS(hdr.recirc.free_counts, counts, COUNTS_GUARDS, flag)
-
-// Moves the room of a new packet into hdr.recirc, so that the rest is laid out like a packet that
-// states none. Such a packet has no room for any needs.
-control TakeRoom(inout headers_t hdr) {
+// Clears `fits` unless each field of `free` is at least that of `needs`.
+control RequireFields(in amounts_t free, in amounts_t needs, inout amounts_t spare,
+                      inout flag_t fits)(amounts_t guards) {
     apply {
-        hdr.recirc.free_sizes = SIZES_GUARDS;
-        hdr.recirc.free_counts = COUNTS_GUARDS;
-        hdr.recirc.scope = SCOPE_ANY;
-        hdr.recirc.replaces = 0;
-        if (hdr.room.isValid() && hdr.udp.length >= LENGTH_NO_TASK + ROOM_LENGTH) {
+        spare = guards;
+        if (needs != 0) {  // without this branch, the compiler would add metadata at each use
+            spare = free - needs;
+        }
+        spare = spare & guards;
+        if (spare != guards) {
+            fits = 0;
+        }
+    }
+}
+
+// Keeps the room of a new request. One that states none has no room for any needs.
+control SaveRoom(inout headers_t hdr) {
+    apply {
+        if (hdr.room.isValid()) {
             hdr.recirc.free_sizes = hdr.room.sizes | SIZES_GUARDS;
             hdr.recirc.free_counts = hdr.room.counts | COUNTS_GUARDS;
             hdr.recirc.scope = hdr.room.scope;
-            hdr.recirc.replaces = hdr.room.replaces;
-            hdr.falcon.kind = hdr.falcon.kind - KIND_ROOM;
-            hdr.udp.length = hdr.udp.length - ROOM_LENGTH;
-            hdr.room.setInvalid();
+            if (hdr.room.replaces == 1) {
+                ReplaceWaiters.apply(hdr);
+            }
+        } else {
+            hdr.recirc.free_sizes = SIZES_GUARDS;
+            hdr.recirc.free_counts = COUNTS_GUARDS;
+            hdr.recirc.scope = SCOPE_ANY;
         }
     }
 }
@@ -55,15 +51,18 @@ control TakeRoom(inout headers_t hdr) {
 // Such a task is marked, so the next sweep returns it to its submitter. But it usually waits only
 // for an executor to finish other tasks, so no number of mismatches returns it sooner.
 control CheckRoom(inout headers_t hdr, inout metadata_t meta) {
+    RequireFields(SIZES_GUARDS) require_sizes;
+    RequireFields(COUNTS_GUARDS) require_counts;
     apply {
         meta.is_sized = 0;
-        if (hdr.recirc.mark != MARK_BRIEF && hdr.detail.function == 0 &&
-            hdr.detail.need_sizes != 0) {
+        if (hdr.recirc.mark != MARK_BRIEF && hdr.call.function == 0 && hdr.call.need_sizes != 0) {
             meta.is_sized = 1;
             if (meta.is_eligible == 1) {
-                REQUIRE_ROOM(hdr.detail.need_sizes, hdr.detail.need_counts, meta.is_eligible)
-                meta.spare = hdr.detail.need_counts & GPUS_FIELD;
-                if (meta.spare == 0) {
+                require_sizes.apply(hdr.recirc.free_sizes, hdr.call.need_sizes, meta.spare,
+                                    meta.is_eligible);
+                require_counts.apply(hdr.recirc.free_counts, hdr.call.need_counts, meta.spare,
+                                     meta.is_eligible);
+                if ((hdr.call.need_counts & GPUS_FIELD) == 0) {
                     if (hdr.recirc.scope == SCOPE_GPUS) {
                         meta.is_eligible = 0;
                     }
@@ -83,14 +82,27 @@ control CheckRoom(inout headers_t hdr, inout metadata_t meta) {
     }
 }
 
-// Accounts for the task that has just been assigned. One without needs takes a cpu.
-control UseRoom(inout headers_t hdr, inout metadata_t meta) {
+// Clears meta.is_eligible if the current request could not take the task that STEP_WAKE offers.
+control CheckRoomForNewTask(in headers_t hdr, inout metadata_t meta) {
+    RequireFields(SIZES_GUARDS) require_sizes;
+    RequireFields(COUNTS_GUARDS) require_counts;
     apply {
-        hdr.recirc.tasks_wanted = hdr.recirc.tasks_wanted - 1;
-        meta.spare = hdr.recirc.free_sizes & CPUS_FIELD;
+        require_sizes.apply(hdr.recirc.free_sizes, hdr.recirc.new_task_sizes, meta.spare,
+                            meta.is_eligible);
+        require_counts.apply(hdr.recirc.free_counts, hdr.recirc.new_task_counts, meta.spare,
+                             meta.is_eligible);
+        if (hdr.recirc.scope != SCOPE_ANY && hdr.recirc.new_task_sizes == 0) {
+            meta.is_eligible = 0;
+        }
+    }
+}
+
+// Accounts for the task that has just been assigned. One without needs takes a cpu.
+control UseRoom(inout headers_t hdr, in metadata_t meta) {
+    apply {
         if (meta.is_sized == 1) {
             hdr.recirc.tasks_wanted = 0;
-        } else if (meta.spare != 0) {
+        } else if ((hdr.recirc.free_sizes & CPUS_FIELD) != 0) {
             hdr.recirc.free_sizes = hdr.recirc.free_sizes - 1;
         }
     }

@@ -2,56 +2,17 @@
 // queues from the highest priority down for the oldest eligible task: one that the policies in
 // tags.p4, room.p4 and locality.p4 let this executor have.
 //
-// A request is parked in the same pass that finds the remaining queues empty. So as long as every
-// task is eligible for every executor, no task can arrive unnoticed between those two events.
-//
 // An executor may also ask ahead, for more tasks than it has free slots. That part of a request is
 // never parked. So it gets only tasks that are queued, which no idle executor was there to take.
 
-// A packet that has made this many swaps starts no new search. This bounds its number of passes.
-const count_t SWAPS_MAX = QUEUE_SIZE;
-
-// STEP_START_REQUEST. Makes the request in this packet the current one, and records the rack of its
-// node. A request for no task only replaces the parked ones.
-control StartRequest(inout headers_t hdr) {
+// Ends a request that has found no more tasks, and tells the executor if the request is new. If
+// Fetch had no room to park it, it gets no reply, so its executor backs off before it asks again.
+control EndRequest(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        hdr.recirc.executor_is_sender = 1;
-        hdr.recirc.executor_addr = hdr.recirc.sender_addr;
-        hdr.recirc.executor_port = hdr.recirc.sender_port;
-        hdr.recirc.executor_ticket = hdr.recirc.sender_ticket;
-        hdr.recirc.tasks_wanted = hdr.recirc.tasks_requested;
-        hdr.recirc.tasks_ahead = (task_count_t)hdr.falcon.request_ahead;
-        hdr.recirc.executor_node = (node_t)hdr.falcon.request_node;
-        hdr.recirc.executor_rack = (rack_t)hdr.falcon.request_rack;
-        hdr.recirc.missing_tags = hdr.falcon.request_tags ^ ALL_TAGS;
-        LearnRack.apply(hdr);
-        if (hdr.recirc.replaces == 1) {
-            WaitersReplace.apply(hdr);
-        }
-        RESET_SEARCH
-        hdr.recirc.step = STEP_DEQUEUE;
-        if (hdr.recirc.tasks_wanted == 0) {
-            hdr.recirc.step = hdr.recirc.return_step;
-        }
-    }
-}
-
-// Parks the current request for its free slots, if it has any left, and tells the executor if the
-// request is new. If there is no room, the request gets no reply, so its executor backs off before
-// it asks again.
-control Park(inout headers_t hdr, inout metadata_t meta) {
-    apply {
-        if (hdr.recirc.tasks_wanted <= hdr.recirc.tasks_ahead) {
-            hdr.recirc.tasks_wanted = 0;
-            meta.has_room = 1;
-        } else {
-            hdr.recirc.tasks_wanted = hdr.recirc.tasks_wanted - hdr.recirc.tasks_ahead;
-            WaitersAdd.apply(hdr, meta);
-        }
-        if (meta.has_room == 0) {
-            COUNT(unparked, 1);
+        if (meta.has_waiter == 0 && hdr.recirc.tasks_wanted != 0) {
+            COUNT(unparked);
         } else if (hdr.recirc.executor_is_sender == 1) {
-            hdr.falcon.status = hdr.recirc.passed_kinds;
+            ReportSearch.apply(hdr);
             ReplyToExecutor.apply(hdr, meta, OP_PARKED, KIND_BRIEF, LENGTH_NO_TASK);
         }
         hdr.recirc.step = hdr.recirc.return_step;
@@ -61,23 +22,29 @@ control Park(inout headers_t hdr, inout metadata_t meta) {
 // Sends the current task to the executor, and starts another search if the request wants more.
 control Assign(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        COUNT(dispatched, 1);
-        UseRoom.apply(hdr, meta);
-        hdr.falcon.status = hdr.recirc.passed_kinds;
-        if (hdr.recirc.mark == MARK_BRIEF) {
-            ReplyToExecutor.apply(hdr, meta, OP_ASSIGN, KIND_BRIEF, LENGTH_BRIEF_TASK);
-        } else {
-            ReplyToExecutor.apply(hdr, meta, OP_ASSIGN, KIND_FULL, LENGTH_FULL_TASK);
-        }
-        if (hdr.recirc.return_step == STEP_WAKE) {  // no further request needs waking
-            CONTINUE_LIST(hdr.recirc.return_step)
-        }
+        COUNT(dispatched);
+        hdr.recirc.tasks_wanted = hdr.recirc.tasks_wanted - 1;
         hdr.recirc.queues_left = PRIORITIES;
         hdr.recirc.tasks_passed_before = hdr.recirc.tasks_passed;
         hdr.recirc.tasks_passed = 0;
-        hdr.recirc.step = STEP_DEQUEUE;
+        ReportSearch.apply(hdr);
+#if HAS_NEEDS
+        UseRoom.apply(hdr, meta);
+#endif
+        if (hdr.recirc.return_step == STEP_WAKE) {  // no further request needs waking
+            hdr.recirc.return_step = hdr.recirc.list_step;
+        }
+        ReplyToExecutor.apply(hdr, meta, OP_ASSIGN, KIND_BRIEF, LENGTH_BRIEF_TASK);
+#if HAS_TAGS
+        if (hdr.recirc.mark != MARK_BRIEF) {
+            hdr.falcon.kind = KIND_FULL;
+            meta.reply_length = LENGTH_FULL_TASK;
+        }
+#endif
         if (hdr.recirc.tasks_wanted == 0) {
             hdr.recirc.step = hdr.recirc.return_step;
+        } else {
+            hdr.recirc.step = STEP_DEQUEUE;
         }
     }
 }
@@ -87,17 +54,23 @@ control Assign(inout headers_t hdr, inout metadata_t meta) {
 // clears meta.is_eligible.
 control CheckPolicy(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        meta.is_eligible = meta.has_task;
+        meta.is_eligible = 1;
+#if HAS_TAGS
         CheckTags.apply(hdr, meta);
+#endif
+#if HAS_NEEDS
         CheckRoom.apply(hdr, meta);
+#endif
         if (meta.is_eligible == 1 && hdr.task.node0 != 0) {
             CheckLocality.apply(hdr, meta);
         }
         if (meta.is_eligible == 1) {
             Assign.apply(hdr, meta);
+#if HAS_TAGS
         } else if (hdr.recirc.step == STEP_DEQUEUE && hdr.recirc.mark == MARK_MAX) {
             hdr.recirc.swap_count = hdr.recirc.swap_count + 1;
-            ReturnToSubmitter.apply(hdr, meta, STATUS_UNSUITED);
+            GiveUpTask.apply(hdr, meta, STATUS_UNSUITED);
+#endif
         } else {
             hdr.recirc.swap_count = hdr.recirc.swap_count + 1;
             hdr.recirc.tasks_passed = hdr.recirc.tasks_passed + 1;
@@ -106,34 +79,28 @@ control CheckPolicy(inout headers_t hdr, inout metadata_t meta) {
     }
 }
 
-// STEP_DEQUEUE and STEP_SWAP. Fetches the next task of the search, and tries it on the request.
+// STEP_DEQUEUE and STEP_SWAP. Tries the next task of the search on the request, if Fetch found one.
 control Serve(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        if (hdr.recirc.step == STEP_SWAP) {
-            QueueSwap.apply(hdr, meta);
-        } else if (hdr.recirc.swap_count < SWAPS_MAX || hdr.recirc.queues_left != PRIORITIES) {
-            QueueRetrieve.apply(hdr, meta);
-        }
         if (meta.has_task == 1) {
             CheckPolicy.apply(hdr, meta);
         } else if (hdr.recirc.step == STEP_SWAP) {
             hdr.recirc.step = STEP_REQUEUE;
         } else {
-            Park.apply(hdr, meta);
+            EndRequest.apply(hdr, meta);
         }
     }
 }
 
-// STEP_REQUEUE. No task in this queue was eligible. The current task goes back at the tail, and the
-// search moves on to the lower priorities. The queue can be full only if other packets have filled
-// it during the search, and the task then returns to its submitter.
+// STEP_REQUEUE. No task in this queue was eligible. Fetch has put the current task back at the
+// tail, and the search moves on to the lower priorities. The queue can be full only if other
+// packets have filled it during the search, and the task then returns to its submitter.
 control Requeue(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        QueuePutBack.apply(hdr, meta);
-        if (meta.has_room == 0) {
-            ReturnToSubmitter.apply(hdr, meta, STATUS_NO_SLOT);
-        }
         hdr.recirc.queues_left = hdr.recirc.priority;
         hdr.recirc.step = STEP_DEQUEUE;
+        if (meta.has_task == 0) {
+            GiveUpTask.apply(hdr, meta, STATUS_NO_SLOT);
+        }
     }
 }

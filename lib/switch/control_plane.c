@@ -5,7 +5,6 @@
 #include "base/mem.h"
 #include "base/number.h"
 #include "falcon/proto/key.h"
-#include "falcon/proto/wire.h"
 
 const struct control_plane_settings control_plane_defaults = {
     .queue_limit = WIRE_QUEUE_SIZE, .node_limit = 3, .rack_limit = 9};
@@ -131,6 +130,7 @@ bool control_plane_offer(struct engine *engine, struct address own, struct frame
 struct probe {
     uint64_t token;
     enum wire_op answer; /* or 0 */
+    struct wire_abilities abilities;
 };
 
 static void on_probe_reply(void *context, struct span frame)
@@ -139,12 +139,29 @@ static void on_probe_reply(void *context, struct span frame)
     struct address to;
     struct span payload;
     struct wire_packet packet;
-    if (frame_unwrap(frame, &to, &payload) && wire_decode(payload, probe->token, &packet))
-        probe->answer = packet.op;
+    if (!frame_unwrap(frame, &to, &payload) || !wire_decode(payload, probe->token, &packet))
+        return;
+    probe->answer = packet.op;
+    if (packet.op == WIRE_ACK)
+        probe->abilities = wire_abilities_of(&packet);
+}
+
+static bool send_probe(struct engine *engine, enum wire_op op, struct probe *probe)
+{
+    *probe = (struct probe){.token = control_plane_read(engine, "token")};
+    return inject(engine, op, (struct address){INADDR_LOOPBACK, 1},
+                  (struct frame_sink){on_probe_reply, probe});
+}
+
+struct wire_abilities control_plane_abilities(struct engine *engine)
+{
+    struct probe probe;
+    send_probe(engine, WIRE_SUBMIT, &probe);
+    return probe.abilities;
 }
 
 /* Tests the program with packets that leave its queue and its counters as they were. */
-static bool answers_probes(struct engine *engine, uint64_t token, struct error *error)
+static bool answers_probes(struct engine *engine, struct error *error)
 {
     static const struct {
         const char *name;
@@ -158,10 +175,8 @@ static bool answers_probes(struct engine *engine, uint64_t token, struct error *
         {"SWEEP", WIRE_SWEEP, 0},
     };
     for (size_t i = 0; i < ARRAY_LENGTH(steps); i++) {
-        struct probe probe = {.token = token};
-        if (!inject(engine, steps[i].op, (struct address){INADDR_LOOPBACK, 1},
-                    (struct frame_sink){on_probe_reply, &probe}) ||
-            probe.answer != steps[i].answer)
+        struct probe probe;
+        if (!send_probe(engine, steps[i].op, &probe) || probe.answer != steps[i].answer)
             return error_input(
                 error, "the program does not answer %s as falcon-protocol(7) says for version %d",
                 steps[i].name, WIRE_VERSION);
@@ -169,12 +184,19 @@ static bool answers_probes(struct engine *engine, uint64_t token, struct error *
     return true;
 }
 
+/* Whether the register serves only a feature that the program lacks. */
+static bool is_unneeded(const char *name, unsigned lacks)
+{
+    return (lacks & WIRE_LACKS_CALLS && strcmp(name, "repeated") == 0) ||
+           (lacks & WIRE_LACKS_PRIORITIES && span_starts_with(span_of(name), "queued_"));
+}
+
 static bool has_registers(struct engine *engine, const char *const *names, size_t count,
-                          struct error *error)
+                          unsigned lacks, struct error *error)
 {
     uint64_t value = 0;
     for (size_t i = 0; i < count; i++)
-        if (!engine_read(engine, names[i], 0, &value))
+        if (!engine_read(engine, names[i], 0, &value) && !is_unneeded(names[i], lacks))
             return error_input(
                 error, "a Falcon scheduler needs the register '%s' for version %d of the protocol",
                 names[i], WIRE_VERSION);
@@ -183,13 +205,15 @@ static bool has_registers(struct engine *engine, const char *const *names, size_
 
 static bool prepare(struct engine *engine, uint64_t token, struct error *error)
 {
-    if (!has_registers(engine, settings_registers, ARRAY_LENGTH(settings_registers), error) ||
-        !has_registers(engine, stats_registers, ARRAY_LENGTH(stats_registers), error) ||
-        !has_registers(engine, queue_registers, ARRAY_LENGTH(queue_registers), error))
+    if (!has_registers(engine, settings_registers, ARRAY_LENGTH(settings_registers), 0, error))
         return false;
     engine_write(engine, "token", 0, token);
     engine_write(engine, "epoch", 0, (uint32_t)key_random());
-    return answers_probes(engine, token, error);
+    if (!answers_probes(engine, error))
+        return false;
+    unsigned lacks = control_plane_abilities(engine).lacks;
+    return has_registers(engine, stats_registers, ARRAY_LENGTH(stats_registers), lacks, error) &&
+           has_registers(engine, queue_registers, ARRAY_LENGTH(queue_registers), lacks, error);
 }
 
 struct engine *control_plane_boot(const struct engine_kind *kind, const char *name,

@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 
+#include "falcon/proto/wire.h"
 #include "switch/engine/engine.h"
 
 struct control_plane_settings {
@@ -29,6 +30,9 @@ struct engine *control_plane_boot(const struct engine_kind *kind, const char *na
                                   struct span text, uint64_t token, struct error *error);
 
 void control_plane_apply(struct engine *engine, const struct control_plane_settings *settings);
+
+/* Asks the program what it can do, with a probe that changes no register. */
+struct wire_abilities control_plane_abilities(struct engine *engine);
 
 /* Returns the counters, as a new document. */
 json_t *control_plane_stats(struct engine *engine);

@@ -3,10 +3,13 @@
 
 load ../support/common
 
-@test "falcon.spec is what the compiler made of the present P4 source" {
+@test "the specs and the figures are what the compilers made of the present P4 source" {
     cd "$ROOT"
-    LC_ALL=C
-    sha256sum p4/*.p4 p4/falcon.spec | diff - p4/falcon.sums
+    find p4 -type f ! -name falcon.sums | LC_ALL=C sort | xargs sha256sum | diff - p4/falcon.sums
+}
+
+@test "no condition for DPDK has < or > after &&, which its compiler drops in silence" {
+    same "$(cat "$ROOT"/p4/*.p4 "$ROOT"/p4/pna/*.p4 | tr -d '\n' | grep -Eo '&&[^{;]* [<>] [^{;]*\{')" ''
 }
 
 options_in() {

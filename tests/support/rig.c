@@ -1,6 +1,46 @@
 #include "support/rig.h"
 
-#include "support/test.h"
+#include <stdio.h>
+
+#define INCLUDE_SPEC(name)                                                                         \
+    __asm__(".section .rodata\n" #name "_spec:\n"                                                  \
+            ".incbin \"p4/" #name ".spec\"\n"                                                      \
+            ".byte 0\n"                                                                            \
+            ".previous\n");                                                                        \
+    extern const char name##_spec[] __attribute__((visibility("hidden")))
+
+INCLUDE_SPEC(falcon);
+INCLUDE_SPEC(tofino1);
+INCLUDE_SPEC(tofino2);
+
+const struct rig_profile rig_profiles[RIG_PROFILES] = {
+    {"software", falcon_spec, {0, 131072, 65536}},
+    {"tofino1", tofino1_spec, {WIRE_LACKS_ALL, 65536, 8192}},
+    {"tofino2", tofino2_spec, {WIRE_LACKS_CALLS | WIRE_LACKS_NEEDS, 16384, 8192}},
+};
+
+const struct rig_profile *rig_profile = &rig_profiles[RIG_SOFTWARE];
+
+bool rig_has(unsigned features)
+{
+    return !(rig_profile->abilities.lacks & features);
+}
+
+int rig_run_tests(const struct rig_test *tests, size_t count)
+{
+    int failed = 0;
+    AUTO_FREE struct CMUnitTest *chosen = mem_array(struct CMUnitTest, count);
+    for (size_t profile = 0; profile < RIG_PROFILES; profile++) {
+        rig_profile = &rig_profiles[profile];
+        size_t chosen_count = 0;
+        for (size_t i = 0; i < count; i++)
+            if (rig_has(tests[i].features))
+                chosen[chosen_count++] = tests[i].test;
+        printf("profile %s\n", rig_profile->name);
+        failed += _cmocka_run_group_tests(rig_profile->name, chosen, chosen_count, NULL, NULL);
+    }
+    return failed != 0;
+}
 
 struct address rig_host(uint8_t n)
 {
@@ -10,8 +50,9 @@ struct address rig_host(uint8_t n)
 void rig_start_on(struct rig *rig, const struct engine_kind *kind)
 {
     struct error error;
-    *rig = (struct rig){control_plane_boot(kind, "built-in", spec_builtin(), RIG_TOKEN, &error),
-                        NULL, 0};
+    *rig =
+        (struct rig){.engine = control_plane_boot(kind, rig_profile->name,
+                                                  span_of(rig_profile->text), RIG_TOKEN, &error)};
     if (!rig->engine)
         fail_msg("%s", error.text);
 }

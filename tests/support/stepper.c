@@ -2,17 +2,18 @@
 
 #include "support/test.h"
 
-/* The steps that this file needs, with their numbers from p4/headers.p4. */
+/* The steps that this file needs, with their numbers from p4/state.p4. */
 enum {
+    STEP_ENQUEUE = 1,
     STEP_DEQUEUE = 2,
     STEP_SWAP = 3,
     STEP_REQUEUE = 4,
-    STEP_START_REQUEST = 5,
+    STEP_ACKNOWLEDGE = 6,
     STEP_WAKE = 9,
     STEP_INSPECT_HEAD = 12
 };
 
-enum { NODES = 4, RECIRC_OFFSET = FRAME_HEADERS_SIZE + WIRE_HEADER_SIZE + WIRE_FULL_TASK_SIZE };
+enum { NODES = 4, TASK_OFFSET = FRAME_HEADERS_SIZE + WIRE_HEADER_SIZE };
 
 static const char *const fifo_registers[] = {
     "queued",
@@ -63,18 +64,22 @@ static bool is(const struct spec_instruction *at, const char *op, size_t index, 
 static bool inject_fault(struct spec_instruction *at, enum stepper_fault fault)
 {
     bool reads_count = is(at, "regrd", 1, "queued");
-    if (fault == FAULT_NO_FULL_GUARD && reads_count && strcmp(at[1].op, "jmplt") == 0)
+    if (fault == FAULT_NO_FULL_GUARD && reads_count && strcmp(at[1].op, "jmplt") == 0) {
         REWRITE(at + 1, "jmp", at[1].operands[0]);
-    else if ((fault == FAULT_NO_EMPTY_GUARD && reads_count && strcmp(at[1].op, "jmpeq") == 0) ||
-             (fault == FAULT_REPLACES_ALL && is(at, "sub", 1, "h.recirc.executor_ticket")))
+        REWRITE(at + 3, "add", at->operands[0], "0"); /* the test against the ring's size */
+        return true;
+    }
+    if ((fault == FAULT_NO_EMPTY_GUARD && reads_count && strcmp(at[1].op, "jmpeq") == 0) ||
+        (fault == FAULT_REPLACES_ALL && is(at, "sub", 1, "h.recirc.executor_ticket")))
         REWRITE(at, "mov", at->operands[0], "1");
     else if (fault == FAULT_NO_WAKING && is(at, "regrd", 1, "waiters") &&
              strcmp(at[1].op, "jmpeq") == 0)
         REWRITE(at, "mov", at->operands[0], "0");
     else if (fault == FAULT_NO_SKIP_COUNT && is(at, "add", 0, "h.task.skips"))
         REWRITE(at, "add", "h.task.skips", "0");
-    else if (fault == FAULT_NO_SWAP_GUARD && is(at, "jmpgt", 2, "0x20000"))
-        REWRITE(at, "jmpgt", at->operands[0], at->operands[1], "0xFFFFFFFF");
+    else if (fault == FAULT_NO_SWAP_GUARD && is(at, "mov", 1, "h.recirc.swap_ptr") &&
+             strcmp(at[1].op, "sub") == 0)
+        REWRITE(at + 1, "mov", at->operands[0], "0");
     else if (fault == FAULT_NO_PRIORITY && is(at, "mov", 0, "h.recirc.queues_left") &&
              is(at, "mov", 1, "0x4"))
         REWRITE(at, "mov", "h.recirc.queues_left", "1");
@@ -85,8 +90,8 @@ static bool inject_fault(struct spec_instruction *at, enum stepper_fault fault)
         REWRITE(at + 1, "add", at[1].operands[0], "0");
     else if (fault == FAULT_NO_HEAD && is(at, "mov", 0, "h.recirc.sender_status"))
         REWRITE(at, "mov", "h.recirc.sender_status", "0");
-    else if ((fault == FAULT_NO_SIZES && is(at, "sub", 1, "h.detail.call1")) ||
-             (fault == FAULT_NO_COUNTS && is(at, "sub", 1, "h.detail.call2")))
+    else if ((fault == FAULT_NO_SIZES && is(at, "sub", 1, "h.call.need_sizes")) ||
+             (fault == FAULT_NO_COUNTS && is(at, "sub", 1, "h.call.need_counts")))
         REWRITE(at, "sub", at->operands[0], "0");
     else
         return false;
@@ -104,16 +109,17 @@ static char *decimal(size_t number)
 
 static void shrink_constant(struct spec_instruction *at, uint32_t ring)
 {
+    uint32_t size = rig_profile->abilities.queue_size;
+    uint64_t value = 0;
     char **last = &at->operands[at->operand_count ? at->operand_count - 1 : 0];
-    int value =
-        is(at, "shl", 1, "0x11")      ? __builtin_ctz(ring)
-        : is(at, "and", 1, "0x1FFFF") ? (int)ring - 1
-        : *last && strcmp(*last, "0x20000") == 0 && !is(at, "jmplt", 1, "h.recirc.swap_count")
-            ? (int)ring
-            : -1;
-    if (value >= 0) {
-        *last = decimal((size_t)value);
-    }
+    if (!*last || !spec_parse_constant(*last, &value))
+        return;
+    if (strcmp(at->op, "shl") == 0 && value == (uint64_t)__builtin_ctz(size))
+        *last = decimal((size_t)__builtin_ctz(ring));
+    else if (strcmp(at->op, "and") == 0 && value == size - 1)
+        *last = decimal(ring - 1);
+    else if (value == size && !is(at, "jmplt", 1, "h.recirc.swap_count"))
+        *last = decimal(ring);
 }
 
 /* Shrinks the rings, which works because DPDK wraps an index to its register's size. Also replaces
@@ -134,22 +140,34 @@ static void shrink_program(struct spec *spec, const struct stepper_config *confi
     for (size_t i = 0; i < spec->instruction_count; i++) {
         struct spec_instruction *instruction = &spec->instructions[i];
         shrink_constant(instruction, config->ring_size);
-        if (strcmp(instruction->op, "recircid") == 0)
-            REWRITE(instruction, "regrd", instruction->operands[0], "pass", "0");
-        else if (strcmp(instruction->op, "recirculate") == 0)
+        if (strcmp(instruction->op, "recirculate") == 0)
             REWRITE(instruction, "regwr", "leaving", "0", zero);
     }
+    size_t test = 0; /* the parser's first, of whether the packet has recirculated */
+    while (!spec->instructions[test].target)
+        test++;
+    char *flag = spec->instructions[test].operands[1];
+    assert_contains(flag, "is_recirculating");
+    spec->instructions =
+        mem_grow(spec->instructions, spec->instruction_count, sizeof *spec->instructions);
+    memmove(spec->instructions + 2, spec->instructions + 1,
+            (spec->instruction_count++ - 1) * sizeof *spec->instructions);
+    REWRITE(&spec->instructions[1], "regrd", flag, "pass", "0");
 }
 
 /* Adds these registers to those that are saved. They move to the front of the list of registers,
- * where DPDK finds them sooner. */
+ * where DPDK finds them sooner. Only an ASIC's profile may lack one. */
 static void add_saved(struct stepper *stepper, const char *const *names, size_t count)
 {
     struct spec_register *registers = stepper->spec->registers;
     for (size_t i = 0; i < count; i++) {
         size_t at = stepper->saved_count;
-        while (strcmp(registers[at].name, names[i]) != 0)
-            assert_true(++at < stepper->spec->register_count);
+        while (at < stepper->spec->register_count && strcmp(registers[at].name, names[i]) != 0)
+            at++;
+        if (at == stepper->spec->register_count) {
+            assert_false(rig_has(WIRE_LACKS_ALL));
+            continue;
+        }
         struct spec_register found = registers[at];
         registers[at] = registers[stepper->saved_count];
         registers[stepper->saved_count++] = found;
@@ -205,7 +223,8 @@ struct stepper *stepper_create(const struct stepper_config *config)
 {
     struct error error;
     struct stepper *stepper = mem_new(struct stepper);
-    struct spec *spec = stepper->spec = spec_parse("built-in", spec_builtin(), &error);
+    struct spec *spec = stepper->spec =
+        spec_parse(rig_profile->name, span_of(rig_profile->text), &error);
     assert_non_null(spec);
     bool injected = config->fault == FAULT_NONE;
     for (size_t i = 0; i + 1 < spec->instruction_count; i++)
@@ -290,16 +309,23 @@ static void clear_fields(const struct spec *spec, char *recirc, const char *name
  * equal states look different. */
 static void clear_dead_fields(struct stepper *stepper, char *frame)
 {
-    char *recirc = frame + RECIRC_OFFSET;
+    size_t task_size = rig_has(WIRE_LACKS_TAGS) ? WIRE_FULL_TASK_SIZE : WIRE_TASK_SIZE;
+    size_t recirc_size = spec_size_of(spec_find_struct(stepper->spec, "recirc_t"));
+    char *recirc = frame + TASK_OFFSET + task_size;
     bool has_task = recirc[0] == STEP_SWAP || recirc[0] == STEP_REQUEUE;
     bool serving = has_task || recirc[0] == STEP_DEQUEUE;
-    bool waking = recirc[0] == STEP_WAKE || (serving && recirc[1] == STEP_WAKE);
-    char *mask = stepper->masks[(size_t)recirc[0]][waking];
+    char outer_step = recirc[serving]; /* the step, or the one that a request returns to */
+    bool waking = outer_step == STEP_WAKE;
+    bool listing = waking || outer_step == STEP_ENQUEUE || outer_step == STEP_ACKNOWLEDGE;
+    char *mask = stepper->masks[(size_t)recirc[0]][listing + waking];
     if (!mask[0]) {
         memset(mask, 0xff, STEPPER_RECIRC_MAX);
         clear_fields(stepper->spec, mask, " swap_count first_ptr ");
         clear_fields(stepper->spec, mask,
                      waking ? "" : " new_task_tags new_task_sizes new_task_counts ");
+        clear_fields(stepper->spec, mask,
+                     listing ? ""
+                             : " tasks_left list_priority list_step last_sequence is_duplicate ");
         clear_fields(stepper->spec, mask, has_task ? "" : " priority swap_ptr mark ");
         clear_fields(stepper->spec, mask,
                      serving || recirc[0] >= STEP_INSPECT_HEAD ? "" : " queues_left ");
@@ -308,16 +334,13 @@ static void clear_dead_fields(struct stepper *stepper, char *frame)
                          ? ""
                          : " tasks_passed tasks_passed_before executor_is_sender executor_addr "
                            "executor_port executor_ticket tasks_wanted tasks_ahead executor_node "
-                           "executor_rack missing_tags passed_kinds ");
-        clear_fields(stepper->spec, mask,
-                     serving || recirc[0] == STEP_START_REQUEST
-                         ? ""
-                         : " free_sizes free_counts scope replaces ");
+                           "executor_rack missing_tags passed_kinds free_sizes free_counts scope ");
     }
-    for (size_t i = 0; i < STEPPER_RECIRC_MAX; i++)
+    assert_true(recirc_size <= STEPPER_RECIRC_MAX);
+    for (size_t i = 0; i < recirc_size; i++)
         recirc[i] = (char)(recirc[i] & mask[i]);
     if (!has_task)
-        memset(recirc - WIRE_FULL_TASK_SIZE, 0, WIRE_FULL_TASK_SIZE);
+        memset(frame + TASK_OFFSET, 0, task_size);
     /* The previous reply's IP length and address, UDP port and length, opcode, kind, status, count
      * and the last byte of its ticket. */
     static const uint8_t stale[] = {16, 17, 30, 31, 32, 33, 36, 37, 38, 39, 45, 46, 47, 48, 49, 61};
@@ -367,8 +390,8 @@ static void run_pass(struct stepper *stepper, const struct stepper_packet *packe
             rig_read_reply((struct span){outputs.packets[0].frame, outputs.packets[0].size});
 }
 
-/* STEP_START_REQUEST changes no register here, because all racks are set beforehand, unless its
- * REQUEST replaces others. So it runs together with the pass before or after it, which saves
+/* A packet's first pass changes no register here, because all racks are set beforehand, unless its
+ * request replaces others. So unless it replies, it runs together with the next, which saves
  * states. */
 void stepper_pass(struct stepper *stepper, const struct stepper_packet *packet,
                   struct stepper_result *result)
@@ -376,13 +399,10 @@ void stepper_pass(struct stepper *stepper, const struct stepper_packet *packet,
     result->replied = false;
     run_pass(stepper, packet, result);
     struct wire_packet first;
-    bool is_new_request =
-        !packet->recirculated &&
+    if (!packet->recirculated && !result->replied && result->recirculated.size &&
         wire_decode(span_skip((struct span){packet->frame, packet->size}, FRAME_HEADERS_SIZE),
                     RIG_TOKEN, &first) &&
-        first.op == WIRE_REQUEST && !first.replaces;
-    if (is_new_request || (result->recirculated.size &&
-                           result->recirculated.frame[RECIRC_OFFSET] == STEP_START_REQUEST)) {
+        !first.replaces) {
         struct stepper_packet again = result->recirculated;
         run_pass(stepper, &again, result);
     }

@@ -1,5 +1,6 @@
-/* Runs the compiled P4 program on DPDK one pass at a time, for the model checker in search.h. The
- * program's rings are shrunk to a few cells, and its registers can be saved and restored. */
+/* Runs `rig_profile` of the P4 program on DPDK one pass at a time, for the model checker in
+ * search.h. The program's rings are shrunk to a few cells, and its registers can be saved and
+ * restored. */
 #pragma once
 
 #include "support/rig.h"
@@ -47,7 +48,7 @@ struct stepper {
     size_t cell_count;                                /* of the saved registers */
     size_t saved_count;                               /* how many of its registers are saved */
     struct stepper_registers current;                 /* what the engine holds */
-    char masks[STEPPER_STEPS][2][STEPPER_RECIRC_MAX]; /* the live bytes of the recirc header */
+    char masks[STEPPER_STEPS][3][STEPPER_RECIRC_MAX]; /* the live bytes of the recirc header */
 };
 
 struct stepper_packet {

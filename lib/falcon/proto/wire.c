@@ -160,6 +160,18 @@ struct span wire_encode(const struct wire_packet *packet, uint64_t token, char r
     return (struct span){room, size};
 }
 
+static uint32_t halve(uint32_t size, uint8_t times)
+{
+    return times < 32 ? size >> times : 0;
+}
+
+struct wire_abilities wire_abilities_of(const struct wire_packet *ack)
+{
+    return (struct wire_abilities){ack->status & WIRE_LACKS_ALL,
+                                   halve(WIRE_QUEUE_SIZE, (uint8_t)(ack->sequence >> 8)),
+                                   halve(WIRE_WAITERS_SIZE, (uint8_t)ack->sequence)};
+}
+
 unsigned wire_version(struct span datagram, uint64_t token)
 {
     const char *at = datagram.data;

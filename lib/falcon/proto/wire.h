@@ -1,6 +1,6 @@
 /* Encodes the UDP datagrams that pass through the switch. A brief task only names its job and its
  * serial number. A full task also has tags, and a function call or its needs. See
- * falcon-protocol(7) and p4/headers.p4. */
+ * falcon-protocol(7) and p4/protocol.p4. */
 #pragma once
 
 #include "base/buf.h"
@@ -19,7 +19,8 @@ enum {
     WIRE_FULL_LIST_MAX = 11,
     WIRE_SIZE_MAX = 1472,
     WIRE_RESULTS_MAX = WIRE_SIZE_MAX - WIRE_HEADER_SIZE - WIRE_TASK_SIZE,
-    WIRE_QUEUE_SIZE = 131072, /* for each priority */
+    WIRE_QUEUE_SIZE = 131072, /* for each priority; a switch may have less */
+    WIRE_WAITERS_SIZE = 65536,
     WIRE_PRIORITIES = 4,
     WIRE_NODES_MAX = 3,
     WIRE_COUNTED_MAX = 128,
@@ -84,6 +85,22 @@ enum {
 
 /* The status of an ACK from a switch that heeds preferred nodes. */
 enum { WIRE_LOCALITY = 2 };
+
+/* Bits in the status of an ACK, an ASSIGN or a PARKED: the features that the switch lacks. */
+enum wire_lack {
+    WIRE_LACKS_PRIORITIES = 4,
+    WIRE_LACKS_TAGS = 8,
+    WIRE_LACKS_CALLS = 16,
+    WIRE_LACKS_NEEDS = 32,
+    WIRE_LACKS_ALL = 60,
+};
+
+/* What a switch can do. */
+struct wire_abilities {
+    unsigned lacks;        /* WIRE_LACKS_* */
+    uint32_t queue_size;   /* the tasks that each queue can hold */
+    uint32_t waiters_size; /* the requests that can be parked */
+};
 
 struct wire_task {
     uint64_t job;
@@ -150,6 +167,9 @@ struct span wire_encode(const struct wire_packet *packet, uint64_t token, char r
 
 /* Returns false unless the datagram is complete and has `token`. */
 bool wire_decode(struct span datagram, uint64_t token, struct wire_packet *packet);
+
+/* Returns what a brief ACK, such as the answer to a probe, says of its switch. */
+struct wire_abilities wire_abilities_of(const struct wire_packet *ack);
 
 /* Returns the version of a datagram that has `token`, or 0. Both fields are the same in all
  * versions. */

@@ -33,6 +33,38 @@ static inline uint64_t native_cut(size_t bytes, uint64_t value)
     return value & UINT64_MAX >> (64 - 8 * bytes);
 }
 
+/* These are bytes_get() and bytes_put(), with the common widths swapped at their own size. A
+ * compiler can then see that a copy from one field to another needs no swap. */
+static inline uint64_t native_get(const char *at, size_t bytes)
+{
+    uint16_t two = 0;
+    uint32_t four = 0;
+    switch (bytes) {
+    case 1:
+        return (uint8_t)*at;
+    case 2:
+        memcpy(&two, at, sizeof two);
+        return be16toh(two);
+    case 4:
+        memcpy(&four, at, sizeof four);
+        return be32toh(four);
+    default:
+        return bytes_get(at, bytes);
+    }
+}
+
+static inline void native_put(char *at, size_t bytes, uint64_t value)
+{
+    if (bytes == 1)
+        *at = (char)value;
+    else if (bytes == 2)
+        memcpy(at, &(uint16_t){htobe16((uint16_t)value)}, bytes);
+    else if (bytes == 4)
+        memcpy(at, &(uint32_t){htobe32((uint32_t)value)}, bytes);
+    else
+        bytes_put(at, bytes, value);
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define NATIVE_REGISTER(id, rows, count, value)                                                    \
     {                                                                                              \
@@ -61,26 +93,46 @@ static inline uint64_t native_cut(size_t bytes, uint64_t value)
     unsigned mirrors = 0;                                                                          \
     bool again = false;
 
-#define NATIVE_DECLARE_EMIT(n, size) const char *emitted_##n = NULL;
+#define NATIVE_DECLARE_EMIT(n, size)                                                               \
+    const char *emitted_##n = NULL;                                                                \
+    bool emits_##n = false;
 
-/* Deparsing puts the emitted headers in front of the unparsed rest. Those that must move are all
- * copied out (LIFT) before any is copied back (LAY), because one may lie where another belongs. */
+/* Deparsing puts the emitted headers in front of the unparsed rest. Most passes emit headers that
+ * still lie side by side in the frame, and those move as one block, if at all. */
 #define NATIVE_START_DEPARSING                                                                     \
-    deparse:;
+    deparse:;                                                                                      \
+    const char *block = NULL;                                                                      \
+    const char *block_end = NULL;
 
-#define NATIVE_LIFT(n, size)                                                                       \
-    char lifted_##n[size];                                                                         \
-    char *place_##n = NULL;                                                                        \
-    if (emitted_##n && emitted_##n != (rest -= (size))) {                                          \
-        memcpy(lifted_##n, emitted_##n, size);                                                     \
-        place_##n = rest;                                                                          \
+#define NATIVE_JOIN(n, size)                                                                       \
+    if (emits_##n) {                                                                               \
+        if (!block)                                                                                \
+            block_end = emitted_##n + (size);                                                      \
+        else if (block != emitted_##n + (size))                                                    \
+            goto scattered;                                                                        \
+        block = emitted_##n;                                                                       \
     }
 
+#define NATIVE_MOVE_BLOCK                                                                          \
+    rest -= block_end - block;                                                                     \
+    if (block && block != rest)                                                                    \
+        memmove(rest, block, (size_t)(block_end - block));                                         \
+    goto deparsed;                                                                                 \
+    scattered:;
+
+/* Otherwise they are all copied out (LIFT) before any is copied back (LAY), because
+ * one may lie where another belongs. */
+#define NATIVE_LIFT(n, size)                                                                       \
+    char lifted_##n[size];                                                                         \
+    if (emits_##n)                                                                                 \
+        memcpy(lifted_##n, emitted_##n, size);
+
 #define NATIVE_LAY(n, size)                                                                        \
-    if (place_##n)                                                                                 \
-        memcpy(place_##n, lifted_##n, size);
+    if (emits_##n)                                                                                 \
+        memcpy(rest -= (size), lifted_##n, size);
 
 #define NATIVE_END_PASS                                                                            \
+    deparsed:                                                                                      \
     for (; mirrors && rest <= end; mirrors &= mirrors - 1)                                         \
         out.take(out.context, (struct span){rest, (size_t)(end - rest)});                          \
     if (again && ++pass < ENGINE_PASSES_MAX && rest <= end && rest >= frame - ENGINE_MARGIN / 2)   \

@@ -32,7 +32,7 @@ static bool write_value(const struct translation *t, const char *operand)
     else if (!find_field(t, operand, &field))
         return false;
     else if (field.header)
-        buf_printf(t->out, "bytes_get(h_%s + %u, %u)", field.header, field.offset, field.bytes);
+        buf_printf(t->out, "native_get(h_%s + %u, %u)", field.header, field.offset, field.bytes);
     else
         buf_printf(t->out, "m_%s", field.name);
     return true;
@@ -45,7 +45,7 @@ static bool write_store(const struct translation *t, const char *operand)
     if (!find_field(t, operand, &field))
         return false;
     if (field.header)
-        buf_printf(t->out, "bytes_put(h_%s + %u, %u, ", field.header, field.offset, field.bytes);
+        buf_printf(t->out, "native_put(h_%s + %u, %u, ", field.header, field.offset, field.bytes);
     else
         buf_printf(t->out, "m_%s = native_cut(%u, ", field.name, field.bytes);
     return true;
@@ -97,7 +97,7 @@ static const struct {
     {"recirculate", 0, "again = true;"},
     {"recircid", 1, "%s0pass);"},
     {"extract", 1, "h_%h0 = rest; rest += sizeof own_%h0; valid_%h0 = true;"},
-    {"emit", 1, "emitted_%i = valid_%h0 ? h_%h0 : NULL;"},
+    {"emit", 1, "emitted_%i = h_%h0; emits_%i = valid_%h0;"},
     {"validate", 1, "h_%h0 = valid_%h0 ? h_%h0 : own_%h0; valid_%h0 = true;"},
     {"invalidate", 1, "valid_%h0 = false;"},
     {"mov", 2, "%s0%v1);"},
@@ -217,6 +217,8 @@ static void write_start(const struct spec *spec, struct buf *out)
 static void write_end(const struct spec *spec, struct buf *out)
 {
     buf_add_text(out, "    NATIVE_START_DEPARSING\n");
+    write_emits(spec, "NATIVE_JOIN", out);
+    buf_add_text(out, "    NATIVE_MOVE_BLOCK\n");
     write_emits(spec, "NATIVE_LIFT", out);
     write_emits(spec, "NATIVE_LAY", out);
     buf_add_text(out, "    NATIVE_END_PASS\n}\n\n"

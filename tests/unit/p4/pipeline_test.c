@@ -1,4 +1,4 @@
-/* Sends packets to the compiled P4 program on DPDK, and checks its replies and registers. */
+/* Sends packets to each profile of the P4 program on DPDK, and checks its replies and registers. */
 
 #include "support/rig.h"
 #include "support/test.h"
@@ -6,7 +6,7 @@
 #include "base/bytes.h"
 
 enum { SUBMITTER = 1, OTHER_SUBMITTER = 2, EXECUTOR = 11, OTHER_EXECUTOR = 12 };
-enum { TICKET = 0x7abcdef1, CLAIM_PORT = 0xfedc, WAITERS_SIZE = 65536 };
+enum { TICKET = 0x7abcdef1, CLAIM_PORT = 0xfedc };
 static const uint64_t job = 0xfeedfacecafebeef;
 
 static struct rig rig;
@@ -118,19 +118,21 @@ TEST(lists_of_every_length_keep_their_order)
     assert_int_equal(reg("dispatched"), 528);
 }
 
-TEST(the_queue_holds_exactly_its_size)
+TEST(the_queue_holds_exactly_its_size_whatever_its_limit)
 {
+    uint32_t size = rig_profile->abilities.queue_size;
+    rig_set(&rig, "queue_limit", UINT32_MAX);
     submit(0, 5);
-    for (uint64_t next = 5; next + WIRE_LIST_MAX <= 131072; next += WIRE_LIST_MAX)
+    for (uint64_t next = 5; next + WIRE_LIST_MAX <= size; next += WIRE_LIST_MAX)
         assert_int_equal(submit(next, WIRE_LIST_MAX)->count, 0);
-    const struct wire_packet *ack = submit(131072 - 27, WIRE_LIST_MAX);
+    const struct wire_packet *ack = submit(size - 27, WIRE_LIST_MAX);
     assert_int_equal(ack->count, 5);
     for (size_t i = 0; i < 5; i++)
-        assert_int_equal(ack->tasks[i].serial, 131072 + i);
-    assert_int_equal(reg("queued"), 131072);
+        assert_int_equal(ack->tasks[i].serial, size + i);
+    assert_int_equal(reg("queued"), size);
     assert_int_equal(reg("rejected"), 5);
-    assert_int_equal(reg("add_ptr"), 1 << 17); /* round 1, index 0 */
-    for (uint64_t next = 0; next < 131072; next += 128)
+    assert_int_equal(reg("add_ptr"), size); /* round 1, index 0 */
+    for (uint64_t next = 0; next < size; next += 128)
         expect_tasks(next, 128);
     expect_empty();
 }
@@ -227,15 +229,16 @@ TEST(leaving_withdraws_only_the_senders_requests)
 
 TEST(a_full_store_of_requests_refuses_more_and_is_swept_whole)
 {
-    for (size_t i = 0; i <= WAITERS_SIZE; i++)
+    uint32_t size = rig_profile->abilities.waiters_size;
+    for (size_t i = 0; i <= size; i++)
         send_bare(EXECUTOR, WIRE_REQUEST, 1);
     assert_int_equal(rig.reply_count, 0);
     assert_int_equal(reg("unparked"), 1);
     send_bare(OTHER_EXECUTOR, WIRE_LEAVE, 0);
-    assert_int_equal(reg("waiters"), WAITERS_SIZE);
+    assert_int_equal(reg("waiters"), size);
     send_bare(SUBMITTER, WIRE_SWEEP, 0);
-    assert_int_equal(rig.reply_count, WAITERS_SIZE);
-    assert_int_equal(reply(WAITERS_SIZE - 1, WIRE_EXPIRED, EXECUTOR)->ticket, EXECUTOR);
+    assert_int_equal(rig.reply_count, size);
+    assert_int_equal(reply(size - 1, WIRE_EXPIRED, EXECUTOR)->ticket, EXECUTOR);
     assert_int_equal(reg("waiting_slots"), 0);
 }
 
@@ -365,6 +368,17 @@ TEST(a_count_that_overflows_the_length_is_dropped)
     }
 }
 
+TEST(a_priority_beyond_the_protocols_is_dropped)
+{
+    const uint32_t priorities[] = {WIRE_PRIORITIES, 255, 256, UINT32_C(1) << 31};
+    for (size_t i = 0; i < ARRAY_LENGTH(priorities); i++) {
+        char room[FRAME_SIZE_MAX];
+        struct wire_packet packet = list(0, 1);
+        packet.priority = priorities[i];
+        expect_dropped(rig_frame(rig_host(66), &packet, room), "malformed");
+    }
+}
+
 TEST(a_packet_without_the_token_gets_no_answer)
 {
     send_bare(EXECUTOR, WIRE_REQUEST, 1);
@@ -482,14 +496,15 @@ TEST(tasks_that_are_given_back_go_first_wherever_the_pointers_wrap)
 
 TEST(a_full_queue_refuses_tasks_for_its_head_too)
 {
-    for (uint64_t next = 0; next < WIRE_QUEUE_SIZE; next += WIRE_LIST_MAX)
+    uint32_t size = rig_profile->abilities.queue_size;
+    for (uint64_t next = 0; next < size; next += WIRE_LIST_MAX)
         submit(100 + next, WIRE_LIST_MAX);
     expect_tasks(100, 2);
     const struct wire_packet *ack = give_back(101, 5);
     assert_int_equal(ack->count, 3);
     assert_int_equal(ack->tasks[0].serial, 99);
-    assert_int_equal(ack->add_ptr - ack->retrieve_ptr, WIRE_QUEUE_SIZE);
-    for (uint64_t next = 0; next < WIRE_QUEUE_SIZE; next += 128)
+    assert_int_equal(ack->add_ptr - ack->retrieve_ptr, size);
+    for (uint64_t next = 0; next < size; next += 128)
         expect_tasks(100 + next, 128);
     expect_empty();
 }
@@ -503,29 +518,115 @@ TEST(a_task_that_is_given_back_wakes_a_parked_request)
     assert_int_equal(ack->oldest, ack->add_ptr);
 }
 
-#define ON_RIG(name) cmocka_unit_test_setup_teardown(name, start, stop)
+TEST(the_switch_says_what_it_can_do)
+{
+    struct wire_abilities said = control_plane_abilities(rig.engine);
+    assert_memory_equal(&said, &rig_profile->abilities, sizeof said);
+    assert_int_equal(submit(0, 1)->status, said.lacks);
+    send_bare(EXECUTOR, WIRE_REQUEST, 2);
+    assert_int_equal(reply(0, WIRE_ASSIGN, EXECUTOR)->status, said.lacks);
+    assert_int_equal(reply(1, WIRE_PARKED, EXECUTOR)->status, said.lacks);
+}
 
-RUN_TESTS(ON_RIG(a_request_ahead_gets_a_backlog_and_is_never_parked),
-          ON_RIG(only_the_free_slots_of_a_request_are_parked),
-          ON_RIG(a_new_task_goes_to_a_free_slot_and_not_to_who_asked_ahead_before),
-          ON_RIG(tasks_that_are_given_back_go_first_wherever_the_pointers_wrap),
-          ON_RIG(a_full_queue_refuses_tasks_for_its_head_too),
-          ON_RIG(a_task_that_is_given_back_wakes_a_parked_request),
-          ON_RIG(a_task_comes_out_whole_with_its_senders_address),
-          ON_RIG(lists_of_every_length_keep_their_order), ON_RIG(the_queue_holds_exactly_its_size),
-          ON_RIG(the_index_wraps_into_the_next_round), ON_RIG(the_pointers_wrap),
-          ON_RIG(waiting_executors_take_turns), ON_RIG(the_rest_of_a_request_is_parked),
-          ON_RIG(a_completion_is_forwarded_and_may_carry_a_request),
-          ON_RIG(leaving_withdraws_only_the_senders_requests),
-          ON_RIG(a_full_store_of_requests_refuses_more_and_is_swept_whole),
-          ON_RIG(fault_1_every_task_that_overflows_is_reported),
-          ON_RIG(fault_2_tasks_accepted_just_after_an_overflow_are_kept),
-          ON_RIG(fault_3_requests_to_an_empty_queue_leave_its_pointers_alone),
-          ON_RIG(fault_4_a_lost_assignment_shows_and_can_be_made_again),
-          ON_RIG(fault_4_only_the_public_opcodes_are_accepted),
-          ON_RIG(fault_5_an_idle_executor_is_sent_its_task_unasked),
-          ON_RIG(a_packet_of_any_other_length_is_dropped),
-          ON_RIG(a_count_that_overflows_the_length_is_dropped),
-          ON_RIG(a_packet_without_the_token_gets_no_answer),
-          ON_RIG(other_versions_kinds_and_protocols_are_dropped),
-          ON_RIG(random_packets_are_dropped))
+/* Submits three tasks, and checks that all from number `first` on come back unchanged if the
+ * profile lacks one of these features. The others must come out whole. */
+static void expect_held_only_with(struct wire_packet *packet, unsigned features, uint16_t first)
+{
+    uint16_t held = rig_has(features) ? 3 : rig_has(WIRE_LACKS_TAGS) ? first : 0;
+    uint64_t rejected = reg("rejected");
+    rig_send(&rig, rig_host(SUBMITTER), packet);
+    const struct wire_packet *ack = reply(0, WIRE_ACK, SUBMITTER);
+    assert_int_equal(ack->count, 3 - held);
+    assert_int_equal(reg("rejected") - rejected, 3 - held);
+    assert_int_equal(ack->status, rig_profile->abilities.lacks);
+    for (size_t i = held; i < 3; i++) {
+        assert_int_equal(ack->tasks[i - held].serial, i);
+        if (packet->full)
+            assert_memory_equal(&ack->details[i - held], &packet->details[i], sizeof *ack->details);
+    }
+    for (size_t i = 0; i < held; i++) {
+        rig_send(&rig, rig_host(EXECUTOR),
+                 &(struct wire_packet){.op = WIRE_REQUEST,
+                                       .count = 1,
+                                       .place.tags = UINT64_MAX,
+                                       .has_room = true,
+                                       .room = {.sizes = 9}});
+        const struct wire_packet *assign = reply(0, WIRE_ASSIGN, EXECUTOR);
+        assert_true(assign->tasks[0].serial == i && assign->full == packet->full);
+        if (packet->full)
+            assert_memory_equal(assign->details, &packet->details[i], sizeof *assign->details);
+    }
+    expect_empty();
+}
+
+TEST(no_task_is_queued_that_the_profile_cannot_hold)
+{
+    struct wire_packet packet = list(0, 3);
+    for (packet.priority = 1; packet.priority < WIRE_PRIORITIES; packet.priority++)
+        expect_held_only_with(&packet, WIRE_LACKS_PRIORITIES, 0);
+    packet.priority = 0;
+    packet.full = true;
+    for (size_t i = 0; i < 3; i++)
+        packet.details[i].tags = UINT64_C(0x8000000100000002) + i;
+    expect_held_only_with(&packet, WIRE_LACKS_TAGS, 0);
+    packet.details[2].call[15] = 1; /* a cpu */
+    expect_held_only_with(&packet, WIRE_LACKS_NEEDS, 2);
+    packet.details[1].call[7] = 1; /* a function */
+    expect_held_only_with(&packet, WIRE_LACKS_CALLS, 1);
+}
+
+TEST(a_request_for_sized_tasks_gets_no_other)
+{
+    submit(0, 1);
+    for (enum wire_scope scope = WIRE_SCOPE_SIZED; scope < WIRE_SCOPES; scope++)
+        rig_send(&rig, rig_host(OTHER_EXECUTOR),
+                 &(struct wire_packet){
+                     .op = WIRE_REQUEST, .count = 1, .has_room = true, .scope = scope});
+    submit(1, 1);
+    expect_tasks(0, 2);
+}
+
+/* The architecture counts a packet's passes in 8 bits. */
+TEST(a_packet_may_take_any_number_of_passes)
+{
+    for (uint64_t next = 0; next < 600; next += 30)
+        submit(next, 30);
+    expect_tasks(0, 600);
+    expect_empty();
+}
+
+#define ON_RIG(name)                                                                               \
+    {                                                                                              \
+        cmocka_unit_test_setup_teardown(name, start, stop), 0                                      \
+    }
+
+RUN_TESTS_ON_PROFILES(ON_RIG(the_switch_says_what_it_can_do),
+                      ON_RIG(no_task_is_queued_that_the_profile_cannot_hold),
+                      ON_RIG(a_request_for_sized_tasks_gets_no_other),
+                      ON_RIG(a_packet_may_take_any_number_of_passes),
+                      ON_RIG(a_request_ahead_gets_a_backlog_and_is_never_parked),
+                      ON_RIG(only_the_free_slots_of_a_request_are_parked),
+                      ON_RIG(a_new_task_goes_to_a_free_slot_and_not_to_who_asked_ahead_before),
+                      ON_RIG(tasks_that_are_given_back_go_first_wherever_the_pointers_wrap),
+                      ON_RIG(a_full_queue_refuses_tasks_for_its_head_too),
+                      ON_RIG(a_task_that_is_given_back_wakes_a_parked_request),
+                      ON_RIG(a_task_comes_out_whole_with_its_senders_address),
+                      ON_RIG(lists_of_every_length_keep_their_order),
+                      ON_RIG(the_queue_holds_exactly_its_size_whatever_its_limit),
+                      ON_RIG(the_index_wraps_into_the_next_round), ON_RIG(the_pointers_wrap),
+                      ON_RIG(waiting_executors_take_turns), ON_RIG(the_rest_of_a_request_is_parked),
+                      ON_RIG(a_completion_is_forwarded_and_may_carry_a_request),
+                      ON_RIG(leaving_withdraws_only_the_senders_requests),
+                      ON_RIG(a_full_store_of_requests_refuses_more_and_is_swept_whole),
+                      ON_RIG(fault_1_every_task_that_overflows_is_reported),
+                      ON_RIG(fault_2_tasks_accepted_just_after_an_overflow_are_kept),
+                      ON_RIG(fault_3_requests_to_an_empty_queue_leave_its_pointers_alone),
+                      ON_RIG(fault_4_a_lost_assignment_shows_and_can_be_made_again),
+                      ON_RIG(fault_4_only_the_public_opcodes_are_accepted),
+                      ON_RIG(fault_5_an_idle_executor_is_sent_its_task_unasked),
+                      ON_RIG(a_packet_of_any_other_length_is_dropped),
+                      ON_RIG(a_count_that_overflows_the_length_is_dropped),
+                      ON_RIG(a_packet_without_the_token_gets_no_answer),
+                      ON_RIG(other_versions_kinds_and_protocols_are_dropped),
+                      ON_RIG(a_priority_beyond_the_protocols_is_dropped),
+                      ON_RIG(random_packets_are_dropped))

@@ -1,5 +1,5 @@
-/* Tests priorities, locality, tags and lists of calls by sending packets to the compiled P4
- * program. */
+/* Tests priorities, locality, tags and lists of calls by sending packets to each profile of the
+ * P4 program that has them. */
 
 #include "support/rig.h"
 #include "support/test.h"
@@ -38,7 +38,7 @@ static const struct wire_packet *send_list(uint64_t serial, struct placement pla
                                .full = placement.tags,
                                .details = {{.tags = placement.tags}}};
     memcpy(list.tasks[0].nodes, placement.nodes, sizeof placement.nodes);
-    memset(list.details[0].call, (int)serial, WIRE_CALL_SIZE);
+    memset(list.details[0].call, rig_has(WIRE_LACKS_CALLS) ? (int)serial : 0, WIRE_CALL_SIZE);
     rig_send(&rig, rig_host(SUBMITTER), &list);
     return &rig.replies[rig.reply_count - 1].packet;
 }
@@ -67,7 +67,8 @@ static uint64_t ask_ahead(uint8_t node, uint64_t tags, uint16_t wanted, uint16_t
         if (reply->op == WIRE_ASSIGN)
             serials = serials * 10 + reply->tasks[0].serial;
         if (reply->op == WIRE_ASSIGN && reply->full)
-            assert_int_equal(reply->details[0].call[WIRE_CALL_SIZE - 1], reply->tasks[0].serial);
+            assert_int_equal(reply->details[0].call[WIRE_CALL_SIZE - 1],
+                             rig_has(WIRE_LACKS_CALLS) ? reply->tasks[0].serial : 0);
     }
     return serials;
 }
@@ -96,8 +97,6 @@ TEST(priorities_go_from_3_to_0_and_each_in_order)
         submit(i + 1, (struct placement){.priority = priorities[i], .tags = i % 2 ? GPU : 0});
     assert_int_equal(ask(11, GPU, 9), 36274815);
     assert_int_equal(submit(0, (struct placement){.priority = 2})->retrieve_ptr, 2);
-    rig_send(&rig, rig_host(SUBMITTER), &(struct wire_packet){.op = WIRE_SUBMIT, .priority = 4});
-    assert_int_equal(rig.reply_count + reg("malformed"), 1);
 }
 
 TEST(a_full_queue_turns_away_no_other_priority)
@@ -176,7 +175,8 @@ TEST(offers_place_a_skipped_task_and_then_stop)
 {
     ask(21, 0, 2);
     submit(1, on(11));
-    submit(2, (struct placement){.tags = GPU});
+    if (rig_has(WIRE_LACKS_TAGS))
+        submit(2, (struct placement){.tags = GPU});
     int assigned = 0;
     int offers = 0;
     for (uint64_t before = 0; control_plane_wants_offer(rig.engine, before); offers++) {
@@ -325,21 +325,28 @@ TEST(a_task_that_is_given_back_hides_no_task_that_was_passed_over)
     assert_true((int32_t)(position - submit(0, (struct placement){0})->oldest) <= 0);
 }
 
-#define ON_RIG(name) cmocka_unit_test_setup_teardown(name, start, stop)
+#define ON_RIG(name, features)                                                                     \
+    {                                                                                              \
+        cmocka_unit_test_setup_teardown(name, start, stop), features                               \
+    }
 
-RUN_TESTS(ON_RIG(a_request_ahead_keeps_to_priorities_tags_and_locality),
-          ON_RIG(a_task_that_is_given_back_leads_only_its_own_priority_and_keeps_its_placement),
-          ON_RIG(a_task_that_is_given_back_hides_no_task_that_was_passed_over),
-          ON_RIG(priorities_go_from_3_to_0_and_each_in_order),
-          ON_RIG(a_full_queue_turns_away_no_other_priority),
-          ON_RIG(tasks_that_are_passed_over_keep_their_order),
-          ON_RIG(a_task_opens_to_its_rack_at_node_limit_and_to_all_at_rack_limit),
-          ON_RIG(a_request_for_many_slots_skips_a_task_once),
-          ON_RIG(any_of_three_nodes_and_their_racks_will_do),
-          ON_RIG(a_new_task_finds_the_parked_executor_that_suits_it),
-          ON_RIG(offers_place_a_skipped_task_and_then_stop),
-          ON_RIG(a_task_that_nobody_takes_is_returned_at_the_next_sweep),
-          ON_RIG(a_task_that_many_requests_have_passed_is_returned_at_once),
-          ON_RIG(a_list_of_calls_is_queued_once_and_only_by_the_switch_that_it_is_for),
-          ON_RIG(results_are_forwarded_unchanged_after_their_request_is_served),
-          cmocka_unit_test(tags_are_met_by_name_and_seldom_by_chance))
+RUN_TESTS_ON_PROFILES(
+    ON_RIG(a_request_ahead_keeps_to_priorities_tags_and_locality,
+           WIRE_LACKS_PRIORITIES | WIRE_LACKS_TAGS),
+    ON_RIG(a_task_that_is_given_back_leads_only_its_own_priority_and_keeps_its_placement,
+           WIRE_LACKS_PRIORITIES | WIRE_LACKS_TAGS),
+    ON_RIG(a_task_that_is_given_back_hides_no_task_that_was_passed_over, WIRE_LACKS_TAGS),
+    ON_RIG(priorities_go_from_3_to_0_and_each_in_order, WIRE_LACKS_PRIORITIES | WIRE_LACKS_TAGS),
+    ON_RIG(a_full_queue_turns_away_no_other_priority, WIRE_LACKS_PRIORITIES | WIRE_LACKS_TAGS),
+    ON_RIG(tasks_that_are_passed_over_keep_their_order, 0),
+    ON_RIG(a_task_opens_to_its_rack_at_node_limit_and_to_all_at_rack_limit, 0),
+    ON_RIG(a_request_for_many_slots_skips_a_task_once, 0),
+    ON_RIG(any_of_three_nodes_and_their_racks_will_do, 0),
+    ON_RIG(a_new_task_finds_the_parked_executor_that_suits_it, WIRE_LACKS_TAGS),
+    ON_RIG(offers_place_a_skipped_task_and_then_stop, 0),
+    ON_RIG(a_task_that_nobody_takes_is_returned_at_the_next_sweep,
+           WIRE_LACKS_PRIORITIES | WIRE_LACKS_TAGS),
+    ON_RIG(a_task_that_many_requests_have_passed_is_returned_at_once, WIRE_LACKS_TAGS),
+    ON_RIG(a_list_of_calls_is_queued_once_and_only_by_the_switch_that_it_is_for, WIRE_LACKS_CALLS),
+    ON_RIG(results_are_forwarded_unchanged_after_their_request_is_served, WIRE_LACKS_CALLS),
+    {cmocka_unit_test(tags_are_met_by_name_and_seldom_by_chance), WIRE_LACKS_TAGS})

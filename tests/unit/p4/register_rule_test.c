@@ -2,6 +2,7 @@
  * each register at most once, and in the order of declaration. A read and then a write of the same
  * cell count as one access. */
 
+#include "support/rig.h"
 #include "support/test.h"
 
 #include "switch/engine/spec.h"
@@ -81,14 +82,16 @@ static unsigned find_violation(struct span text, size_t *accesses)
     return violation;
 }
 
-TEST(the_compiled_program_keeps_the_rule)
+TEST(each_profile_keeps_the_rule)
 {
-    size_t accesses = 0;
-    assert_int_equal(find_violation(spec_builtin(), &accesses), 0);
-    assert_true(accesses > 50);
+    for (size_t i = 0; i < RIG_PROFILES; i++) {
+        size_t accesses = 0;
+        assert_int_equal(find_violation(span_of(rig_profiles[i].text), &accesses), 0);
+        assert_true(accesses > 50);
+    }
 }
 
-/* The pointer moves when a task is served, evicted, or put at the head. */
+/* The pointer moves when a task is taken out, or put at the head. */
 TEST(every_move_of_the_retrieve_pointer_is_checked)
 {
     struct span spec = spec_builtin();
@@ -102,7 +105,7 @@ TEST(every_move_of_the_retrieve_pointer_is_checked)
         size_t accesses = 0;
         assert_int_not_equal(find_violation(span_of(doubled), &accesses), 0);
     }
-    assert_true(writes >= 3);
+    assert_true(writes >= 2);
 }
 
 TEST(each_kind_of_violation_is_found)
@@ -134,5 +137,5 @@ TEST(each_kind_of_violation_is_found)
 }
 
 RUN_TESTS(cmocka_unit_test(every_move_of_the_retrieve_pointer_is_checked),
-          cmocka_unit_test(the_compiled_program_keeps_the_rule),
+          cmocka_unit_test(each_profile_keeps_the_rule),
           cmocka_unit_test(each_kind_of_violation_is_found))

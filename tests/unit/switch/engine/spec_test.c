@@ -102,7 +102,7 @@ TEST(each_count_has_a_limit)
 static void expect_no_answer_with(const char *instructions, const char *message)
 {
     const char *text = spec_builtin().data;
-    const char *rest = strstr(text, "\trecircid");
+    const char *rest = strstr(text, "\textract h.falcon\n") + strlen("\textract h.falcon\n");
     char *changed = mem_printf("%.*s%s%s", (int)(rest - text), text, instructions, rest);
     struct error error;
     assert_null(control_plane_boot(&engine_swx, "f", span_of(changed), 1, &error));
