@@ -7,13 +7,17 @@
 #include "base/fatal.h"
 #include "base/mem.h"
 #include "base/words.h"
+#include "batches.h"
 #include "cli/program.h"
 #include "falcon/proto/environment.h"
 #include "falcon/submit/detached/inputs.h"
 #include "falcon/submit/input/input_copy.h"
+#include "falcon/submit/input/shell.h"
 #include "falcon/submit/input/task_count.h"
 #include "falcon/submit/unique.h"
 #include "io/file.h"
+#include "pitfalls.h"
+#include "slots.h"
 #include "summary.h"
 
 /* Jobs that have succeeded are removed from `after` now, as they may be pruned after --detach. */
@@ -48,7 +52,7 @@ static bool options_suit_switch(const struct settings *settings, struct error *e
     if (is_local && settings->tasks.required.size)
         return error_input(
             error, "--require needs a running switch, as a local job's executor has no tags");
-    return true;
+    return !is_local || pitfalls_check_own_shell(settings, error);
 }
 
 /* A job that is continued looks for its switch again. Without one it would run a cluster's tasks on
@@ -96,10 +100,13 @@ static bool take_input(struct run *run, struct error *error)
     struct task_source_options *options = &run->settings->tasks;
     if (run->tasks)
         return true;
-    if (run->job && !inputs_take(run->job, options, error))
+    if ((run->job && !inputs_take(run->job, options, error)) || !batches_decide(run, error))
         return false;
-    if (!run->settings->dry_run)
-        options->open = run->job ? inputs_open : open_snapshot;
+    if (run->job)
+        options->open = inputs_open;
+    else if (!run->settings->dry_run &&
+             !options->blocks.is_wanted) /* blocks are copied one by one */
+        options->open = open_snapshot;
     options->open_context = run->job;
     run->tasks = task_source_create(options, error);
     return run->tasks != NULL;
@@ -112,6 +119,9 @@ bool run_prepare(struct run *run, struct error *error)
         return error_errno(error, "cannot tell the current directory, in which tasks would run");
     struct settings *settings = run->settings;
     settings->tasks.directory = run->directory;
+    bool needs_limit = !settings->dry_run || settings->tasks.batch.fills_command;
+    if (needs_limit && !slots_set_limit(settings, error))
+        return false;
     if (settings->dry_run)
         return take_input(run, error);
     /* Bad input is found before the log is made, if it can be. Preparing may empty `after`. */
@@ -224,10 +234,15 @@ static bool await_jobs(struct run *run, struct error *error)
     return fine;
 }
 
-/* Returns the JOB message, with what every task inherits. It points into `environment`. */
-static struct message describe_job(const struct run *run, struct buf *environment)
+/* Returns the JOB message, with what every task inherits. It points into the two buffers. */
+static struct message describe_job(const struct run *run, struct buf *environment,
+                                   struct buf *worker)
 {
     const struct settings *settings = run->settings;
+    if (settings->has_worker && settings->tasks.command.shell)
+        shell_add_command(&settings->tasks.command, true, worker);
+    else
+        buf_add(worker, settings->tasks.worker);
     AUTO(buf_free) struct buf own = {0};
     AUTO(buf_free) struct buf passed = {0};
     AUTO(buf_free) struct buf changes = {0};
@@ -238,7 +253,7 @@ static struct message describe_job(const struct run *run, struct buf *environmen
     words_merge_environment(environment, buf_span(&passed), buf_span(&changes));
     return (struct message){.type = MESSAGE_JOB,
                             .flags = settings->tasks.is_framed ? MESSAGE_FRAMED : 0,
-                            .argv = settings->tasks.worker,
+                            .argv = buf_span(worker),
                             .umask = file_umask(),
                             .cwd = span_of(settings->tasks.directory),
                             .env = buf_span(environment)};
@@ -250,16 +265,18 @@ enum status run_tasks(struct run *run)
     const struct job_outcome *outcome = &run->outcome;
     struct error error;
     bool had_input = run->tasks != NULL;
-    bool done = await_jobs(run, &error) && take_input(run, &error);
+    bool done = await_jobs(run, &error) && take_input(run, &error) &&
+                batches_keep_with_log(settings, &error);
     if (done && !had_input && run->job)
         run_publish(run);
     if (settings->summary)
         settings->job.sizing = sizing_create();
     AUTO(buf_free) struct buf environment = {0};
+    AUTO(buf_free) struct buf worker = {0};
     AUTO_FREE char *name =
         run->job ? mem_printf("%" PRIu64, run->job->id) : mem_printf("%016" PRIx64, key_random());
     settings->job.output.job = name;
-    settings->job.dispatch.job = describe_job(run, &environment);
+    settings->job.dispatch.job = describe_job(run, &environment, &worker);
     if (settings->job.records.log_path || settings->job.records.journal_path)
         settings->job.dispatch.job.flags |= MESSAGE_LOGGED;
     done = done && job_run(&settings->job, run->tasks, &run->outcome, &error);

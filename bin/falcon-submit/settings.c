@@ -9,9 +9,12 @@
 #include "base/words.h"
 #include "cli/command_line.h"
 #include "cli/program.h"
+#include "falcon/submit/input/shell.h"
+#include "foreign_options.h"
 #include "io/file.h"
 #include "net/cpu.h"
 #include "net/devargs.h"
+#include "pipe_settings.h"
 
 static struct settings settings;
 static struct task_source_input *sources;
@@ -85,9 +88,34 @@ static bool set_worker(void *target, const char *value, struct error *error)
     return true;
 }
 
+static bool set_shell(void *target, const char *value, struct error *error)
+{
+    unsigned shell = 0;
+    if (value && !options_choose((const char *const[]){"sh", "bash", NULL}, value, &shell, error))
+        return false;
+    settings.tasks.command.shell = true;
+    settings.tasks.command.is_bash = shell == 1;
+    return true;
+}
+
 static bool set_repeats(void *target, const char *value, struct error *error)
 {
     return number_parse(value, 1, INT64_MAX, target, error);
+}
+
+static bool set_batch_size(void *target, const char *value, struct error *error)
+{
+    struct batch_options *batch = &settings.tasks.batch;
+    batch->max_args = batch->max_replace_args = 0; /* the last of -n and -N counts */
+    batch->omits_values = strcmp(value, "0") == 0;
+    return batch->omits_values || options_set_u64_positive(target, value, error);
+}
+
+static bool set_header(void *target, const char *value, struct error *error)
+{
+    return strcmp(value, ":") == 0
+               ? options_set_flag(target, NULL, error)
+               : error_input(error, "expected a colon, as in --header : for the first row");
 }
 
 static bool set_priority(void *target, const char *value, struct error *error)
@@ -132,16 +160,37 @@ static const struct command_line options = {
              "  seq 100 | falcon-submit -k -- factor {}\n\n"
              "Usage: falcon-submit [OPTION]... [--] COMMAND [ARG]... [::: VALUE...]...\n\n"
              "There is a task for each line of stdin if COMMAND holds {}, or for each value of\n"
-             "-a, --array or :::. Several sources give every combination. With --worker,\n"
-             "COMMAND starts once in each slot, and answers each line of its stdin with a line.\n\n"
+             "-a, --array or :::. Several sources give every combination, but :::+ goes in step\n"
+             "with the one before it. :::: and ::::+ take files. With --worker, COMMAND starts\n"
+             "once in each slot, and answers each line of its stdin with a line.\n\n"
              "  {}  the value      {.}   without extension   {/}   without directory\n"
              "  {#} task number    {//}  its directory       {/.}  without either\n"
-             "  {1} the value from the first source; also {1.}, {2/} and so on\n",
+             "  {1} the value from the first source; also {1.}, {2/}, {-1} for the last\n"
+             "  {%} the slot       {NAME} a column that --header : has named\n",
     .stop_at_operand = true,
     .entries =
         (const struct options_entry[]){
             {"arg-file", 'a', "FILE", "take values from the lines of FILE", add_file, NULL},
-            {"array", 0, "1-100[:STEP]", "take values from a range", add_range, NULL},
+            {"array", 0, "1-100[:STEP]", "take values from a range, or a list such as 1,3,10-20",
+             add_range, NULL},
+            {"link", 0, NULL, "take one value from each source, and not every combination",
+             options_set_flag, &settings.tasks.links_all},
+            {"max-args", 'n', "N", "give each task up to N values", set_batch_size,
+             &settings.tasks.batch.max_args},
+            {"max-replace-args", 'N', "N", "the same, and repeat a word that holds {} for each",
+             set_batch_size, &settings.tasks.batch.max_replace_args},
+            {"context-replace", 'X', NULL, "as -N, with as many as fit, spread over the slots",
+             options_set_flag, &settings.tasks.batch.fills_command},
+            {"colsep", 'C', "REGEX", "split each value into cells: {1}, {2} and so on",
+             options_set_text, &settings.tasks.columns.colsep},
+            {"csv", 0, NULL, "read the rows of CSV, and split them likewise", options_set_flag,
+             &settings.tasks.columns.is_csv},
+            {"header", 0, ":", "take each source's first row as names, for {NAME}", set_header,
+             &settings.tasks.columns.has_header},
+            {"pipe", 0, NULL, "cut stdin into blocks of lines, each a task's stdin",
+             options_set_flag, &settings.tasks.blocks.is_wanted},
+            {"block", 0, "SIZE", "with --pipe, the size of a block (default: 1M)", blocks_set_size,
+             &settings.tasks.blocks.size},
             {"tasks", 0, "FILE", "take whole tasks from JSON Lines", set_tasks,
              &settings.tasks.tasks_path},
             {"function", 0, "NAME[:ARG]", "call a function, such as noop, spin:500us or sleep:1ms",
@@ -172,14 +221,14 @@ static const struct command_line options = {
              amounts_add_named, &settings.job.dispatch.local_resources},
             {"null", '0', NULL, "values end with NUL, not newline", options_set_flag,
              &null_ends_values},
-            {"shell", 0, NULL, "run COMMAND, or else each value, with /bin/sh", options_set_flag,
-             &settings.tasks.command.shell},
+            {"shell", 0, "[=sh|bash]", "run COMMAND, or else each value, with /bin/sh or bash",
+             set_shell, NULL},
             {"no-replace", 0, NULL, "treat {} and ::: as plain text", options_set_flag,
              &settings.tasks.command.no_replace},
             {"env", 0, "NAME[=VALUE]", "set a variable for every task", add_variable,
              &settings.env_changes},
-            {"jobs", 'j', "N", "run at most N tasks at once", options_set_u16_positive,
-             &settings.job.dispatch.limit},
+            {"jobs", 'j', "N[%]", "run at most N tasks at once, or a share of the cores",
+             jobs_option_set, &settings.jobs},
             {"keep-order", 'k', NULL, "print output in the order of the input", options_set_flag,
              &settings.job.output.keep_order},
             {"tag", 0, NULL, "put the values before each line of output", options_set_flag,
@@ -250,19 +299,41 @@ static const struct command_line options = {
         },
 };
 
+static bool is_separator(const char *word)
+{
+    return !settings.tasks.command.no_replace &&
+           (strcmp(word, ":::") == 0 || strcmp(word, ":::+") == 0 || strcmp(word, "::::") == 0 ||
+            strcmp(word, "::::+") == 0);
+}
+
 static size_t count_until_separator(char *const *words)
 {
     size_t count = 0;
-    for (; words[count]; count++) {
-        const char *word = settings.tasks.command.no_replace ? "" : words[count];
-        if (strcmp(word, ":::") == 0)
-            break;
-        if (strcmp(word, "::::") == 0 || strcmp(word, ":::+") == 0 || strcmp(word, "::::+") == 0)
-            command_line_fail(
-                "%s is not supported; use -a FILE or --tasks, or --no-replace for plain text",
-                word);
-    }
+    while (words[count] && !is_separator(words[count]))
+        count++;
     return count;
+}
+
+/* Takes the separator at `words`, and what it governs. Returns the rest. */
+static char *const *take_source(char *const *words)
+{
+    const char *separator = *words++;
+    size_t count = count_until_separator(words);
+    bool is_linked = strchr(separator, '+'), names_files = separator[3] == ':';
+    if (is_linked && !settings.tasks.source_count)
+        command_line_fail("%s goes in step with the source before it, and there is none",
+                          separator);
+    if (names_files && !count)
+        command_line_fail("%s needs a file, or - for stdin", separator);
+    for (size_t i = 0; names_files && i < count; i++)
+        add_source((struct task_source_input){
+            .kind = TASK_SOURCE_FILE, .text = words[i], .is_linked = is_linked});
+    if (!names_files)
+        add_source((struct task_source_input){.kind = TASK_SOURCE_WORDS,
+                                              .words = words,
+                                              .word_count = count,
+                                              .is_linked = is_linked});
+    return words + count;
 }
 
 static void take_worker(void)
@@ -279,14 +350,10 @@ static void take_worker(void)
     if (template_wants_values(command))
         command_line_fail("--worker starts COMMAND once, and gives it the values on its stdin, so "
                           "{} and the like stand for nothing; use --no-replace for plain text");
-    if (command->shell) {
-        words_add(&settings.worker, span_of("/bin/sh"));
-        words_add(&settings.worker, span_of("-c"));
-    }
-    for (size_t i = 0; i < command->word_count; i++) {
-        bool joins = command->shell && i + 1 < command->word_count;
-        buf_printf(&settings.worker, "%s%c", command->words[i], joins ? ' ' : '\0');
-    }
+    if (command->shell)
+        shell_add_command(command, false, &settings.worker);
+    for (size_t i = 0; !command->shell && i < command->word_count; i++)
+        words_add(&settings.worker, span_of(command->words[i]));
     settings.tasks.worker = buf_span(&settings.worker);
 }
 
@@ -294,12 +361,8 @@ static void take_operands(char *const *words)
 {
     settings.tasks.command.words = words;
     settings.tasks.command.word_count = count_until_separator(words);
-    for (words += settings.tasks.command.word_count; *words;) {
-        size_t count = count_until_separator(++words);
-        add_source((struct task_source_input){
-            .kind = TASK_SOURCE_WORDS, .words = words, .word_count = count});
-        words += count;
-    }
+    for (words += settings.tasks.command.word_count; *words;)
+        words = take_source(words);
     if (settings.has_worker)
         take_worker();
     if (!settings.tasks.is_function)
@@ -313,12 +376,28 @@ static void take_operands(char *const *words)
     settings.tasks.command.word_count = function_words[1] ? 2 : 1;
 }
 
+static void check_shape(const struct task_source_options *tasks)
+{
+    if ((tasks->tasks_path || tasks->repeats) && (task_source_has_shape(tasks) || tasks->links_all))
+        command_line_fail("%s takes no values, and so no -n, -N, -X, --colsep, --csv, --header or "
+                          "--link",
+                          tasks->tasks_path ? "--tasks" : "--count");
+    if (tasks->batch.fills_command && (tasks->is_function || settings.has_worker))
+        command_line_fail("-X fills a command line; use -n for a function or a worker");
+    if (tasks->batch.omits_values &&
+        (tasks->batch.fills_command || settings.has_worker || !tasks->command.word_count))
+        command_line_fail("-n 0 and -N 0 run COMMAND without values, and take no -X or --worker");
+}
+
 static void check_combination(void)
 {
     const struct task_source_options *tasks = &settings.tasks;
-    if (tasks->tasks_path && (tasks->command.word_count || tasks->source_count ||
-                              tasks->command.shell || null_ends_values))
-        command_line_fail("--tasks gives whole tasks, and takes no COMMAND, values, --shell or -0");
+    check_shape(tasks);
+    if (tasks->tasks_path &&
+        (tasks->command.word_count || tasks->source_count ||
+         (tasks->command.shell && !tasks->command.is_bash) || null_ends_values))
+        command_line_fail("--tasks gives whole tasks, and takes no COMMAND, values or -0, and no "
+                          "--shell but --shell=bash");
     if (!tasks->tasks_path && !tasks->command.word_count && !tasks->command.shell)
         command_line_fail("no COMMAND given; to run each line of stdin as a command, use --shell");
     if (tasks->repeats && (tasks->source_count || tasks->tasks_path || !tasks->command.word_count))
@@ -396,7 +475,9 @@ struct settings *settings_parse(int argc, char **argv)
     start_afresh();
     for (int i = 0; i < argc; i++)
         words_add(&settings.arguments, span_of(argv[i]));
-    take_operands(command_line_parse(&options, argc, argv));
+    take_operands(command_line_parse_advised(&options, foreign_options_advise, argc, argv));
+    settings.tasks.delimiter = null_ends_values ? '\0' : '\n';
+    pipe_settings_take(&settings);
     if (settings.action > ACTION_DETACH)
         check_action_stands_alone(argc, argv);
     else if (settings.per_task)
@@ -410,7 +491,6 @@ struct settings *settings_parse(int argc, char **argv)
         !settings.job.output.tag && (settings.has_worker || settings.action != ACTION_DETACH);
     settings.job.outlasts_tasks = settings.unique_name || settings.action == ACTION_DETACH;
     settings.job.dispatch.may_close = settings.job.halt.when != HALT_NEVER;
-    settings.tasks.delimiter = null_ends_values ? '\0' : '\n';
     settings.job.show_progress = !no_progress && file_is_screen(STDERR_FILENO);
     if (resume || resume_failed)
         settings.job.records.log_mode = resume_failed ? JOBLOG_RESUME_FAILED : JOBLOG_RESUME;

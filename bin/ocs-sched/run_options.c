@@ -6,6 +6,8 @@
 #include "io/status_line.h"
 #include "values.h"
 
+#define WINDOW_MAX UINT64_C(1000000000000)
+
 void run_options_add_switch(struct optics *optics, struct options_list *list)
 {
     const struct options_entry entries[] = {
@@ -17,6 +19,10 @@ void run_options_add_switch(struct optics *optics, struct options_list *list)
          &optics->day},
         {"packet-rate", 0, "R", "of each port on a packet switch alongside", values_set_packet_rate,
          &optics->packet_rate},
+        {"switches", 0, "K", "circuit switches in parallel (default 1)", values_set_switches,
+         &optics->switches},
+        {"reconfigure", 0, "WHICH", "circuits go dark: all (plan's default) or changed (sim's)",
+         values_set_reconfigure, &optics->reconfigure},
         {0},
     };
     *optics = (struct optics){.rate = 10e9, .night = 10 * MICROSECOND};
@@ -54,6 +60,25 @@ void run_options_add(struct run_options *run, struct request *request)
     options_list_add(&request->options, rest);
 }
 
+static bool set_window(void *target, const char *value, struct error *error)
+{
+    uint64_t *window = target;
+    return options_set_size(window, value, error) &&
+           ((*window && *window <= WINDOW_MAX) ||
+            error_input(error, "it must be from 1 byte to 1TB"));
+}
+
+void run_options_add_simulation(struct run_options *run, struct request *request)
+{
+    const struct options_entry entries[] = {
+        {"window", 0, "SIZE", "the most that a port sends to another unacknowledged", set_window,
+         &run->settings.window},
+        {0},
+    };
+    run_options_add(run, request);
+    options_list_add(&request->options, entries);
+}
+
 static bool find_algo(struct online_settings *settings, const char *name, bool has_planners)
 {
     for (settings->algo = ONLINE_PACKET; settings->algo < ONLINE_PLANNED; settings->algo++)
@@ -75,6 +100,7 @@ void run_options_resolve(struct run_options *run, bool has_planners)
         command_line_fail("--small needs --packet-rate");
     if (settings->small == RUN_OPTIONS_NO_SIZE)
         settings->small = online_settings_for(&settings->optics, settings->algo).small;
+    settings->optics.reconfigure = settings->optics.reconfigure ?: OPTICS_RECONFIGURE_CHANGED;
     settings->beta = run->beta ?: settings->beta;
     settings->oversubscription = run->oversubscription ?: settings->oversubscription;
 }

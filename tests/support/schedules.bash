@@ -24,3 +24,8 @@ write_week() {
         }
     }' >schedule
 }
+
+# The texts of an SVG on stdin, a line each. It must be well formed.
+texts() {
+    xmllint --huge --xpath '//*[local-name() = "text"]/text()' -
+}

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "falcon/core/replay_window.h"
+#include "falcon/core/submitter_stdin.h"
 #include "falcon/proto/fit.h"
 
 /* For how long a refused executor leaves the slot unused, so that the task goes to another. */
@@ -63,7 +64,7 @@ static void take_back(struct task_record *task)
 }
 
 static void send_grant(const struct submitter_sessions *sessions, struct submitter_session *session,
-                       const struct task_record *task, uint64_t claimed)
+                       struct task_record *task, uint64_t claimed)
 {
     const struct context *context = task->context;
     if (context && context_must_send(&session->contexts, context))
@@ -78,6 +79,7 @@ static void send_grant(const struct submitter_sessions *sessions, struct submitt
                             .attempt = task->attempts,
                             .duration_ns = (uint64_t)task->timeout_ns,
                             .argv = buf_span(&task->argv),
+                            .slot_marks = buf_span(&task->slot_marks),
                             .cwd = buf_span(&task->cwd),
                             .env = buf_span(&task->env)};
     if (task->is_function) {
@@ -87,11 +89,14 @@ static void send_grant(const struct submitter_sessions *sessions, struct submitt
         grant.number = context_number(task);
     }
     struct buf guarded = {0};
-    if (task->guard) {
+    if (task->guard || task->shell_guard) {
         task_add_guard(task, &guarded);
         grant.argv = buf_span(&guarded);
     }
-    session_send(&session->session, &grant);
+    if (task->input)
+        submitter_stdin_grant(sessions, session, task, grant);
+    else
+        session_send(&session->session, &grant);
     buf_free(&guarded);
 }
 

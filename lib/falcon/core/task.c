@@ -8,7 +8,8 @@
 #include "base/words.h"
 #include "io/escape.h"
 
-static const char shell_words[] = "/bin/sh\0-c";
+static const char sh_words[] = TASK_SH "\0-c";
+static const char bash_words[] = TASK_BASH "\0-c";
 
 struct task_record *task_create(uint64_t seq)
 {
@@ -35,9 +36,12 @@ void task_destroy(struct task_record *task)
     free(task->env.data);
     free(task->cwd.data);
     free(task->tag.data);
+    free(task->named_values.data);
+    free(task->slot_marks.data);
     free(task->required.data);
     free(task->needs);
     free_links(task->links);
+    task_stdin_destroy(task->input);
     task_forget_failures(task);
     context_release(task->context);
     if (!task->borrows_node)
@@ -66,7 +70,8 @@ void task_spares_put(struct task_spares *spares, struct task_record *task)
     enum { COUNT_MAX = 2048, KEPT_BYTES_MAX = 256 };
     if (spares->count == COUNT_MAX || task->argv.capacity + task->tag.capacity > KEPT_BYTES_MAX ||
         (task->node && !task->borrows_node) || task->env.data || task->cwd.data ||
-        task->required.data || task->needs || task->links || task->failures || task->context) {
+        task->required.data || task->needs || task->links || task->failures || task->context ||
+        task->input || task->named_values.data || task->slot_marks.data) {
         task_destroy(task);
         return;
     }
@@ -119,18 +124,49 @@ void task_set_needs(struct task_record *task, const struct amounts *needs)
         *task->needs = *needs;
 }
 
+void task_tag_with_names(struct task_record *task)
+{
+    task->tag.size = 0;
+    struct span rest = buf_span(&task->named_values);
+    for (struct span name, value; words_next(&rest, &name) && words_next(&rest, &value);)
+        buf_printf(&task->tag, "%s=%s%s", name.data, value.data, rest.size ? " " : "");
+}
+
 void task_set_script(struct task_record *task, struct span script)
 {
-    buf_add(&task->argv, (struct span){shell_words, sizeof shell_words});
+    buf_add(&task->argv, (struct span){sh_words, sizeof sh_words});
     words_add(&task->argv, script);
     task->is_script = true;
 }
 
+/* Returns the size of the words before the script. */
+static size_t shell_size(const struct task_record *task)
+{
+    return span_starts_with(buf_span(&task->argv), TASK_BASH) ? sizeof bash_words : sizeof sh_words;
+}
+
+struct span task_script(const struct task_record *task)
+{
+    return span_of(task->argv.data + shell_size(task));
+}
+
+void task_use_bash(struct task_record *task)
+{
+    buf_drop(&task->argv, shell_size(task) - sizeof bash_words);
+    memcpy(task->argv.data, bash_words, sizeof bash_words);
+}
+
+void task_write_guards(const struct task_record *task, struct buf *out)
+{
+    buf_add_text(out, task->shell_guard ? task->shell_guard : "");
+    buf_add_text(out, task->guard ? task->guard : "");
+}
+
 void task_add_guard(const struct task_record *task, struct buf *words)
 {
-    buf_add(words, (struct span){shell_words, sizeof shell_words});
-    buf_add_text(words, task->guard);
-    buf_add(words, span_skip(buf_span(&task->argv), sizeof shell_words));
+    buf_add(words, (struct span){task->argv.data, shell_size(task)});
+    task_write_guards(task, words);
+    words_add(words, task_script(task));
 }
 
 void task_set_function(struct task_record *task, struct span name, struct span argument)
@@ -182,7 +218,9 @@ size_t task_footprint(const struct task_record *task)
     enum { SMALL_ALLOCATIONS = 384 };
     return sizeof *task + SMALL_ALLOCATIONS + task->argv.capacity + task->env.capacity +
            task->cwd.capacity + task->tag.capacity + task->required.capacity +
+           task->named_values.capacity + task->slot_marks.capacity +
            (task->needs ? sizeof *task->needs : 0) +
+           (task->input ? sizeof *task->input + task->input->path.capacity : 0) +
            (task->links ? footprint_of_links(task->links) : 0);
 }
 
@@ -206,8 +244,9 @@ static bool are_ids(struct span ids)
 
 bool task_is_well_formed(const struct task_record *task)
 {
-    return task->argv.size > (task->is_script ? sizeof shell_words : 0) &&
+    return task->argv.size > (task->is_script ? shell_size(task) : 0) &&
            words_valid(buf_span(&task->argv)) && words_valid(buf_span(&task->env)) &&
+           words_valid(buf_span(&task->named_values)) &&
            (!task->is_for_worker || (task->is_function && task->worker.size)) &&
            (!task->links ||
             (are_ids(buf_span(&task->links->id)) && are_ids(buf_span(&task->links->after))));
@@ -264,8 +303,11 @@ static void write_command(const struct task_record *task, bool is_guarded, struc
         write_function(task, is_guarded, out);
         return;
     }
-    if (task->is_script && !task->cwd.size && !task->env.size) {
-        buf_add_text(out, task->argv.data + sizeof shell_words);
+    bool reads_file = task->input && task->input->path.size;
+    if (task->is_script && !task->cwd.size && !task->env.size && !reads_file) {
+        buf_add(out, task_script(task));
+        if (task->input)
+            task_stdin_write_shell(task->input, out);
         return;
     }
     if (task->cwd.size) {
@@ -276,6 +318,8 @@ static void write_command(const struct task_record *task, bool is_guarded, struc
     if (task->env.size)
         write_environment(task, is_guarded, out);
     write_words(buf_span(&task->argv), out);
+    if (task->input) /* a task with a block has no directory of its own */
+        task_stdin_write_shell(task->input, out);
     if (task->cwd.size)
         buf_add_byte(out, ')');
 }

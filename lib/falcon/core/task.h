@@ -4,6 +4,7 @@
 #include <sys/queue.h>
 
 #include "falcon/core/context.h"
+#include "falcon/core/task_stdin.h"
 #include "falcon/proto/amounts.h"
 #include "falcon/proto/message.h"
 #include "falcon/proto/placement.h"
@@ -91,8 +92,12 @@ struct task_record {
     struct buf env; /* words: changes to the job's environment */
     struct buf cwd; /* empty for the job's directory */
     struct buf tag;
+    struct buf named_values;  /* words: each column's name, and then its value */
+    struct buf slot_marks;    /* where `argv` stands for the slot, as in a GRANT */
     const char *guard;        /* constant text that the shell runs before the script, or NULL */
+    const char *shell_guard;  /* likewise, and before that */
     struct task_links *links; /* NULL if it has neither an id nor predecessors */
+    struct task_stdin *input; /* NULL for /dev/null */
 
     /* For logs and messages: the words of its worker's command, which are borrowed. */
     struct span worker;
@@ -140,11 +145,24 @@ struct span task_id(const struct task_record *task);
 /* Gives the task a copy of `needs`, or none if they are empty. */
 void task_set_needs(struct task_record *task, const struct amounts *needs);
 
-/* Makes the task run `script` in a shell. */
+#define TASK_SH "/bin/sh"
+#define TASK_BASH "bash"
+
+/* Makes the tag from the named values, as NAME=VALUE with spaces between them. */
+void task_tag_with_names(struct task_record *task);
+
+/* Makes the task run `script` in TASK_SH. */
 void task_set_script(struct task_record *task, struct span script);
 
-/* Appends the task's arguments with its guard before the script. Only the executor gets these. Logs
- * use `argv`, so that a stored command still matches if the guard changes. */
+/* These are for a task that has a script. */
+struct span task_script(const struct task_record *task);
+void task_use_bash(struct task_record *task);
+
+/* Appends what the shell runs before the script, which may be nothing. */
+void task_write_guards(const struct task_record *task, struct buf *out);
+
+/* Appends the task's arguments with its guards before the script. Only the executor gets these.
+ * Logs use `argv`, so that a stored command still matches if the guard changes. */
 void task_add_guard(const struct task_record *task, struct buf *words);
 
 /* Makes the task a call of a function. The argument may hold any bytes. */

@@ -14,10 +14,17 @@ struct online_settings {
     double beta;                 /* SCFT falls back to SCST above this share of all queues */
     double oversubscription;     /* ONLINE_PACKET divides the rate by this */
     uint64_t small;              /* in a hybrid, a flow of up to this many bytes goes by packet */
+    uint64_t window;             /* the most unacknowledged bytes of a pair of ports, or 0 */
     progress_reporter *progress; /* or NULL */
 };
 
 /* Returns settings with the defaults for all other members. */
 struct online_settings online_settings_for(const struct optics *optics, enum online_algo algo);
+
+/* Returns the rate of a port's links to all switches. ONLINE_PACKET has as many as circuits do. */
+static inline double online_port_rate(const struct online_settings *settings)
+{
+    return settings->optics.rate * optics_switches(&settings->optics);
+}
 
 const char *online_algo_name(const struct online_settings *settings);

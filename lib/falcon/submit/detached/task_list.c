@@ -4,6 +4,7 @@
 #include "base/mem.h"
 #include "base/words.h"
 #include "falcon/submit/detached/inputs.h"
+#include "falcon/submit/input/batch_file.h"
 #include "io/escape.h"
 
 enum { PREDECESSORS_SHOWN = 3, SHOWN_ID_MAX = 60 };
@@ -47,7 +48,9 @@ static struct task_record *read_task(struct task_source *tasks, enum input_statu
                                      struct error *error)
 {
     struct task_record *task = NULL;
-    *status = task_source_next(tasks, &task, ignore_warning, NULL, error);
+    do
+        *status = task_source_next(tasks, &task, ignore_warning, NULL, error);
+    while (*status == INPUT_WAIT && blocks_are_busy(task_source_blocks(tasks)));
     return *status == INPUT_ITEM ? task : NULL;
 }
 
@@ -165,11 +168,15 @@ static enum input_status show_finished(struct listing *listing, struct error *er
 static bool list_input(struct listing *listing, struct task_source_options options,
                        struct error *error)
 {
-    options.has_no_graph = true;
+    options.has_no_graph = options.blocks.omits_bytes = true;
+    options.blocks.needs_digests = false;
     options.open = open_input;
     options.open_context = listing;
     if (options.tasks_path && may_have_blocked(listing->status))
         find_done_ids(listing, &options);
+    if (!batch_file_read(store_path(listing->job, BATCH_FILE_NAME).text, &options.batch.limits,
+                         error))
+        return false;
     struct task_source *tasks = task_source_create(&options, error);
     enum input_status status = tasks ? INPUT_ITEM : INPUT_ERROR;
     for (struct task_record *task; status == INPUT_ITEM && !listing->is_stopped &&

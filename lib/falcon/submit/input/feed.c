@@ -22,11 +22,15 @@ static bool is_past_history(const struct feed *feed)
     return history_is_exhausted(&feed->logged) && history_is_exhausted(&feed->journaled);
 }
 
-static enum input_status hold(struct feed *feed, struct task_record *task)
+static enum input_status hold(struct feed *feed, struct task_record *task, struct error *error)
 {
+    if (feed->check && !feed->check(feed->context, task, error)) {
+        task_destroy(task);
+        return INPUT_ERROR;
+    }
     fifo_push(&feed->held, struct task_record *, task);
     if (!is_past_history(feed))
-        feed->held_bytes += task_footprint(task);
+        feed->held_bytes += task_footprint(task) + (task->input ? task->input->size : 0);
     return INPUT_ITEM;
 }
 
@@ -35,17 +39,20 @@ static enum input_status hold_or_omit(struct feed *feed, struct task_record *tas
 {
     feed->read++;
     if (is_past_history(feed))
-        return hold(feed, task);
+        return hold(feed, task, error);
     enum history_advice logged = history_advise(&feed->logged, task, error);
     enum history_advice journaled = history_advise(&feed->journaled, task, error);
     enum history_advice advice = MAX(logged, journaled);
     if (advice == HISTORY_RUN)
-        return hold(feed, task);
+        return hold(feed, task, error);
     feed->omitted += journaled == HISTORY_RUN;
     if (journaled == HISTORY_RUN && feed->on_omitted)
         feed->on_omitted(feed->context, task->seq);
     feed->omitted_failures += journaled == HISTORY_RUN && logged == HISTORY_SKIP_FAILED;
     feed->has_changed = advice == HISTORY_CHANGED;
+    if (feed->has_changed && task_source_spreads(feed->tasks))
+        error_add_context(error,
+                          "-X needs the first run's input, and its -j or the log's .batches file");
     task_destroy(task);
     return feed->has_changed ? INPUT_ERROR : INPUT_ITEM;
 }
@@ -85,12 +92,22 @@ static bool has_unadmitted(const struct feed *feed)
     return feed->graph && graph_count(feed->graph).admitted < graph_count(feed->graph).added;
 }
 
-/* Tasks beyond the history need not be parsed, and are admitted all at once. */
+static bool check_in_graph(struct feed *feed, uint64_t seq, struct error *error)
+{
+    struct task_record *task = task_source_fetch(feed->tasks, seq, error);
+    feed->has_changed = !task || !feed->check(feed->context, task, error);
+    task_destroy(task);
+    return !feed->has_changed;
+}
+
+/* Tasks beyond the history are admitted all at once, and are parsed only for `check`. */
 static enum input_status admit(struct feed *feed, struct error *error)
 {
     do {
         struct graph_record record = {0};
         if (!is_past_history(feed) && !find_record(feed, feed->read + 1, &record, error))
+            return INPUT_ERROR;
+        if (feed->check && !check_in_graph(feed, feed->read + 1, error))
             return INPUT_ERROR;
         graph_admit(feed->graph, record);
         feed->read++;
@@ -140,6 +157,7 @@ enum input_status feed_read(struct feed *feed, error_warner *warn, void *context
         feed->is_busy = reads == READS_AT_ONCE;
         enum input_status status =
             feed->is_busy ? INPUT_WAIT : read_task(feed, warn, context, error);
+        feed->is_busy |= status == INPUT_WAIT && blocks_are_busy(task_source_blocks(feed->tasks));
         feed->has_ended = status == INPUT_END || status == INPUT_ERROR;
         if (status != INPUT_ITEM)
             return status;

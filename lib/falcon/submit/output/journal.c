@@ -30,6 +30,7 @@ enum {
     FLAG_WORKER = 8,
     FLAG_FRAMED = 16,
     FLAG_LONG_HEAD = 32,
+    FLAG_NAMED = 128, /* the TAG part holds the named values, from which the tag is made */
 };
 enum { CHECK_SIZE = 4, CHUNK = 64 * 1024 };
 
@@ -133,15 +134,28 @@ static bool read_links(struct cursor *cursor, const uint64_t *sizes, struct task
            read_part(cursor, sizes[SKIP_REASON], &links->skip_reason, NULL);
 }
 
+/* A task's stdin follows its directory, after a NUL. */
+static bool split_stdin(const struct cursor *cursor, struct task_record *task)
+{
+    size_t nul = span_find(buf_span(&task->cwd), '\0');
+    if (nul == task->cwd.size)
+        return true;
+    task->input = task_stdin_decode(span_skip(buf_span(&task->cwd), nul + 1));
+    task->cwd.size = nul;
+    return task->input || damaged(cursor);
+}
+
 static bool read_parts(struct cursor *cursor, const uint64_t *sizes, struct task_record *task,
-                       struct spool_pool *pool)
+                       bool is_named, struct spool_pool *pool)
 {
     struct buf node = {0};
-    struct buf *const texts[] = {&node, &task->argv, &task->env, &task->cwd, &task->tag};
+    struct buf *const texts[] = {&node, &task->argv, &task->env, &task->cwd,
+                                 is_named ? &task->named_values : &task->tag};
     bool whole = true;
     for (enum part part = NODE; whole && part < STDOUT; part++)
         whole = read_part(cursor, sizes[part], texts[part], NULL);
     task->node = buf_text(&node);
+    whole = whole && split_stdin(cursor, task);
     if (task->is_for_worker) /* it has no variables, so that part holds the worker's command */
         task->worker = buf_span(&task->env);
     for (enum part part = STDOUT; whole && part <= STDERR; part++) {
@@ -185,10 +199,13 @@ struct task_record *journal_read(int fd, off_t offset, struct spool_pool *pool, 
                                         .run_ns = (int64_t)head[RUN_NS],
                                         .cpu_ns = (int64_t)head[CPU_NS],
                                         .max_rss_bytes = head[MAX_RSS_BYTES]};
-    if (read_parts(&cursor, &head[SIZES], task, pool))
-        return task;
-    task_output_destroy_task(task);
-    return NULL;
+    if (!read_parts(&cursor, &head[SIZES], task, head[FLAGS] & FLAG_NAMED, pool)) {
+        task_output_destroy_task(task);
+        return NULL;
+    }
+    if (task->named_values.size)
+        task_tag_with_names(task);
+    return task;
 }
 
 bool journal_check_start(int fd, off_t *offset, struct error *error)
@@ -275,7 +292,8 @@ static uint64_t flags_of(const struct task_record *task)
     bool is_long = task->needs || task->links || task->result.cpu_ns || task->result.max_rss_bytes;
     return (task->result.lost ? FLAG_LOST : 0U) | (task->is_script ? FLAG_SCRIPT : 0U) |
            (task->is_function ? FLAG_FUNCTION : 0U) | (task->is_for_worker ? FLAG_WORKER : 0U) |
-           (task->is_framed ? FLAG_FRAMED : 0U) | (is_long ? FLAG_LONG_HEAD : 0U);
+           (task->is_framed ? FLAG_FRAMED : 0U) | (is_long ? FLAG_LONG_HEAD : 0U) |
+           (task->named_values.size ? FLAG_NAMED : 0U);
 }
 
 static bool put_head(struct journal *journal, const struct task_record *task,
@@ -317,13 +335,19 @@ static bool put_record(struct journal *journal, const struct task_record *task, 
     AUTO(buf_free) struct buf needs = {0};
     if (task->needs)
         amounts_encode(task->needs, &needs);
+    AUTO(buf_free) struct buf with_stdin = {0};
+    if (task->input) {
+        buf_add(&with_stdin, buf_span(&task->cwd));
+        buf_add_byte(&with_stdin, '\0');
+        task_stdin_encode(task->input, &with_stdin);
+    }
     const struct task_links *links = task->links ? task->links : &(struct task_links){0};
     const struct span texts[PARTS] = {
         [NODE] = span_of(task->node),
         [ARGV] = buf_span(&task->argv),
         [ENV] = task->is_for_worker ? task->worker : buf_span(&task->env),
-        [CWD] = buf_span(&task->cwd),
-        [TAG] = buf_span(&task->tag),
+        [CWD] = buf_span(task->input ? &with_stdin : &task->cwd),
+        [TAG] = buf_span(task->named_values.size ? &task->named_values : &task->tag),
         [NEEDS] = buf_span(&needs),
         [ID] = buf_span(&links->id),
         [AFTER] = buf_span(&links->after),
