@@ -9,6 +9,7 @@
 #include "base/words.h"
 #include "batches.h"
 #include "cli/program.h"
+#include "demands.h"
 #include "falcon/proto/environment.h"
 #include "falcon/submit/detached/inputs.h"
 #include "falcon/submit/input/input_copy.h"
@@ -127,7 +128,7 @@ bool run_prepare(struct run *run, struct error *error)
     /* Bad input is found before the log is made, if it can be. Preparing may empty `after`. */
     return task_source_check(&settings->tasks, error) &&
            (settings->after.size || take_input(run, error)) && prepare_to_dispatch(run, error) &&
-           (settings->after.size || take_input(run, error));
+           (settings->after.size || take_input(run, error)) && demands_check(run, error);
 }
 
 void run_free(struct run *run)
@@ -266,6 +267,7 @@ enum status run_tasks(struct run *run)
     struct error error;
     bool had_input = run->tasks != NULL;
     bool done = await_jobs(run, &error) && take_input(run, &error) &&
+                (had_input || demands_check(run, &error)) &&
                 batches_keep_with_log(settings, &error);
     if (done && !had_input && run->job)
         run_publish(run);

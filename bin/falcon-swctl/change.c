@@ -21,7 +21,7 @@ bool command_set(int argc, char **argv, const char *state_dir, struct error *err
                       "  falcon-swctl set policy=locality node-limit=3 rack-limit=9\n\n"
                       "Usage: falcon-swctl set KEY=VALUE...\n\n"
                       "Keys: policy (fifo, locality), node-limit and rack-limit (0 to 65535),\n"
-                      "queue-limit (1 to 131072)\n",
+                      "queue-limit (1 to the queue_size that status shows)\n",
                       NULL, 1, INT_MAX);
     return command_send(state_dir, "set", assignments, -1, error);
 }

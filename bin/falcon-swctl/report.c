@@ -110,6 +110,15 @@ static void print_list(const struct status_list *list, const json_t *items)
     printf("\n%s", buf_text(&text));
 }
 
+/* Returns a new string of the list's words, or "none". */
+static json_t *join(const json_t *words)
+{
+    AUTO(buf_free) struct buf text = {0};
+    for (size_t i = 0; i < json_array_size(words); i++)
+        buf_printf(&text, "%s%s", i ? " " : "", json_string_value(json_array_get(words, i)));
+    return json_string(text.size ? buf_text(&text) : "none");
+}
+
 /* Each list is counted among the settings, and then has a table of its own. */
 static void print_status(json_t *status)
 {
@@ -120,6 +129,9 @@ static void print_status(json_t *status)
             json_object_set_new(summary, lists[i].key,
                                 json_integer((json_int_t)json_array_size(list)));
     }
+    const json_t *features = json_object_get(status, "features");
+    if (features)
+        json_object_set_new(summary, "features", join(features));
     json_document_print(summary, false);
     for (size_t i = 0; i < ARRAY_LENGTH(lists); i++)
         if (json_array_size(json_object_get(status, lists[i].key)))
@@ -133,7 +145,7 @@ bool command_status(int argc, char **argv, const char *state_dir, struct error *
         {"json", 0, NULL, "print JSON, not a table", options_set_flag, &as_json},
         {0},
     };
-    const char *intro = "Show the switch's address, process and settings, and its executors.\n\n"
+    const char *intro = "Show the switch's address, features and settings, and its executors.\n\n"
                         "  falcon-swctl status --json | jq -r .address\n\n"
                         "Usage: falcon-swctl status [OPTION]...\n";
     command_parse(argc, argv, intro, entries, 0, 0);

@@ -1,9 +1,11 @@
 #include "switch/control_plane.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/mem.h"
 #include "base/number.h"
+#include "falcon/proto/features.h"
 #include "falcon/proto/key.h"
 
 const struct control_plane_settings control_plane_defaults = {
@@ -57,12 +59,27 @@ bool control_plane_parse_settings(struct control_plane_settings *settings, char 
     return true;
 }
 
-void control_plane_describe_settings(const struct control_plane_settings *settings, json_t *status)
+bool control_plane_check_queue_limit(char *const *assignments, uint32_t queue_size,
+                                     struct error *error)
+{
+    uint64_t limit = 0;
+    bool known = false;
+    for (char *const *each = assignments; *each; each++)
+        if (!parse_limit(*each, "queue-limit", 1, queue_size, &limit, &known, error))
+            return false;
+    return true;
+}
+
+void control_plane_describe(const struct control_plane_settings *settings,
+                            struct wire_abilities abilities, json_t *status)
 {
     json_object_update_new(
-        status, json_pack("{ss si si si}", "policy", settings->locality ? "locality" : "fifo",
-                          "queue_limit", (int)settings->queue_limit, "node_limit",
-                          settings->node_limit, "rack_limit", settings->rack_limit));
+        status,
+        json_pack("{so si si ss si si si}", "features", features_describe(abilities.lacks),
+                  "queue_size", (int)abilities.queue_size, "parked_size",
+                  (int)abilities.waiters_size, "policy", settings->locality ? "locality" : "fifo",
+                  "queue_limit", (int)MIN(settings->queue_limit, abilities.queue_size),
+                  "node_limit", settings->node_limit, "rack_limit", settings->rack_limit));
 }
 
 uint64_t control_plane_read(struct engine *engine, const char *name)

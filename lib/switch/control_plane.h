@@ -20,8 +20,13 @@ extern const struct control_plane_settings control_plane_defaults;
 bool control_plane_parse_settings(struct control_plane_settings *settings, char *const *assignments,
                                   struct error *error);
 
-/* Adds the settings to a JSON object. */
-void control_plane_describe_settings(const struct control_plane_settings *settings, json_t *status);
+/* Fails if a queue limit among `assignments` is above what the program's queues hold. */
+bool control_plane_check_queue_limit(char *const *assignments, uint32_t queue_size,
+                                     struct error *error);
+
+/* Adds what the program can do to a JSON object, and the settings as they take effect in it. */
+void control_plane_describe(const struct control_plane_settings *settings,
+                            struct wire_abilities abilities, json_t *status);
 
 /* Returns an engine that runs the program, with an empty queue and a new epoch. Returns NULL if the
  * program lacks the registers used here, or does not answer a probe. If `kind` is NULL, the engine

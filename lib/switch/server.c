@@ -21,6 +21,7 @@ struct server {
     struct engine *engine; /* during a capture, this is the mirror's proxy */
     struct mirror *mirror;
     char *program_name;
+    struct wire_abilities abilities;
     struct control_plane_settings settings;
     struct executor_table executor_table;
     int64_t now; /* the time at which the last frames arrived */
@@ -146,6 +147,7 @@ static bool load(struct server *server, const char *name, struct span text, stru
     if (!engine)
         return false;
     control_plane_apply(engine, &server->settings);
+    server->abilities = control_plane_abilities(engine);
     if (server->engine) {
         sweep(server);
         engine_destroy(server->engine);
@@ -162,7 +164,8 @@ static bool load(struct server *server, const char *name, struct span text, stru
 static bool set(struct server *server, char *const *assignments, struct error *error)
 {
     struct control_plane_settings settings = server->settings;
-    if (!control_plane_parse_settings(&settings, assignments, error))
+    if (!control_plane_check_queue_limit(assignments, server->abilities.queue_size, error) ||
+        !control_plane_parse_settings(&settings, assignments, error))
         return false;
     control_plane_apply(server->engine, &settings);
     if (server->settings.locality && !server->offer.callback) /* lower limits may free a task */
@@ -179,7 +182,7 @@ static json_t *status(struct server *server)
                   address_format(server->port.address).text, "pid", (int)getpid(), "uptime_s",
                   (json_int_t)((clock_now() - server->started_at) / SECOND), "engine",
                   server->engine->kind->name, "program", server->program_name);
-    control_plane_describe_settings(&server->settings, reply);
+    control_plane_describe(&server->settings, server->abilities, reply);
     executor_table_describe(&server->executor_table, reply, clock_now());
     port_describe(&server->port, reply, clock_now());
     return reply;

@@ -1,4 +1,4 @@
-/* Asks a switch how many slots its executors have. */
+/* Asks a switch how many slots its executors have, or which features it lacks. */
 #pragma once
 
 #include "falcon/client/state_dir.h"
@@ -8,3 +8,8 @@
  * It waits for the answer, and fails if none comes in the usual time. */
 bool census_count_slots(struct state_dir_switch target, const struct key *key, uint64_t tags,
                         const struct amounts *needs, uint32_t *slots, struct error *error);
+
+/* Gives the WIRE_LACKS_* bits of the switch that answers, and its address. Returns false if none
+ * does within a second. */
+bool census_ask_lacks(struct state_dir_switch target, const struct key *key, unsigned *lacks,
+                      struct address *address);

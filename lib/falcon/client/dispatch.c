@@ -8,6 +8,7 @@
 #include "falcon/client/link.h"
 #include "falcon/core/lease.h"
 #include "falcon/core/submitter_grants.h"
+#include "falcon/proto/features.h"
 
 /* This is time enough to restart a switch by hand, or to reboot its host. */
 #define SWITCH_TIMEOUT (300 * SECOND)
@@ -27,6 +28,10 @@ struct dispatch {
     struct submitter_sessions sessions;
     int64_t waiting_since; /* when the queue timeout began to count */
     bool has_preferences;
+    unsigned doubts; /* the features that the switch is not known to have */
+    bool is_held;    /* see dispatch_is_held() */
+    bool is_refused;
+    struct error refusal;
     int64_t dated_at; /* when the wall clock was last read */
 
     /* Each warning is given once. */
@@ -62,10 +67,23 @@ static int64_t read_clock(struct dispatch *dispatch)
     return now;
 }
 
+static void note_features(struct dispatch *dispatch, const struct wire_packet *ack)
+{
+    struct submitter_refusal refusal = submitter_refusal(dispatch->attempts.submitter);
+    const struct task_record *task = refusal.task;
+    if (task && !dispatch->is_refused)
+        features_refuse(task->seq, refusal.missing, task->is_for_worker,
+                        link_address(dispatch->link), &dispatch->refusal);
+    dispatch->is_held = dispatch->is_refused = task != NULL;
+    dispatch->doubts = ack->status & WIRE_LACKS_ALL;
+}
+
 static void on_packet(void *context, const struct wire_packet *packet)
 {
     struct dispatch *dispatch = context;
     submitter_sessions_receive_packet(&dispatch->sessions, read_clock(dispatch), packet);
+    if (packet->op == WIRE_ACK)
+        note_features(dispatch, packet);
     if (packet->op == WIRE_ACK && dispatch->has_preferences && !(packet->status & WIRE_LOCALITY))
         warn_once(dispatch, &dispatch->warned_fifo,
                   "\"prefer\" has no effect, as the switch's policy is fifo; see 'falcon-swctl set "
@@ -151,6 +169,7 @@ static bool start(struct dispatch *dispatch, struct loop *loop, struct error *er
      * is still enforced here, which also keeps the tasks in order. */
     bool limited = options->limit == 1 || (options->limit && !dispatch->local);
     dispatch->limit = limited ? options->limit : SIZE_MAX;
+    dispatch->doubts = dispatch->local ? 0 : WIRE_LACKS_ALL;
 
     dispatch->link = link_open(loop, target, key_token(&options->key), on_packet, dispatch, error);
     return dispatch->link && open_sessions(dispatch, loop, error);
@@ -224,8 +243,22 @@ static bool limits_claims(const struct dispatch *dispatch)
            !submitter_has_calls_out(dispatch->attempts.submitter);
 }
 
+bool dispatch_is_held(const struct dispatch *dispatch)
+{
+    return dispatch->is_held;
+}
+
+bool dispatch_check_features(const struct dispatch *dispatch, struct error *error)
+{
+    if (dispatch->is_refused)
+        *error = dispatch->refusal;
+    return !dispatch->is_refused;
+}
+
 size_t dispatch_room(const struct dispatch *dispatch)
 {
+    if (dispatch->is_held)
+        return 0;
     size_t room = dispatch->local ? submitter_room(dispatch->attempts.submitter)
                                   : submitter_fair_room(dispatch->attempts.submitter, clock_now());
     if (dispatch->limit == SIZE_MAX || limits_claims(dispatch))
@@ -302,6 +335,7 @@ void dispatch_add(struct dispatch *dispatch, struct task_record *task, int64_t n
         dispatch_expect_needs(dispatch);
     if (!dispatch_unfinished(dispatch))
         dispatch->waiting_since = now;
+    dispatch->is_held |= dispatch->doubts && dispatch->doubts & task_demands(task);
     dispatch->has_preferences |= task->placement.nodes[0] != 0;
     submitter_add_placed(dispatch->attempts.submitter, now, task->seq, task, &task->placement,
                          task->needs);
@@ -435,6 +469,7 @@ bool dispatch_advance(struct dispatch *dispatch, int64_t *deadline, struct error
     if (dispatch->attempts.last_activity == now) /* the caller may have tasks to print, or to add */
         *deadline = now;
     return dispatch_check(dispatch, error) &&
+           (dispatch_unfinished(dispatch) || dispatch_check_features(dispatch, error)) &&
            (!dispatch->local ||
             local_check(dispatch->local, dispatch->attempts.last_activity, error)) &&
            watch_switch(dispatch, now, error) && watch_queue(dispatch, now, deadline, error);

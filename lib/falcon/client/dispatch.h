@@ -51,6 +51,13 @@ void dispatch_destroy(struct dispatch *dispatch);
 /* Returns how many tasks to add now. */
 size_t dispatch_room(const struct dispatch *dispatch);
 
+/* Returns whether that room is void, as the switch may lack a feature that a task demands. */
+bool dispatch_is_held(const struct dispatch *dispatch);
+
+/* Fails once the switch has been found to lack one. The job then has no more room, and
+ * dispatch_advance() fails when its other tasks have ended. */
+bool dispatch_check_features(const struct dispatch *dispatch, struct error *error);
+
 /* Adds a task. One that cannot run, such as for too long an argument, is finished at once. */
 void dispatch_add(struct dispatch *dispatch, struct task_record *task, int64_t now);
 

@@ -358,7 +358,8 @@ static int add_task(struct falcon *job, struct task_record *task)
 
 static bool takes_tasks(const struct falcon *job)
 {
-    return !job->has_finished || error_input(&last_error, "the job has been finished");
+    return (!job->has_finished || error_input(&last_error, "the job has been finished")) &&
+           dispatch_check_features(job->dispatch, &last_error);
 }
 
 int falcon_submit(struct falcon *job, uint64_t id, const char *function, const void *argument,
@@ -422,6 +423,8 @@ int falcon_flush(struct falcon *job)
 
 int falcon_finish(struct falcon *job)
 {
+    if (!dispatch_check_features(job->dispatch, &last_error))
+        return -1;
     if (!TAILQ_EMPTY(&job->unfinished))
         return status_of(error_input(&last_error, "the job still has tasks without a result"));
     job->has_finished = true;

@@ -245,6 +245,11 @@ size_t link_buffer(const struct link *link)
     return link->device ? SIZE_MAX : udp_buffer(link->endpoints[0].udp);
 }
 
+struct address link_address(const struct link *link)
+{
+    return current(link)->address;
+}
+
 bool link_has_answered(const struct link *link)
 {
     return link->answered;

@@ -28,6 +28,9 @@ void link_announce(struct link *link, const struct wire_announcement *announceme
 /* Returns how many small packets can arrive at once without loss. */
 size_t link_buffer(const struct link *link);
 
+/* Returns the address of the switch that is in use. */
+struct address link_address(const struct link *link);
+
 /* Returns whether any switch has ever answered. */
 bool link_has_answered(const struct link *link);
 

@@ -353,6 +353,43 @@ static void follow_ack(struct submitter *submitter, struct task_class *cls,
     }
 }
 
+static bool is_unsupported(const struct submitter *submitter, const struct task_class *cls)
+{
+    return cls->demands & submitter->view.lacks;
+}
+
+/* A call that may be running stays until it has been fenced. */
+static void refuse_class(struct submitter *submitter, struct task_class *cls)
+{
+    struct submitter_refusal *first = &submitter->refusal;
+    for (enum task_class_state state = TASK_CLASS_UNSENT; state < TASK_CLASS_RUNNING; state++) {
+        TASK_CLASS_FOR_EACH (entry, cls, state) {
+            if (entry->is_unclaimed)
+                continue;
+            if (!first->task || entry->serial < first->serial)
+                *first = (struct submitter_refusal){entry->task, entry->serial,
+                                                    cls->demands & submitter->view.lacks};
+            forget(submitter, idmap_remove(&submitter->entries, entry->serial));
+        }
+    }
+}
+
+static void refuse_unsupported(struct submitter *submitter)
+{
+    if (submitter->view.lacks & WIRE_LACKS_NEEDS && submitter->sized.by_key.count) {
+        submitter->sized.has_overreserved = true;
+        sized_activate_all(submitter);
+    }
+    FOR_EACH_CLASS (cls)
+        if (is_unsupported(submitter, cls))
+            refuse_class(submitter, cls);
+}
+
+struct submitter_refusal submitter_refusal(const struct submitter *submitter)
+{
+    return submitter->refusal;
+}
+
 static void receive_ack(struct submitter *submitter, const struct wire_packet *ack)
 {
     if (submitter->view.epoch && ack->epoch != submitter->view.epoch)
@@ -364,6 +401,8 @@ static void receive_ack(struct submitter *submitter, const struct wire_packet *a
     switch_view_note_ack(&submitter->view, submitter->now, ack->ticket % WIRE_PRIORITIES, ack);
     if ((int32_t)(ack->ticket - submitter->head_ticket) >= 0)
         submitter->head_ticket = 0;
+    if (submitter->view.lacks)
+        refuse_unsupported(submitter);
     take_back_refused(submitter, ack);
     FOR_EACH_CLASS (cls)
         if (cls->priority == ack->ticket % WIRE_PRIORITIES)
@@ -414,14 +453,18 @@ static void resend_overdue(struct submitter *submitter, struct task_class *cls,
 
 static int64_t next_list(const struct submitter *submitter, const struct task_class *cls)
 {
+    if (is_unsupported(submitter, cls))
+        return NEVER;
     return window_sendable(submitter, cls) ? MAX(submitter->held_until, cls->held_until) : NEVER;
 }
 
-/* A probe is an empty list. Its answer tells a task that waits its turn from one that is lost. */
+/* A probe is an empty list. Its answer tells a task that waits its turn from one that is lost.
+ * It also tells whether the switch still lacks a feature, as its program may have been replaced. */
 static int64_t next_probe(const struct submitter *submitter, const struct task_class *cls)
 {
-    return cls->counts[TASK_CLASS_QUEUED] ? submitter->view.queues[cls->priority].next_probe
-                                          : NEVER;
+    bool asks = cls->counts[TASK_CLASS_QUEUED] ||
+                (is_unsupported(submitter, cls) && task_class_waiting(cls));
+    return asks ? submitter->view.queues[cls->priority].next_probe : NEVER;
 }
 
 /* A ticket encodes its list's priority. It is never 0, which link.c uses for its own probes. */

@@ -80,6 +80,14 @@ void submitter_finish(struct submitter *submitter, uint64_t serial);
 void submitter_close(struct submitter *submitter);
 bool submitter_is_closed(const struct submitter *submitter);
 
+/* A waiting task is forgotten if the switch turns out to lack a feature that it demands. */
+struct submitter_refusal {
+    void *task; /* the first such task, or NULL */
+    uint64_t serial;
+    unsigned missing; /* WIRE_LACKS_* */
+};
+struct submitter_refusal submitter_refusal(const struct submitter *submitter);
+
 void submitter_receive(struct submitter *submitter, int64_t now, const struct wire_packet *packet);
 
 /* Gives the next packet for the switch. After any event, call it until it returns false, and then

@@ -17,6 +17,7 @@ struct submitter {
     size_t running_cpus;
     bool wants_fence;
     bool closed;
+    struct submitter_refusal refusal;
     uint32_t lists_sent;
     uint32_t head_ticket; /* of the last list of returned tasks, or 0 once it is answered */
     int64_t now;          /* the time of the last event */

@@ -48,6 +48,7 @@ void switch_view_note_ack(struct switch_view *view, int64_t now, size_t priority
         view->moved_at = now;
     note_sequence(view, ack);
     view->epoch = ack->epoch;
+    view->lacks = ack->status & WIRE_LACKS_ALL;
     view->answered_at = now;
     view->owed_since = NEVER;
     view->unanswered_probes = 0;

@@ -14,6 +14,7 @@ struct switch_queue {
 /* Set `owed_since` to NEVER, and start the rest from {0}. */
 struct switch_view {
     uint32_t epoch;
+    unsigned lacks; /* WIRE_LACKS_* */
     bool knows_sequence;
     uint32_t sequence; /* of the last list with calls */
     struct switch_queue queues[WIRE_PRIORITIES];

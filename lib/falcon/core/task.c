@@ -6,6 +6,7 @@
 
 #include "base/mem.h"
 #include "base/words.h"
+#include "falcon/proto/features.h"
 #include "io/escape.h"
 
 static const char sh_words[] = TASK_SH "\0-c";
@@ -206,6 +207,11 @@ struct span task_function_argument(const struct task_record *task)
     size_t start = task->is_for_worker ? 1 : strlen(task->argv.data) + 1;
     return (struct span){task->argv.data + start,
                          task->argv.size - MIN(start + 1, task->argv.size)};
+}
+
+unsigned task_demands(const struct task_record *task)
+{
+    return features_demanded(task->placement.priority, task->placement.tags, task->needs != NULL);
 }
 
 static size_t footprint_of_links(const struct task_links *links)

@@ -177,6 +177,9 @@ void task_parse_function(struct task_record *task, struct span text);
 struct span task_function_name(const struct task_record *task);
 struct span task_function_argument(const struct task_record *task);
 
+/* Returns the features that a switch must have for the task; see falcon/proto/features.h. */
+unsigned task_demands(const struct task_record *task);
+
 /* Returns roughly the bytes of memory that the task holds, without its output. */
 size_t task_footprint(const struct task_record *task);
 

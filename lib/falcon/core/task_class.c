@@ -1,6 +1,7 @@
 #include "falcon/core/task_class.h"
 
 #include "base/mem.h"
+#include "falcon/proto/features.h"
 #include "falcon/proto/fit.h"
 
 #define STALLED_AFTER (250 * MILLISECOND)
@@ -11,6 +12,7 @@ struct task_class *task_class_create(const struct placement *placement, const st
     cls->tags = placement->tags | fit_tags(needs);
     cls->cpus = amounts_cpus_taken(needs);
     cls->priority = placement->priority;
+    cls->demands = (uint8_t)features_demanded(placement->priority, placement->tags, needs != NULL);
     for (size_t i = 0; i < TASK_CLASS_STATES; i++)
         TAILQ_INIT(&cls->lists[i]);
     if (!needs)

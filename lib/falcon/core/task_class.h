@@ -56,6 +56,7 @@ struct task_class_sized {
 struct task_class {
     uint64_t tags;
     uint8_t priority;
+    uint8_t demands;                /* the features that a switch must have for its tasks */
     uint16_t cpus;                  /* that each task takes */
     struct task_class_sized *sized; /* NULL if its tasks have no needs */
     int64_t moved_at;               /* when a task last started, or the first began to wait */

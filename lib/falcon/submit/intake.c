@@ -127,7 +127,8 @@ bool intake_admit(struct intake *intake, struct error *error)
     for (size_t i = 0; i < SKIPS_AT_ONCE && feed_has_skip(intake->feed) && wants_task(intake); i++)
         if (!admit_task(intake, now, error))
             return false;
-    for (size_t room = dispatch_room(intake->dispatch); room && wants_task(intake); room--)
+    for (size_t room = dispatch_room(intake->dispatch);
+         room && !dispatch_is_held(intake->dispatch) && wants_task(intake); room--)
         if (read_input(intake) && !admit_task(intake, now, error))
             return false;
     return true;

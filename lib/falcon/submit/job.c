@@ -334,6 +334,8 @@ static bool run_tasks(struct job *job, struct error *error)
         if (!step(job, may_admit ? 0 : clock_min(deadline, next_poll), error))
             return false;
     }
+    if (!dispatch_check_features(job->dispatch, error))
+        return false;
     if (job->intake.input == INPUT_ERROR)
         *error = job->intake.input_error;
     return job->intake.input != INPUT_ERROR;

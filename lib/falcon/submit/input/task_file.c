@@ -192,6 +192,24 @@ bool task_file_survey(const struct task_file *file, struct task_file_survey *sur
     return rewind_input(input, error);
 }
 
+bool task_file_preview(const struct task_file *file, task_file_visitor *visit, void *context,
+                       struct error *error)
+{
+    const struct input *input = file->lines->input;
+    off_t place = lseek(input->fd, 0, SEEK_CUR);
+    struct input *again = rewind_input(input, error) ? open_again(input, error) : NULL;
+    if (!again)
+        return false;
+    struct task_file *copy = task_file_create(again);
+    struct error ignored;
+    bool going = true;
+    for (struct span text; going && task_file_next(copy, &text, &ignored) == INPUT_ITEM;)
+        going = visit(context, text, error);
+    task_file_destroy(copy);
+    return going && (lseek(input->fd, place, SEEK_SET) >= 0 ||
+                     error_errno(error, "%s: cannot read", input->name));
+}
+
 /* If a task has spanned lines, lines do not count tasks. */
 uint64_t task_file_estimate(struct task_file *file)
 {

@@ -48,5 +48,11 @@ struct task_file_survey {
 bool task_file_survey(const struct task_file *file, struct task_file_survey *survey,
                       struct error *error);
 
+/* Gives the text of each task of a regular file to `visit`, until that fails. It stops quietly at a
+ * fault in the text, and leaves the place of task_file_next() as it was. */
+typedef bool task_file_visitor(void *context, struct span text, struct error *error);
+bool task_file_preview(const struct task_file *file, task_file_visitor *visit, void *context,
+                       struct error *error);
+
 /* Returns how many tasks there will be in all, or 0 if it is too early to say. */
 uint64_t task_file_estimate(struct task_file *file);

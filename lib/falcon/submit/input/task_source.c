@@ -252,6 +252,39 @@ bool task_source_expects_needs(const struct task_source *tasks)
     return tasks->survey.has_needs;
 }
 
+struct preview {
+    struct task_source *tasks;
+    task_source_checker *check;
+    void *context;
+    uint64_t count;
+};
+
+static bool preview_line(void *context, struct span text, struct error *error)
+{
+    struct preview *preview = context;
+    struct task_source *tasks = preview->tasks;
+    struct task_record *task = start_task(tasks, ++preview->count);
+    struct error ignored;
+    bool is_task = taskline_parse(text, tasks->options.directory, task, &ignored);
+    if (is_task)
+        complete_task(tasks, task);
+    bool passes = !is_task || preview->check(preview->context, task, error);
+    task_destroy(task);
+    return passes;
+}
+
+bool task_source_can_preview(const struct task_source *tasks)
+{
+    return tasks->file && tasks->file->lines->input->size > 0;
+}
+
+bool task_source_preview(struct task_source *tasks, task_source_checker *check, void *context,
+                         struct error *error)
+{
+    return task_file_preview(tasks->file, preview_line, &(struct preview){tasks, check, context, 0},
+                             error);
+}
+
 struct task_spares *task_source_spares(struct task_source *tasks)
 {
     return &tasks->spares;

@@ -93,6 +93,14 @@ struct task_record *task_source_fetch(struct task_source *tasks, uint64_t seq, s
 /* Returns whether some line of a regular task file has a key for a resource. */
 bool task_source_expects_needs(const struct task_source *tasks);
 
+/* The tasks of a regular task file can be looked at before they are taken. `check` gets each, until
+ * it fails. Lines that are no tasks are left for task_source_next() to report. */
+typedef bool task_source_checker(void *context, const struct task_record *task,
+                                 struct error *error);
+bool task_source_can_preview(const struct task_source *tasks);
+bool task_source_preview(struct task_source *tasks, task_source_checker *check, void *context,
+                         struct error *error);
+
 /* Returns where to put the tasks that are done with. */
 struct task_spares *task_source_spares(struct task_source *tasks);
 

@@ -354,7 +354,47 @@ TEST(a_closed_submitter_takes_nothing_back)
     submitter_destroy(submitter);
 }
 
+static void answer_lacking(struct submitter *submitter, int64_t now, uint32_t ticket,
+                           unsigned lacks)
+{
+    submitter_receive(
+        submitter, now,
+        &(struct wire_packet){
+            .op = WIRE_ACK, .status = lacks, .ticket = ticket, .epoch = EPOCH + 1, .add_ptr = 9});
+}
+
+TEST(a_task_that_demands_what_the_switch_lacks_is_refused_only_after_a_new_answer)
+{
+    struct wire_packet sent;
+    struct submitter *submitter = with_tasks(1, &sent);
+    answer_lacking(submitter, start, sent.ticket, WIRE_LACKS_ALL);
+    assert_non_null(submitter_claim(submitter, 1));
+    submitter_add_placed(submitter, start, 2, &marker, &(struct placement){.priority = 1}, NULL);
+    int64_t now = next_packet(submitter, &sent);
+    assert_int_equal(sent.count, 0);
+    answer_lacking(submitter, now, sent.ticket, WIRE_LACKS_CALLS);
+    now = next_packet(submitter, &sent);
+    assert_true(sent.count == 1 && !submitter_refusal(submitter).task);
+    answer_lacking(submitter, now, sent.ticket, WIRE_LACKS_ALL);
+    assert_int_equal(submitter_refusal(submitter).serial, 2);
+    assert_int_equal(submitter_refusal(submitter).missing, WIRE_LACKS_PRIORITIES);
+    assert_true(!submitter_waiting(submitter) && submitter_running(submitter) == 1);
+    submitter_destroy(submitter);
+}
+
+TEST(a_call_that_may_be_running_is_not_refused)
+{
+    struct wire_packet sent;
+    struct submitter *submitter = with_calls(&sent);
+    answer_lacking(submitter, start, sent.ticket, WIRE_LACKS_CALLS);
+    assert_null(submitter_refusal(submitter).task);
+    assert_non_null(submitter_adopt(submitter, 2));
+    submitter_destroy(submitter);
+}
+
 RUN_TESTS(
+    cmocka_unit_test(a_task_that_demands_what_the_switch_lacks_is_refused_only_after_a_new_answer),
+    cmocka_unit_test(a_call_that_may_be_running_is_not_refused),
     cmocka_unit_test(tasks_that_are_taken_back_go_to_the_head_in_a_list_of_their_own),
     cmocka_unit_test(a_call_that_is_taken_back_needs_no_fence_but_one_that_the_switch_returns_does),
     cmocka_unit_test(a_closed_submitter_takes_nothing_back),
