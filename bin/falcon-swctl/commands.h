@@ -14,6 +14,7 @@ command_function command_stats;
 command_function command_set;
 command_function command_load;
 command_function command_token;
+command_function command_tofino;
 command_function command_capture;
 command_function command_decode;
 command_function command_replay;

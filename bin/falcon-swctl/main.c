@@ -15,6 +15,7 @@ static const struct command {
     {{"set", "change its settings"}, command_set},
     {{"load", "replace its P4 program"}, command_load},
     {{"token", "print the token, for a switch on a host without the key"}, command_token},
+    {{"tofino", "print what a Tofino's control plane must write"}, command_tofino},
 #ifndef WITHOUT_CAPTURES
     {{"capture", "write its packets to a file"}, command_capture},
     {{"decode", "print a capture as JSON Lines"}, command_decode},
