@@ -254,7 +254,7 @@ $(addprefix $(BUILD)/plain/,$(BUNDLED)) &: $(addprefix $(BUILD)/,$(BUNDLED))
 TEST_PARTS = $(patsubst %/,%,$(PARTS:tests/%=%))
 tools: $(if $(PARTS),$(filter $(foreach part,$(TEST_PARTS:.c=),$(BUILD)/tests/$(part) $(BUILD)/tests/$(part)/%),$(C_TESTS)),$(C_TESTS)) \
        $(if $(filter-out unit unit/% model model/% python python/%,$(or $(TEST_PARTS),cli)),all man $(C_TOOLS) $(PLUGINS) $(CALLERS) $(WORKERS) $(EXTENDED) $(MPI_USER) $(SMPI_TIMERS)) \
-       $(if $(filter python python/%,$(or $(TEST_PARTS),python)),python)
+       $(if $(filter python python/%,$(or $(TEST_PARTS),python)),python $(BUILD)/bin/falcon-swctl $(MODULES))
 benchers: all python $(BENCHERS) $(SMPI_TIMERS)
 
 demo:
@@ -274,8 +274,9 @@ bench:
 
 simulate:
 	@.ci/packages install build dpdk test
-	@$(MAKE) $(JOBS) $(BUILD)/tests/model/faults_test $(BUILD)/tests/model/resources_test
-	SCHEDULES=100000 $(BUILD)/tests/model/faults_test
+	@$(MAKE) $(JOBS) $(filter $(BUILD)/tests/model/%,$(C_TESTS)) $(MODULES)
+	for check in interleavings policies drops; do ALL_SCENARIOS=1 $(BUILD)/tests/model/$${check}_test || exit; done
+	SCHEDULES=100000 PASS_SCHEDULES=10000 DROP_SCHEDULES=10000 $(BUILD)/tests/model/faults_test
 	MIXES=200 $(BUILD)/tests/model/resources_test
 	@tests/model/mutants $(BUILD) '$(CC) $(LANGUAGE) $(CFLAGS) $(LDFLAGS)' '$(LIBS) $(TEST_LIBS)'
 

@@ -1,5 +1,5 @@
 /* Seeded schedules, with faults and without. `make simulate` sets SCHEDULES, to run many more with
- * faults. FIRST_SEED and CALM_SCHEDULES may be set too. */
+ * faults. FIRST_SEED, CALM_SCHEDULES, PASS_SCHEDULES and DROP_SCHEDULES may be set too. */
 
 #include <sys/param.h>
 
@@ -117,6 +117,9 @@ static void run_until_tasks_wait(struct world *world)
 static void add_up_and_close(struct world *totals, struct world *world)
 {
     totals->losses += world->losses;
+    totals->interleavings += world->interleavings;
+    for (size_t i = 0; i < PASSES_OUTCOMES; i++)
+        totals->drops[i] += world->drops[i];
     totals->unclaimed_calls += world->unclaimed_calls;
     totals->fences += world->fences;
     totals->resumed_sessions += world->resumed_sessions;
@@ -191,9 +194,19 @@ static struct world world_of(uint32_t seed, struct rig *rigs)
 static int name_seed(void **state)
 {
     if (is_in_schedule)
-        print_message("# the last seed was %u\n", current_seed);
+        print_message("# on the profile %s, the last seed was %u\n", rig_profile->name,
+                      current_seed);
     is_in_schedule = false;
+    rig_profile = &rig_profiles[RIG_SOFTWARE];
     return 0;
+}
+
+static void run_and_judge(struct world *world, struct allowance allowed)
+{
+    run_jobs(world);
+    if ((world->losses && !allowed.losses) || (world->failed_tasks && !allowed.failures))
+        fail_msg("%zu attempts are lost and %zu tasks fail, without cause", world->losses,
+                 world->failed_tasks);
 }
 
 TEST(every_task_is_reported_once_and_reruns_only_after_a_loss)
@@ -209,11 +222,7 @@ TEST(every_task_is_reported_once_and_reruns_only_after_a_loss)
         struct world world = world_of(seed, rigs);
         begin(&world);
         run_until_tasks_wait(&world);
-        struct allowance allowed = plan_faults(&world);
-        run_jobs(&world);
-        if ((world.losses && !allowed.losses) || (world.failed_tasks && !allowed.failures))
-            fail_msg("%zu attempts are lost and %zu tasks fail, without cause", world.losses,
-                     world.failed_tasks);
+        run_and_judge(&world, plan_faults(&world));
         add_up_and_close(&totals, &world);
     }
     print_message("# %u schedules: %zu lost attempts, %zu unclaimed calls, %zu fences, %zu "
@@ -230,6 +239,67 @@ TEST(every_task_is_reported_once_and_reruns_only_after_a_loss)
     assert_true(totals.losses > schedules / 10 && totals.rests > schedules / 10);
     for (size_t i = 0; i < WORLD_SWITCHES; i++)
         rig_stop(&rigs[i]);
+}
+
+/* The jobs keep to what the profile has. */
+static struct world world_with_passes(uint32_t seed, struct rig *rigs, bool has_other_faults)
+{
+    struct world world = world_of(seed, rigs);
+    world.has_passes = true;
+    world.drop_percent = has_other_faults ? seed % 4 * 3 : 1 + seed % 10;
+    world.work = rig_has(WIRE_LACKS_CALLS) ? world.work : WORLD_COMMANDS;
+    world.size_task = rig_has(WIRE_LACKS_NEEDS) ? world.size_task : NULL;
+    if (!has_other_faults) {
+        world.loss_percent = 0;
+        world.switch_count = 1;
+        world.defect = WORLD_SOUND;
+    }
+    return world;
+}
+
+static void run_profile_in_passes(uint32_t schedules, bool has_other_faults)
+{
+    uint32_t first = setting("FIRST_SEED", 0);
+    struct rig rigs[WORLD_SWITCHES];
+    size_t rig_count = has_other_faults ? WORLD_SWITCHES : 1;
+    struct world totals = {0};
+    for (size_t i = 0; i < rig_count; i++)
+        passes_start(&rigs[i]);
+    for (current_seed = first; current_seed < first + schedules; current_seed++) {
+        struct world world = world_with_passes(current_seed, rigs, has_other_faults);
+        begin(&world);
+        run_until_tasks_wait(&world);
+        run_and_judge(&world, has_other_faults ? plan_faults(&world) : (struct allowance){0});
+        add_up_and_close(&totals, &world);
+    }
+    print_message("# %s, %u schedules: %zu passes interleaved, %zu dropped between the halves, %zu "
+                  "after them, %zu replies dropped\n",
+                  rig_profile->name, schedules, totals.interleavings,
+                  totals.drops[PASSES_DROP_BETWEEN_HALVES], totals.drops[PASSES_DROP_AFTER_DECIDE],
+                  totals.drops[PASSES_DROP_REPLY]);
+    assert_true(totals.interleavings > schedules);
+    for (size_t drop = PASSES_NO_DROP + 1; drop < PASSES_OUTCOMES; drop++)
+        assert_true(totals.drops[drop] > schedules);
+    for (size_t i = 0; i < rig_count; i++)
+        rig_stop(&rigs[i]);
+}
+
+static void run_in_passes(uint32_t schedules, bool has_other_faults)
+{
+    for (size_t i = 0; i < RIG_PROFILES; i++) {
+        rig_profile = &rig_profiles[i];
+        run_profile_in_passes(schedules, has_other_faults);
+    }
+}
+
+TEST(on_each_profile_dropped_passes_cost_no_task_and_no_attempt)
+{
+    run_in_passes(count_schedules("DROP_SCHEDULES", 30), false);
+}
+
+TEST(on_each_profile_passes_interleave_and_are_dropped_among_all_other_faults)
+{
+    run_in_passes(count_schedules("PASS_SCHEDULES", 30), true);
 }
 
 TEST(with_no_loss_only_what_is_given_back_is_sent_twice_and_idle_executors_are_quiet)
@@ -360,5 +430,9 @@ RUN_TESTS(cmocka_unit_test_teardown(with_no_fault_no_task_waits_long_while_a_slo
           cmocka_unit_test_teardown(with_no_fault_one_slot_starts_tasks_in_order, name_seed),
           cmocka_unit_test_teardown(every_task_is_reported_once_and_reruns_only_after_a_loss,
                                     name_seed),
+          cmocka_unit_test_teardown(on_each_profile_dropped_passes_cost_no_task_and_no_attempt,
+                                    name_seed),
+          cmocka_unit_test_teardown(
+              on_each_profile_passes_interleave_and_are_dropped_among_all_other_faults, name_seed),
           cmocka_unit_test(
               with_no_loss_only_what_is_given_back_is_sent_twice_and_idle_executors_are_quiet))

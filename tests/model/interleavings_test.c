@@ -96,14 +96,16 @@ TEST(at_the_tail_a_task_that_is_given_back_loses_its_turn)
                         "a task that was given back lost its turn");
 }
 
-RUN_TESTS(cmocka_unit_test(tasks_are_fetched_ahead_and_given_back),
-          cmocka_unit_test(a_busy_executor_asks_ahead_during_a_sweep),
-          cmocka_unit_test(if_a_request_ahead_is_parked_it_counts_as_a_slot),
-          cmocka_unit_test(if_the_head_does_not_move_back_a_task_is_overwritten),
-          cmocka_unit_test(at_the_tail_a_task_that_is_given_back_loses_its_turn),
-          cmocka_unit_test(two_submitters_and_two_executors),
-          cmocka_unit_test(three_submitters_and_two_executors),
-          cmocka_unit_test(a_sweep_among_them), cmocka_unit_test(an_executor_leaves_among_them),
-          cmocka_unit_test(without_the_guard_on_a_full_queue_a_task_is_overwritten),
-          cmocka_unit_test(without_the_guard_on_an_empty_queue_a_stale_cell_is_handed_out),
-          cmocka_unit_test(without_waking_a_task_is_stranded))
+RUN_TESTS_ON_PROFILES(
+    {cmocka_unit_test(tasks_are_fetched_ahead_and_given_back), search_features_if_large(0)},
+    {cmocka_unit_test(a_busy_executor_asks_ahead_during_a_sweep), search_features_if_large(0)},
+    {cmocka_unit_test(if_a_request_ahead_is_parked_it_counts_as_a_slot), 0},
+    {cmocka_unit_test(if_the_head_does_not_move_back_a_task_is_overwritten), 0},
+    {cmocka_unit_test(at_the_tail_a_task_that_is_given_back_loses_its_turn), 0},
+    {cmocka_unit_test(two_submitters_and_two_executors), search_features_if_large(0)},
+    {cmocka_unit_test(three_submitters_and_two_executors), 0},
+    {cmocka_unit_test(a_sweep_among_them), search_features_if_large(0)},
+    {cmocka_unit_test(an_executor_leaves_among_them), search_features_if_large(0)},
+    {cmocka_unit_test(without_the_guard_on_a_full_queue_a_task_is_overwritten), 0},
+    {cmocka_unit_test(without_the_guard_on_an_empty_queue_a_stale_cell_is_handed_out), 0},
+    {cmocka_unit_test(without_waking_a_task_is_stranded), 0})

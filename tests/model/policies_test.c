@@ -126,14 +126,18 @@ TEST(a_request_with_more_room_replaces_a_stale_one_and_gets_the_task)
     expect(scenario, FAULT_REPLACES_ALL, "a slot was lost or doubled");
 }
 
-RUN_TESTS(cmocka_unit_test(a_task_goes_only_where_it_fits_and_a_request_takes_one),
-          cmocka_unit_test(a_task_that_fits_nowhere_blocks_nobody_and_is_returned),
-          cmocka_unit_test(a_request_with_more_room_replaces_a_stale_one_and_gets_the_task),
-          cmocka_unit_test(a_task_that_is_given_back_during_a_search_is_not_lost),
-          cmocka_unit_test(a_request_ahead_takes_a_higher_priority_first),
-          cmocka_unit_test(a_higher_priority_goes_first),
-          cmocka_unit_test(a_skipped_task_is_placed_in_the_end),
-          cmocka_unit_test(swaps_that_cross_lose_nothing),
-          cmocka_unit_test(a_ring_that_fills_during_a_search_loses_nothing),
-          cmocka_unit_test(a_search_goes_on_through_the_priorities),
-          cmocka_unit_test(a_task_that_nobody_can_take_blocks_nobody_and_is_returned))
+RUN_TESTS_ON_PROFILES(
+    {cmocka_unit_test(a_task_goes_only_where_it_fits_and_a_request_takes_one), WIRE_LACKS_NEEDS},
+    {cmocka_unit_test(a_task_that_fits_nowhere_blocks_nobody_and_is_returned), WIRE_LACKS_NEEDS},
+    {cmocka_unit_test(a_request_with_more_room_replaces_a_stale_one_and_gets_the_task),
+     WIRE_LACKS_NEEDS},
+    {cmocka_unit_test(a_task_that_is_given_back_during_a_search_is_not_lost), 0},
+    {cmocka_unit_test(a_request_ahead_takes_a_higher_priority_first), WIRE_LACKS_PRIORITIES},
+    {cmocka_unit_test(a_higher_priority_goes_first), WIRE_LACKS_PRIORITIES},
+    {cmocka_unit_test(a_skipped_task_is_placed_in_the_end), 0},
+    {cmocka_unit_test(swaps_that_cross_lose_nothing), search_features_if_large(0)},
+    {cmocka_unit_test(a_ring_that_fills_during_a_search_loses_nothing), 0},
+    {cmocka_unit_test(a_search_goes_on_through_the_priorities),
+     WIRE_LACKS_PRIORITIES | WIRE_LACKS_TAGS},
+    {cmocka_unit_test(a_task_that_nobody_can_take_blocks_nobody_and_is_returned),
+     search_features_if_large(WIRE_LACKS_PRIORITIES | WIRE_LACKS_TAGS)})

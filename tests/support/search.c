@@ -23,6 +23,8 @@ struct state {
         head_ticket[TASKS_MAX]; /* of the list that takes it to the head, until it is assigned */
     bool is_at_head[TASKS_MAX]; /* that list has been acknowledged */
     uint8_t fetched[4];         /* by executor, the tasks of its request that asks ahead */
+    bool was_queued[TASKS_MAX]; /* with drops: it was seen in a ring since it was last sent */
+    enum { INTACT, DROPPED, RECOVERING } phase;
     uint32_t offers;
     uint32_t in_flight_count;
     struct stepper_packet
@@ -38,6 +40,8 @@ struct search {
     uint64_t slot_count;
     uint64_t passing_slots; /* those that leave, or are replaced */
     bool has_policies;
+    uint32_t ring_size;
+    uint32_t priorities;
     size_t final_states;
     const char *verdict;
 };
@@ -129,8 +133,9 @@ static const char *check_assignment(const struct search *search, struct state *s
         control_plane_read(search->stepper->engine, "queued_1"))
         return "a task passed one of a higher priority";
     for (size_t other = 1; other <= search->task_count; other++)
-        if (state->is_at_head[other] && !state->head_ticket[task->serial] &&
-            !search->has_policies && list_of(search, other)->priority == list->priority)
+        if (state->phase == INTACT && state->is_at_head[other] &&
+            !state->head_ticket[task->serial] && !search->has_policies &&
+            list_of(search, other)->priority == list->priority)
             return "a task that was given back lost its turn";
     state->head_ticket[task->serial] = state->is_at_head[task->serial] = false;
     return NULL;
@@ -216,6 +221,8 @@ static const char *answer_reply(const struct search *search, struct state *state
     if (stays)
         state_room(&answer, search->scenario->executors[executor].cpus,
                    search->scenario->executors[executor].gpus);
+    for (size_t i = 0; answer.op == WIRE_SUBMIT && i < answer.count; i++)
+        state->was_queued[answer.tasks[i].serial] = false;
     if (answer.op)
         send_from(state, reply->to, &answer);
     return verdict;
@@ -235,6 +242,8 @@ static const char *check_invariants(const struct search *search, const struct st
 {
     uint64_t waiting = control_plane_read(search->stepper->engine, "waiting_slots");
     uint64_t slots = waiting;
+    if (state->phase == DROPPED)
+        return NULL;
     for (const struct stepper_packet *at = state->in_flight;
          at < state->in_flight + state->in_flight_count; at++) {
         struct wire_packet packet;
@@ -244,7 +253,8 @@ static const char *check_invariants(const struct search *search, const struct st
                                 RIG_TOKEN, &packet));
         slots += packet.op == WIRE_SUBMIT ? 0 : (uint16_t)(packet.count - packet.ahead);
     }
-    if (waiting && !search->has_policies && tasks_queued(search))
+    bool may_be_served = state->phase == RECOVERING && state->in_flight_count;
+    if (waiting && !search->has_policies && !may_be_served && tasks_queued(search))
         return "a task was stranded";
     if (slots < search->slot_count || slots > search->slot_count + search->passing_slots)
         return "a slot was lost or doubled";
@@ -269,6 +279,89 @@ static const char *check_quiescent(struct search *search, struct state *state)
     return unfinished || tasks_queued(search) != unplaceable ? "a task was lost" : NULL;
 }
 
+/* Counts how often each task is in the rings. Returns whether they agree with their counters. */
+static bool read_queues(const struct search *search, uint8_t copies[TASKS_MAX])
+{
+    const uint64_t *serials = stepper_cells(search->stepper, "task_serial");
+    bool agree = true;
+    for (uint32_t priority = 0; priority < search->priorities; priority++) {
+        uint32_t head = (uint32_t)stepper_cells(search->stepper, "retrieve_ptr")[priority];
+        uint32_t size = (uint32_t)stepper_cells(search->stepper, "add_ptr")[priority] - head;
+        agree &= size == *stepper_cells(search->stepper, priority ? "queued_1" : "queued");
+        for (uint32_t i = 0; agree && i < size; i++)
+            copies[serials[priority * search->ring_size + (head + i) % search->ring_size]]++;
+    }
+    return agree;
+}
+
+/* Does the same for the slots that each executor has parked. */
+static bool read_waiters(const struct search *search, uint64_t parked[3])
+{
+    const struct stepper *stepper = search->stepper;
+    uint32_t head = (uint32_t)*stepper_cells(stepper, "waiter_retrieve_ptr");
+    uint32_t size = (uint32_t)*stepper_cells(stepper, "waiter_add_ptr") - head;
+    uint64_t total = 0;
+    if (size != *stepper_cells(stepper, "waiters"))
+        return false;
+    for (uint32_t i = 0; i < size; i++) {
+        uint32_t cell = (head + i) % STEPPER_WAITERS_SIZE;
+        uint64_t executor =
+            stepper_cells(stepper, "waiter_port")[cell] - rig_host(FIRST_EXECUTOR).port;
+        total += stepper_cells(stepper, "waiter_wanted")[cell];
+        if (executor < 3)
+            parked[executor] += stepper_cells(stepper, "waiter_wanted")[cell];
+    }
+    return total == *stepper_cells(stepper, "waiting_slots");
+}
+
+static const char *note_queued(const struct search *search, struct state *state)
+{
+    uint8_t copies[TASKS_MAX] = {0};
+    if (!read_queues(search, copies))
+        return "a ring is corrupt";
+    for (size_t serial = 1; serial <= search->task_count; serial++)
+        state->was_queued[serial] = !state->assigned[serial] && state->phase != RECOVERING &&
+                                    (state->was_queued[serial] || copies[serial]);
+    return NULL;
+}
+
+/* Is called when all is quiet after the drop, which may have cost the rings one task. */
+static const char *recover(const struct search *search, struct state *state)
+{
+    uint8_t copies[TASKS_MAX] = {0};
+    uint64_t parked[3] = {0};
+    size_t lost = 0;
+    if (!read_queues(search, copies) || !read_waiters(search, parked))
+        return "a ring is corrupt";
+    for (uint8_t i = 0; i < 3; i++) {
+        struct wire_packet list = {0};
+        for (size_t serial = 1; serial <= search->task_count; serial++) {
+            if (search->owners[serial] != i || copies[serial] || state->completed[serial] ||
+                state->returned[serial])
+                continue;
+            lost += state->was_queued[serial];
+            state->assigned[serial] = 0;
+            add_task(search, &list, serial);
+        }
+        if (list.count)
+            send_from(state, rig_host(i), &list);
+        const struct search_executor *executor = &search->scenario->executors[i];
+        if (parked[i] > executor->slots)
+            return "a slot was lost or doubled";
+        struct wire_packet request = {.op = WIRE_REQUEST,
+                                      .count = (uint16_t)(executor->slots - parked[i]),
+                                      .place = executor->place};
+        state_room(&request, executor->cpus, executor->gpus);
+        if (request.count)
+            send_from(state, rig_host(FIRST_EXECUTOR + i), &request);
+    }
+    send_from(state, rig_host(CONTROL), &(struct wire_packet){.op = WIRE_SWEEP});
+    state->phase = RECOVERING;
+    state->offers = 0;
+    memset(state->was_queued, 0, sizeof state->was_queued);
+    return lost > 1 ? "a drop lost more than one queued task" : NULL;
+}
+
 /* The hash of the registers is the key for the rest. */
 static uint64_t hash_of(const struct search *search, const struct state *state)
 {
@@ -284,33 +377,51 @@ static uint64_t hash_of(const struct search *search, const struct state *state)
     return hash;
 }
 
-static const char *advance(struct search *search, struct state *state, size_t chosen)
+/* Applies a pass, or the part of it that `drop` leaves. The engine holds the registers after it. */
+static const char *advance(struct search *search, struct state *state,
+                           const struct stepper_result *result, enum passes_drop drop)
 {
-    struct stepper_result result;
-    stepper_restore(search->stepper, &state->registers);
-    stepper_pass(search->stepper, &state->in_flight[chosen], &result);
-    stepper_save(search->stepper, &state->registers);
-    memmove(&state->in_flight[chosen], &state->in_flight[chosen + 1],
-            (--state->in_flight_count - chosen) * sizeof *state->in_flight);
-    if (result.recirculated.size)
-        add_in_flight(state, &result.recirculated);
-    const char *verdict = result.replied ? answer_reply(search, state, &result.reply) : NULL;
+    state->phase = drop ? DROPPED : state->phase;
+    if (result->recirculated.size && passes_keeps_packet(drop))
+        add_in_flight(state, &result->recirculated);
+    const char *verdict = result->replied && passes_keeps_reply(drop)
+                              ? answer_reply(search, state, &result->reply)
+                              : NULL;
+    verdict = verdict || !search->scenario->drops ? verdict : note_queued(search, state);
     verdict = verdict ? verdict : check_invariants(search, state);
-    return verdict || state->in_flight_count ? verdict : check_quiescent(search, state);
+    if (verdict || state->in_flight_count)
+        return verdict;
+    return state->phase == DROPPED ? recover(search, state) : check_quiescent(search, state);
 }
 
 static void explore(struct search *search, const struct state *state, uint64_t own_hash)
 {
     idmap_put(&search->seen, own_hash, search);
+    unsigned outcomes = search->scenario->drops && state->phase == INTACT ? PASSES_OUTCOMES : 1;
     for (size_t i = 0; i < state->in_flight_count && !search->verdict; i++) {
-        struct state next = *state;
-        const char *verdict = advance(search, &next, i);
-        const char *sought = search->scenario->sought;
-        if (verdict && (!sought || strcmp(verdict, sought) == 0))
-            search->verdict = verdict;
-        uint64_t hash = hash_of(search, &next);
-        if (!verdict && !idmap_get(&search->seen, hash))
-            explore(search, &next, hash);
+        struct stepper_result result;
+        struct stepper_registers after;
+        stepper_restore(search->stepper, &state->registers);
+        stepper_pass(search->stepper, &state->in_flight[i], &result);
+        stepper_save(search->stepper, &after);
+        for (enum passes_drop drop = 0; drop < outcomes && !search->verdict; drop++) {
+            if (drop && !(result.replied && !passes_keeps_reply(drop)) &&
+                !(result.recirculated.size && !passes_keeps_packet(drop)))
+                continue;
+            struct state next = *state;
+            next.registers = after;
+            memmove(&next.in_flight[i], &next.in_flight[i + 1],
+                    (--next.in_flight_count - i) * sizeof *next.in_flight);
+            if (drop)
+                stepper_restore(search->stepper, &after);
+            const char *verdict = advance(search, &next, &result, drop);
+            const char *sought = search->scenario->sought;
+            if (verdict && (!sought || strcmp(verdict, sought) == 0))
+                search->verdict = verdict;
+            uint64_t hash = hash_of(search, &next);
+            if (!verdict && !idmap_get(&search->seen, hash))
+                explore(search, &next, hash);
+        }
     }
 }
 
@@ -363,6 +474,11 @@ static void set_initial_state(struct search *search, struct state *state)
     stepper_save(search->stepper, &state->registers);
 }
 
+unsigned search_features_if_large(unsigned features)
+{
+    return getenv("ALL_SCENARIOS") ? features : WIRE_LACKS_ALL;
+}
+
 const char *search_check(struct search_scenario scenario, enum stepper_fault fault)
 {
     struct stepper_config config = {scenario.ring_size ? scenario.ring_size : 2, 1, false, false,
@@ -375,7 +491,9 @@ const char *search_check(struct search_scenario scenario, enum stepper_fault fau
     }
     struct search search = {.scenario = &scenario,
                             .stepper = stepper_create(&config),
-                            .has_policies = config.has_policies};
+                            .has_policies = config.has_policies,
+                            .ring_size = config.ring_size,
+                            .priorities = config.priorities};
     struct state state = {0};
     set_initial_state(&search, &state);
     explore(&search, &state, hash_of(&search, &state));

@@ -7,7 +7,11 @@
  * offers the tasks to the parked requests again.
  *
  * An executor gives back each task that it gets ahead of its slots, and the submitter then sends it
- * to the head of its queue. */
+ * to the head of its queue.
+ *
+ * With `drops`, one packet or reply may be dropped, at each place in each pass. When all is quiet
+ * after that, the rings must be intact. The clients then time out, and send again what is missing,
+ * and the control plane sends a SWEEP. */
 #pragma once
 
 #include "support/stepper.h"
@@ -39,8 +43,13 @@ struct search_scenario {
     uint32_t ring_size; /* the tasks that each queue holds; 0 means 2 */
     uint16_t node_limit;
     uint16_t rack_limit;
+    bool drops;
     const char *sought; /* if not NULL, other violations are ignored */
 };
+
+/* The features to ask of a profile for a large scenario. Unless ALL_SCENARIOS is set, as by `make
+ * simulate`, only the software profile has them. */
+unsigned search_features_if_large(unsigned features);
 
 /* Returns "sound", or a description of the first violation that it finds. */
 const char *search_check(struct search_scenario scenario, enum stepper_fault fault);

@@ -93,6 +93,9 @@ static bool inject_fault(struct spec_instruction *at, enum stepper_fault fault)
     else if ((fault == FAULT_NO_SIZES && is(at, "sub", 1, "h.call.need_sizes")) ||
              (fault == FAULT_NO_COUNTS && is(at, "sub", 1, "h.call.need_counts")))
         REWRITE(at, "sub", at->operands[0], "0");
+    else if (fault == FAULT_NO_SWEEP && is(at, "mov", 0, "h.recirc.step") &&
+             is(at, "mov", 1, "0xA"))
+        REWRITE(at, "mov", "h.recirc.step", "0");
     else
         return false;
     return true;
@@ -122,9 +125,7 @@ static void shrink_constant(struct spec_instruction *at, uint32_t ring)
         *last = decimal(ring);
 }
 
-/* Shrinks the rings, which works because DPDK wraps an index to its register's size. Also replaces
- * recirculation by two registers, so that the program stops after each pass: `pass` tells it that
- * the packet has recirculated, and it clears `leaving` to ask for another pass. */
+/* Shrinks the rings, which works because DPDK wraps an index to its register's size. */
 static void shrink_program(struct spec *spec, const struct stepper_config *config)
 {
     for (struct spec_register *at = spec->registers; at < spec->registers + spec->register_count;
@@ -136,23 +137,8 @@ static void shrink_program(struct spec *spec, const struct stepper_config *confi
                                                                       : STEPPER_WAITERS_SIZE;
         else if (at->size == WIRE_PRIORITIES)
             at->size = config->priorities;
-    const char *zero = spec->instructions[0].operands[0]; /* the input port */
-    for (size_t i = 0; i < spec->instruction_count; i++) {
-        struct spec_instruction *instruction = &spec->instructions[i];
-        shrink_constant(instruction, config->ring_size);
-        if (strcmp(instruction->op, "recirculate") == 0)
-            REWRITE(instruction, "regwr", "leaving", "0", zero);
-    }
-    size_t test = 0; /* the parser's first, of whether the packet has recirculated */
-    while (!spec->instructions[test].target)
-        test++;
-    char *flag = spec->instructions[test].operands[1];
-    assert_contains(flag, "is_recirculating");
-    spec->instructions =
-        mem_grow(spec->instructions, spec->instruction_count, sizeof *spec->instructions);
-    memmove(spec->instructions + 2, spec->instructions + 1,
-            (spec->instruction_count++ - 1) * sizeof *spec->instructions);
-    REWRITE(&spec->instructions[1], "regrd", flag, "pass", "0");
+    for (size_t i = 0; i < spec->instruction_count; i++)
+        shrink_constant(&spec->instructions[i], config->ring_size);
 }
 
 /* Adds these registers to those that are saved. They move to the front of the list of registers,
@@ -172,13 +158,6 @@ static void add_saved(struct stepper *stepper, const char *const *names, size_t 
         registers[at] = registers[stepper->saved_count];
         registers[stepper->saved_count++] = found;
     }
-}
-
-static void add_register_in_front(struct spec *spec, char *name, size_t size)
-{
-    spec->registers = mem_grow(spec->registers, spec->register_count, sizeof *spec->registers);
-    memmove(spec->registers + 1, spec->registers, spec->register_count++ * sizeof *spec->registers);
-    spec->registers[0] = (struct spec_register){0, name, (uint32_t)size, 0};
 }
 
 static size_t saved_index(const struct stepper *stepper, const char *name)
@@ -235,9 +214,8 @@ struct stepper *stepper_create(const struct stepper_config *config)
     add_saved(stepper, policy_registers, config->has_policies ? ARRAY_LENGTH(policy_registers) : 0);
     add_saved(stepper, room_registers, config->has_needs ? ARRAY_LENGTH(room_registers) : 0);
     track_writes(stepper);
-    add_register_in_front(spec, "leaving", 1);
-    add_register_in_front(spec, "pass", 1);
-    add_register_in_front(spec, "dirty", stepper->saved_count);
+    passes_separate(spec);
+    passes_add_register(spec, "dirty", stepper->saved_count);
     struct rig rig = {.engine = stepper->engine = engine_swx.create(spec, &error)};
     if (!rig.engine)
         fail_msg("%s", error.text);
@@ -278,6 +256,18 @@ void stepper_save(struct stepper *stepper, struct stepper_registers *registers)
     }
     stepper->cell_count = cell;
     *registers = stepper->current;
+}
+
+const uint64_t *stepper_cells(const struct stepper *stepper, const char *name)
+{
+    const uint64_t *cells = stepper->current.cells;
+    for (uint32_t saved = 0; saved < stepper->saved_count; saved++) {
+        if (strcmp(saved_register(stepper, saved)->name, name) == 0)
+            return cells;
+        cells += saved_register(stepper, saved)->size;
+    }
+    fail_msg("%s is not saved", name);
+    return NULL;
 }
 
 void stepper_restore(struct stepper *stepper, const struct stepper_registers *wanted)
@@ -355,39 +345,23 @@ void stepper_set_rack(struct stepper *stepper, uint16_t node, uint16_t rack)
         assert_true(engine_write(stepper->engine, copies[i], node, rack));
 }
 
-struct outputs {
-    struct stepper_packet packets[2];
-    size_t count;
-};
-
-static void collect_output(void *context, struct span frame)
-{
-    struct outputs *outputs = context;
-    assert_true(outputs->count < 2 && frame.size <= sizeof outputs->packets[0].frame);
-    struct stepper_packet *packet = &outputs->packets[outputs->count++];
-    packet->size = (uint16_t)frame.size;
-    memcpy(packet->frame, frame.data, frame.size);
-}
-
 static void run_pass(struct stepper *stepper, const struct stepper_packet *packet,
                      struct stepper_result *result)
 {
-    struct engine *engine = stepper->engine;
-    struct outputs outputs = {0};
-    engine_write(engine, "pass", 0, packet->recirculated);
-    engine_write(engine, "leaving", 0, 1);
-    assert_true(engine_process(engine, (struct span){packet->frame, packet->size},
-                               (struct frame_sink){collect_output, &outputs}));
+    struct passes_output output;
+    passes_run(stepper->engine, (struct span){packet->frame, packet->size}, packet->recirculated,
+               &output);
     result->recirculated = (struct stepper_packet){0};
-    if (!control_plane_read(engine, "leaving")) {
-        result->recirculated = outputs.packets[--outputs.count];
+    if (output.next.size) {
+        assert_true(output.next.size <= sizeof result->recirculated.frame);
+        result->recirculated.size = (uint16_t)output.next.size;
         result->recirculated.recirculated = true;
+        memcpy(result->recirculated.frame, output.next.bytes, output.next.size);
         clear_dead_fields(stepper, result->recirculated.frame);
     }
-    result->replied |= outputs.count > 0;
-    if (outputs.count)
-        result->reply =
-            rig_read_reply((struct span){outputs.packets[0].frame, outputs.packets[0].size});
+    result->replied |= output.reply.size > 0;
+    if (output.reply.size)
+        result->reply = rig_read_reply((struct span){output.reply.bytes, output.reply.size});
 }
 
 /* A packet's first pass changes no register here, because all racks are set beforehand, unless its

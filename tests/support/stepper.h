@@ -3,7 +3,7 @@
  * restored. */
 #pragma once
 
-#include "support/rig.h"
+#include "support/passes.h"
 
 enum {
     STEPPER_WAITERS_SIZE = 4,
@@ -27,6 +27,7 @@ enum stepper_fault {
     FAULT_NO_SIZES,
     FAULT_NO_COUNTS,
     FAULT_REPLACES_ALL,
+    FAULT_NO_SWEEP,
 };
 
 struct stepper_config {
@@ -71,6 +72,9 @@ void stepper_set_rack(struct stepper *stepper, uint16_t node, uint16_t rack);
 
 void stepper_save(struct stepper *stepper, struct stepper_registers *registers);
 void stepper_restore(struct stepper *stepper, const struct stepper_registers *wanted);
+
+/* Returns the cells of a saved register, as they were last saved or restored. */
+const uint64_t *stepper_cells(const struct stepper *stepper, const char *name);
 
 /* Runs one pass of `packet`. */
 void stepper_pass(struct stepper *stepper, const struct stepper_packet *packet,

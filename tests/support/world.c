@@ -70,6 +70,7 @@ static void start_switch(struct world *world, size_t index)
                         &(struct control_plane_settings){world->queue_limit, world->placing, 1, 3});
     rig_set(rig, "epoch", 1 + test_random(&world->seed, UINT32_MAX));
     world->hosts[WORLD_CLIENTS + index].is_cut = false;
+    world->hosts[WORLD_CLIENTS + index].starts++;
 }
 
 static void start_program(struct world *world, size_t host, void *subject)

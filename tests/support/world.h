@@ -10,7 +10,7 @@
 #include "falcon/core/submitter_sessions.h"
 #include "falcon/exec/binding.h"
 #include "falcon/submit/output/log_order.h"
-#include "support/rig.h"
+#include "support/passes.h"
 #include "switch/executor_table.h"
 
 /* Hosts are numbered: the submitters, the executors, and then the switches. */
@@ -98,6 +98,7 @@ struct world_host {
     bool is_cut;
     bool is_killed; /* so what its program still says is not sent */
     bool has_news;
+    unsigned starts; /* of a switch */
     int64_t deadline;
     struct failover standby;
     struct world_datagram **inbox; /* of a program that is stopped */
@@ -130,9 +131,12 @@ struct world {
     bool placing;             /* tasks have priorities, nodes and tags */
     enum world_defect defect; /* of the second executor */
     struct rig *rigs;         /* one for each switch, which may have served another world */
+    bool has_passes;          /* those are of passes_start(), and their packets interleave */
+    uint32_t drop_percent;    /* of such passes */
 
     int64_t now;
     int64_t last_arrival;
+    size_t passes;
     struct heap events;
     struct world_host hosts[WORLD_HOSTS];
     struct executor_table rosters[WORLD_SWITCHES];
@@ -143,6 +147,9 @@ struct world {
 
     /* What has happened, for the test to judge. */
     size_t datagrams;
+    size_t drops[PASSES_OUTCOMES]; /* passes that have lost something, by where */
+    size_t
+        interleavings;   /* passes that followed one of another packet, while theirs recirculated */
     size_t losses;       /* attempts that a submitter put down to a lost executor */
     size_t failed_tasks; /* whose runs would have succeeded on a sound executor */
     size_t unclaimed_calls;

@@ -8,11 +8,14 @@
 #include "support/test.h"
 
 #define LATENCY (20 * MICROSECOND)
+#define RECIRCULATION MICROSECOND
 #define RETRANSMIT_FIRST (200 * MILLISECOND)
 #define RETRANSMIT_MAX (120 * SECOND)
 
 struct world_datagram {
     size_t from;
+    size_t pass;     /* of a recirculating frame: the number of the pass that it has left */
+    unsigned starts; /* and its switch's count of starts */
     LIST_ENTRY(world_datagram) link;
     size_t size;
     char bytes[];
@@ -65,6 +68,17 @@ static int64_t latency(struct world *world, int64_t longest)
 
 static world_action deliver_datagram;
 
+static struct world_datagram *make_datagram(struct world *world, size_t from, struct span bytes)
+{
+    struct world_datagram *datagram = mem_alloc(1, sizeof *datagram + bytes.size);
+    datagram->from = from;
+    datagram->size = bytes.size;
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a frame always has a payload
+    memcpy(datagram->bytes, bytes.data, bytes.size);
+    LIST_INSERT_HEAD(&world->datagrams_in_flight, datagram, link);
+    return datagram;
+}
+
 static void transmit(struct world *world, size_t from, size_t to, struct span bytes)
 {
     world->datagrams++;
@@ -72,12 +86,7 @@ static void transmit(struct world *world, size_t from, size_t to, struct span by
         happens(world, world->loss_percent))
         return;
     for (int copies = happens(world, world->loss_percent / 2) ? 2 : 1; copies > 0; copies--) {
-        struct world_datagram *datagram = mem_alloc(1, sizeof *datagram + bytes.size);
-        datagram->from = from;
-        datagram->size = bytes.size;
-        // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a frame always has a payload
-        memcpy(datagram->bytes, bytes.data, bytes.size);
-        LIST_INSERT_HEAD(&world->datagrams_in_flight, datagram, link);
+        struct world_datagram *datagram = make_datagram(world, from, bytes);
         int64_t extra = from < WORLD_SUBMITTERS ? world->list_delay : 0;
         world_schedule(world, latency(world, 600 * MILLISECOND) + extra, deliver_datagram, to,
                        datagram);
@@ -127,11 +136,54 @@ static void send_reply(void *context, struct span frame)
     transmit(sender->world, sender->host, to.ip - rig_host(0).ip, payload);
 }
 
+static world_action recirculate;
+
+/* A packet waits for its next pass for up to a few times the network's latency. */
+static void run_pass(struct world *world, size_t host, struct span frame, bool is_recirculated)
+{
+    struct passes_output output;
+    passes_run(world->rigs[host - WORLD_CLIENTS].engine, frame, is_recirculated, &output);
+    world->passes++;
+    enum passes_drop drop = happens(world, world->drop_percent)
+                                ? 1 + test_random(&world->seed, PASSES_OUTCOMES - 1)
+                                : PASSES_NO_DROP;
+    world->drops[drop] += (output.reply.size && !passes_keeps_reply(drop)) ||
+                          (output.next.size && !passes_keeps_packet(drop));
+    if (output.reply.size && passes_keeps_reply(drop))
+        send_reply(&(struct sender){world, host},
+                   (struct span){output.reply.bytes, output.reply.size});
+    if (!output.next.size || !passes_keeps_packet(drop))
+        return;
+    struct world_datagram *next =
+        make_datagram(world, host, (struct span){output.next.bytes, output.next.size});
+    next->pass = world->passes;
+    next->starts = world->hosts[host].starts;
+    world_schedule(world, RECIRCULATION * (1 + test_random(&world->seed, 50)), recirculate, host,
+                   next);
+}
+
+static void recirculate(struct world *world, size_t host, void *subject)
+{
+    struct world_datagram *frame = subject;
+    world->interleavings += frame->pass != world->passes;
+    if (!world->hosts[host].is_cut && frame->starts == world->hosts[host].starts)
+        run_pass(world, host, (struct span){frame->bytes, frame->size}, true);
+    free_datagram(frame);
+}
+
+static void run_packet(struct world *world, size_t host, struct span frame)
+{
+    if (world->has_passes)
+        run_pass(world, host, frame, false);
+    else
+        assert_true(engine_process(world->rigs[host - WORLD_CLIENTS].engine, frame,
+                                   (struct frame_sink){send_reply, &(struct sender){world, host}}));
+}
+
 void world_sweep(struct world *world, size_t host, void *subject)
 {
-    assert_true(
-        control_plane_sweep(world->rigs[host - WORLD_CLIENTS].engine, RIG_ADDRESS,
-                            (struct frame_sink){send_reply, &(struct sender){world, host}}));
+    char room[FRAME_SIZE_MAX];
+    run_packet(world, host, rig_frame(RIG_ADDRESS, &(struct wire_packet){.op = WIRE_SWEEP}, room));
     world_schedule(world, WIRE_SWEEP_PERIOD, world_sweep, host, NULL);
 }
 
@@ -142,10 +194,9 @@ static void pass_through_switch(struct world *world, size_t host,
     struct span frame = frame_wrap(rig_host((uint8_t)datagram->from), RIG_ADDRESS,
                                    (struct span){datagram->bytes, datagram->size}, room);
     struct frame_sink out = {send_reply, &(struct sender){world, host}};
-    struct engine *engine = world->rigs[host - WORLD_CLIENTS].engine;
     if (!executor_table_take(&world->rosters[host - WORLD_CLIENTS], frame, RIG_TOKEN,
                              world_clock(world, host), out))
-        assert_true(engine->kind->process(engine, frame, out));
+        run_packet(world, host, frame);
 }
 
 static void deliver_datagram(struct world *world, size_t host, void *subject)

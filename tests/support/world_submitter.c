@@ -128,8 +128,9 @@ static void place(struct world *world, struct task_record *task)
 {
     uint16_t node = (uint16_t)test_random(&world->seed, WORLD_EXECUTORS + 2);
     task->placement.nodes[0] = task->placement.nodes[1] = task->placement.nodes[2] = node;
-    task->placement.priority = (uint8_t)test_random(&world->seed, WIRE_PRIORITIES);
-    if (!test_random(&world->seed, 3))
+    if (rig_has(WIRE_LACKS_PRIORITIES))
+        task->placement.priority = (uint8_t)test_random(&world->seed, WIRE_PRIORITIES);
+    if (rig_has(WIRE_LACKS_TAGS) && !test_random(&world->seed, 3))
         buf_add(&task->required, BYTES("gpu\0"));
     task->placement.tags |= placement_tags(buf_span(&task->required));
 }
