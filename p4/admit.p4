@@ -5,36 +5,29 @@
 // alone if the opcode, the kind, the count or the priority is invalid.
 control ExpectLength(in headers_t hdr, in length_t length, inout length_t expected) {
     apply {
-        if (hdr.falcon.op == OP_COMPLETE) {
-            if (hdr.falcon.kind == KIND_BRIEF) {
-                expected = LENGTH_BRIEF_TASK - LENGTH_NO_TASK;
+        if (hdr.falcon.op == OP_COMPLETE && hdr.falcon.kind == KIND_BRIEF) {
+            expected = LENGTH_BRIEF_TASK - LENGTH_NO_TASK;
 #if HAS_CALLS
-            } else if (hdr.falcon.kind == KIND_FULL) {  // a batch of results has any length
-                if (length >= LENGTH_BRIEF_TASK - LENGTH_NO_TASK && length <= hdr.udp.length) {
-                    expected = length;
-                }
+        } else if (hdr.falcon.op == OP_COMPLETE && hdr.falcon.kind == KIND_FULL) {
+            // A batch of results has any length, unless the subtraction of the headers has wrapped.
+            if (length >= LENGTH_BRIEF_TASK - LENGTH_NO_TASK && length <= hdr.udp.length) {
+                expected = length;
+            }
 #endif
+        } else if (hdr.falcon.op == OP_SUBMIT && hdr.submit.priority_high == 0 &&
+                   hdr.submit.priority <= PRIORITIES_MAX - 1) {
+            if (hdr.falcon.kind == KIND_BRIEF && IS_AT_MOST(hdr.falcon.count, BRIEF_LIST_MAX)) {
+                expected = hdr.falcon.count << BRIEF_TASK_LOG2;
+            } else if (hdr.falcon.kind == KIND_FULL && IS_AT_MOST(hdr.falcon.count, FULL_LIST_MAX)) {
+                expected = hdr.falcon.count << FULL_TASK_LOG2;
             }
-        } else if (hdr.falcon.op == OP_SUBMIT) {
-            if (hdr.submit.priority_high == 0 && hdr.submit.priority <= PRIORITIES_MAX - 1) {
-                if (hdr.falcon.kind == KIND_BRIEF) {
-                    if (IS_AT_MOST(hdr.falcon.count, BRIEF_LIST_MAX)) {
-                        expected = hdr.falcon.count << BRIEF_TASK_LOG2;
-                    }
-                } else if (hdr.falcon.kind == KIND_FULL) {
-                    if (IS_AT_MOST(hdr.falcon.count, FULL_LIST_MAX)) {
-                        expected = hdr.falcon.count << FULL_TASK_LOG2;
-                    }
-                }
-            }
-        } else if (hdr.falcon.kind == KIND_BRIEF) {
-            if (hdr.falcon.op == OP_REQUEST) {
-                if (hdr.falcon.count != 0 || (hdr.room.isValid() && hdr.room.replaces == 1)) {
-                    expected = 0;
-                }
-            } else if (hdr.falcon.op == OP_SWEEP || hdr.falcon.op == OP_LEAVE) {
+        } else if (hdr.falcon.op == OP_REQUEST && hdr.falcon.kind == KIND_BRIEF) {
+            if (hdr.falcon.count != 0 || (hdr.room.isValid() && hdr.room.replaces == 1)) {
                 expected = 0;
             }
+        } else if (hdr.falcon.kind == KIND_BRIEF &&
+                   (hdr.falcon.op == OP_SWEEP || hdr.falcon.op == OP_LEAVE)) {
+            expected = 0;
         }
     }
 }
@@ -73,21 +66,17 @@ control StartList(inout headers_t hdr) {
         if (PRIORITIES != PRIORITIES_MAX && hdr.submit.priority >= PRIORITIES) {
             hdr.recirc.list_priority = 0;
             hdr.recirc.step = STEP_ACKNOWLEDGE;
+        } else if (hdr.falcon.count == 0 || (HAS_TAGS == 0 && hdr.falcon.kind == KIND_FULL)) {
+            hdr.recirc.list_priority = hdr.submit.priority;
+            hdr.recirc.step = STEP_ACKNOWLEDGE;
         } else {
             hdr.recirc.list_priority = hdr.submit.priority;
-            if (hdr.falcon.count == 0) {
-                hdr.recirc.step = STEP_ACKNOWLEDGE;
-            } else if (hdr.falcon.kind == KIND_BRIEF) {
-                hdr.recirc.step = STEP_ENQUEUE;
-            } else {
+            hdr.recirc.step = STEP_ENQUEUE;
 #if HAS_CALLS
+            if (hdr.falcon.kind == KIND_FULL) {
                 CheckSequence.apply(hdr);
-#elif HAS_TAGS
-                hdr.recirc.step = STEP_ENQUEUE;
-#else
-                hdr.recirc.step = STEP_ACKNOWLEDGE;
-#endif
             }
+#endif
         }
     }
 }

@@ -1,9 +1,9 @@
 // Function calls, which travel inside their tasks, and whose results return through the switch.
 
-// Chooses the first step of a full list. An executor starts a call without asking the submitter, so
-// a list of calls that the network has duplicated must not be queued twice. Such a list is accepted
-// only if it has this switch's epoch, and a later sequence number than the job's last accepted
-// list. That also refuses a list that was overtaken, or was meant for an earlier run of the switch.
+// An executor starts a call without asking the submitter, so a list of calls that the network has
+// duplicated must not be queued twice. Such a list is accepted only if it has this switch's epoch,
+// and a later sequence number than the job's last accepted list. That also refuses a list that was
+// overtaken, or was meant for an earlier run of the switch.
 control CheckSequence(inout headers_t hdr) {
     Read32(epoch) read_epoch;
     ReadSequence(call_sequence) read_last;
@@ -23,8 +23,6 @@ control CheckSequence(inout headers_t hdr) {
         if (hdr.falcon.status == STATUS_HAS_CALLS && is_later == 0) {
             hdr.recirc.is_duplicate = 1;
             hdr.recirc.step = STEP_ACKNOWLEDGE;
-        } else {
-            hdr.recirc.step = STEP_ENQUEUE;
         }
     }
 }

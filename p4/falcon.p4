@@ -63,7 +63,6 @@ control Fetch(inout headers_t hdr, inout metadata_t meta) {
         if (!hdr.recirc.isValid()) {
             Admit.apply(hdr, meta);
         } else {
-            meta.pass = PASS_LATER;
             AccessQueue.apply(hdr, meta);
             AccessWaiters.apply(hdr, meta);
             if (hdr.recirc.step == STEP_ACKNOWLEDGE) {

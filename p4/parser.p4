@@ -7,6 +7,8 @@ parser StartPass(packet_in pkt, inout metadata_t meta) {
         meta.pass = PASS_REFUSED;
         meta.has_task = 0;
         meta.has_waiter = 0;
+        meta.queue_use = RING_UNUSED;
+        meta.waiters_use = RING_UNUSED;
         meta.is_counted = 0;
         meta.task_cell.access = ACCESS_NONE;
         meta.waiter_cell.access = ACCESS_NONE;
@@ -68,25 +70,30 @@ parser ParseNewPacket(packet_in pkt, inout headers_t hdr) {
     }
 }
 
-// Parses the payload of a recirculated packet. That is only the first task of a list. Each
-// STEP_ENQUEUE removes that task from the packet, so the next finds the next task in its place.
-parser ParsePayload(packet_in pkt, inout headers_t hdr) {
+// Says what a recirculated packet's step does with the rings, and parses its payload. That is only
+// the first task of a list. Each STEP_ENQUEUE removes that task from the packet, so the next finds
+// the next task in its place.
+parser ParseStep(packet_in pkt, inout headers_t hdr, inout metadata_t meta) {
     state start {
+        meta.pass = PASS_LATER;
         transition select(hdr.recirc.step) {
-            STEP_ENQUEUE: parse_task;
+            STEP_ENQUEUE: add_from_list;
+            STEP_DEQUEUE: take_task;
+            STEP_ACKNOWLEDGE: peek;
 #if HAS_CALLS
             STEP_FORWARD_RESULTS: parse_batch;
 #endif
-            default: accept;
+            STEP_SWAP: swap;
+            STEP_REQUEUE: put_back;
+#if HAS_TAGS
+            STEP_INSPECT_HEAD: peek;
+            STEP_EVICT_HEAD: take_task;
+#endif
+            default: take_waiter;
         }
     }
-#if HAS_CALLS
-    state parse_batch {
-        pkt.extract(hdr.batch);
-        transition accept;
-    }
-#endif
-    state parse_task {
+    state add_from_list {
+        meta.queue_use = RING_ADD;
         pkt.extract(hdr.payload_task);
 #if HAS_TAGS
         transition select(hdr.recirc.sender_kind) {
@@ -100,4 +107,31 @@ parser ParsePayload(packet_in pkt, inout headers_t hdr) {
 #endif
         transition accept;
     }
+    state put_back {  // the task has been accepted before, so only the ring's size limits it
+        meta.queue_use = RING_ADD;
+        meta.capacity = QUEUE_SIZE;
+        transition accept;
+    }
+    state take_task {
+        meta.queue_use = RING_TAKE;
+        transition accept;
+    }
+    state swap {
+        meta.queue_use = RING_SWAP;
+        transition accept;
+    }
+    state peek {
+        meta.queue_use = RING_PEEK;
+        transition accept;
+    }
+    state take_waiter {
+        meta.waiters_use = RING_TAKE;
+        transition accept;
+    }
+#if HAS_CALLS
+    state parse_batch {
+        pkt.extract(hdr.batch);
+        transition accept;
+    }
+#endif
 }

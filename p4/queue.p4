@@ -8,69 +8,47 @@ const pointer_t GIVEN_BACK_AGE = 1 << 30;
 // A packet that has made this many swaps starts no new search. This bounds its number of passes.
 const count_t SWAPS_MAX = QUEUE_SIZE;
 
-// Sets meta.queue_use for the step, and the most tasks that the queue may hold after an addition.
-// A task that is put back has been accepted before, so only the ring's size limits it.
-control ChooseQueueUse(inout headers_t hdr, inout metadata_t meta, inout count_t capacity) {
+// Selects the queue for a step that names one, and withdraws a use of it that must not happen.
+control ChooseQueue(inout headers_t hdr, inout metadata_t meta) {
     Read32(queue_limit) read_limit;
     apply {
         if (hdr.recirc.step == STEP_ENQUEUE) {
-            read_limit.apply(capacity);
+            read_limit.apply(meta.capacity);
             hdr.recirc.priority = hdr.recirc.list_priority;
-            meta.queue_use = RING_ADD;
 #if HAS_TAGS && !HAS_CALLS
-            if (hdr.payload_call.isValid()) {  // a call, or needs, would be lost
-                if ((bit<32>)hdr.payload_call.function != 0) {
-                    meta.queue_use = RING_UNUSED;
-                } else if ((bit<32>)hdr.payload_call.need_sizes != 0) {
-                    meta.queue_use = RING_UNUSED;
-                }
-            }
-#endif
-        } else if (hdr.recirc.step == STEP_DEQUEUE) {
-            if (hdr.recirc.swap_count < SWAPS_MAX) {
-                meta.queue_use = RING_TAKE;
-            } else if (hdr.recirc.queues_left != PRIORITIES) {
-                meta.queue_use = RING_TAKE;
-            } else {
+            // A call, or needs, would be lost. Neither has all zeros in these bits.
+            if (hdr.payload_call.isValid() && (bit<32>)hdr.payload_call.function != 0) {
+                meta.queue_use = RING_UNUSED;
+            } else if (hdr.payload_call.isValid() && (bit<32>)hdr.payload_call.need_sizes != 0) {
                 meta.queue_use = RING_UNUSED;
             }
+#endif
+        } else if (hdr.recirc.step == STEP_DEQUEUE && hdr.recirc.swap_count >= SWAPS_MAX &&
+                   hdr.recirc.queues_left == PRIORITIES) {
+            meta.queue_use = RING_UNUSED;
         } else if (hdr.recirc.step == STEP_ACKNOWLEDGE) {
             hdr.recirc.priority = hdr.recirc.list_priority;
-            meta.queue_use = RING_PEEK;
-        } else if (hdr.recirc.step == STEP_SWAP) {
-            meta.queue_use = RING_SWAP;
-        } else if (hdr.recirc.step == STEP_REQUEUE) {
-            capacity = QUEUE_SIZE;
-            meta.queue_use = RING_ADD;
 #if HAS_TAGS
         } else if (hdr.recirc.step == STEP_INSPECT_HEAD) {
             hdr.recirc.priority = hdr.recirc.queues_left - 1;
-            meta.queue_use = RING_PEEK;
-        } else if (hdr.recirc.step == STEP_EVICT_HEAD) {
-            meta.queue_use = RING_TAKE;
 #endif
-        } else {
-            meta.queue_use = RING_UNUSED;
         }
     }
 }
 
-// Counts a task into or out of the queue of one priority, and sets meta.is_counted if that succeeds.
-// A task is taken from a queue only if no higher one had a task, and it is not yet searched.
-control CountTask(inout headers_t hdr, inout metadata_t meta, in count_t capacity)(
-    Register<count_t, index_t> occupancy, priority_t priority) {
+// Counts a task into or out of the queue of one priority, and sets meta.is_counted on success. A
+// task is taken from a queue only if no higher one had a task, and it is not yet searched.
+control CountTask(inout headers_t hdr, inout metadata_t meta)(Register<count_t, index_t> occupancy,
+                                                              priority_t priority) {
     AddIfBelow(occupancy, QUEUE_SIZE) add;
     TakeIfNotEmpty(occupancy) take;
     apply {
-        if (meta.queue_use == RING_ADD) {
-            if (PRIORITIES == 1 || hdr.recirc.priority == priority) {
-                add.apply(capacity, meta.is_counted);
-            }
-        } else if (meta.queue_use == RING_TAKE && meta.is_counted == 0) {
-            if (hdr.recirc.queues_left > priority) {
-                take.apply(meta.is_counted);
-                hdr.recirc.priority = priority;
-            }
+        if (meta.queue_use == RING_ADD && hdr.recirc.priority == priority) {
+            add.apply(meta.capacity, meta.is_counted);
+        } else if (meta.queue_use == RING_TAKE && meta.is_counted == 0 &&
+                   hdr.recirc.queues_left >= priority + 1) {
+            take.apply(meta.is_counted);
+            hdr.recirc.priority = priority;
         }
     }
 }
@@ -84,37 +62,32 @@ control MovePointer(inout headers_t hdr, inout metadata_t meta) {
     ReadPointer(add_ptr) read_tail;
     ReadPointer(retrieve_ptr) read_head;
     apply {
-        if (meta.is_counted == 0) {
-            if (meta.queue_use == RING_SWAP || meta.queue_use == RING_PEEK) {
-                read_tail.apply(hdr.recirc.priority, meta.tail_ptr);
-                read_head.apply(hdr.recirc.priority, meta.pointer);
-            }
-        } else if (meta.queue_use == RING_TAKE) {
+        if (meta.is_counted == 1 && meta.queue_use == RING_TAKE) {
             advance_head.apply(hdr.recirc.priority, meta.pointer);
-        } else if (hdr.recirc.step == STEP_ENQUEUE && hdr.recirc.sender_status == STATUS_AT_HEAD) {
+        } else if (meta.is_counted == 1 && hdr.recirc.step == STEP_ENQUEUE &&
+                   hdr.recirc.sender_status == STATUS_AT_HEAD) {
             back_up_head.apply(hdr.recirc.priority, meta.pointer);
-        } else {
+        } else if (meta.is_counted == 1) {
             advance_tail.apply(hdr.recirc.priority, meta.pointer);
+        } else if (meta.queue_use == RING_SWAP || meta.queue_use == RING_PEEK) {
+            read_tail.apply(hdr.recirc.priority, meta.tail_ptr);
+            read_head.apply(hdr.recirc.priority, meta.pointer);
         }
     }
 }
 
-// Prepares the first task of the list to be stored. The submitter's address is taken from the
-// packet's source, whatever the task says.
-control PrepareNewTask(inout headers_t hdr, inout metadata_t meta) {
+// Prepares the first task of the list to be stored, as if it had been added `age` cells earlier.
+// The submitter's address is taken from the packet's source, whatever the task says.
+control PrepareNewTask(inout headers_t hdr, inout metadata_t meta, in pointer_t age) {
     apply {
         meta.has_task = 1;
         meta.task_cell.access = ACCESS_STORE;
         hdr.payload_task.submitter_addr = hdr.recirc.sender_addr;
         hdr.payload_task.submitter_port = hdr.recirc.sender_port;
+        hdr.recirc.first_ptr = meta.pointer - age;
 #if HAS_TAGS
         hdr.recirc.mark = hdr.recirc.sender_kind;
 #endif
-        if (hdr.recirc.sender_status == STATUS_AT_HEAD) {
-            hdr.recirc.first_ptr = meta.pointer - GIVEN_BACK_AGE;
-        } else {
-            hdr.recirc.first_ptr = meta.pointer;
-        }
     }
 }
 
@@ -135,32 +108,28 @@ control FindSwapPosition(in headers_t hdr, inout metadata_t meta) {
 // peek then reports a brief task that was added there.
 control ChooseTaskAccess(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        if (meta.is_counted == 1) {
-            if (meta.queue_use == RING_TAKE) {
-                meta.has_task = 1;
-                meta.task_cell.access = ACCESS_LOAD;
-                hdr.recirc.swap_ptr = meta.pointer + 1;
-            } else if (hdr.recirc.step == STEP_ENQUEUE) {
-                PrepareNewTask.apply(hdr, meta);
-            } else {
-                meta.has_task = 1;
-                meta.task_cell.access = ACCESS_EXCHANGE;  // for what is left in a free cell
-            }
-        } else if (meta.queue_use == RING_SWAP) {
-            if (meta.pointer != meta.tail_ptr) {
-                meta.has_task = 1;
-                meta.task_cell.access = ACCESS_EXCHANGE;
-                hdr.recirc.swap_ptr = meta.pointer + 1;
-            }
+        if (meta.is_counted == 1 && meta.queue_use == RING_TAKE) {
+            meta.has_task = 1;
+            meta.task_cell.access = ACCESS_LOAD;
+            hdr.recirc.swap_ptr = meta.pointer + 1;
+        } else if (meta.is_counted == 1 && hdr.recirc.step == STEP_REQUEUE) {
+            meta.has_task = 1;
+            meta.task_cell.access = ACCESS_EXCHANGE;  // for what is left in a free cell
+        } else if (meta.is_counted == 1 && hdr.recirc.sender_status == STATUS_AT_HEAD) {
+            PrepareNewTask.apply(hdr, meta, GIVEN_BACK_AGE);
+        } else if (meta.is_counted == 1) {
+            PrepareNewTask.apply(hdr, meta, 0);
+        } else if (meta.queue_use == RING_SWAP && meta.pointer != meta.tail_ptr) {
+            meta.has_task = 1;
+            meta.task_cell.access = ACCESS_EXCHANGE;
+            hdr.recirc.swap_ptr = meta.pointer + 1;
+        } else if (meta.queue_use == RING_PEEK && meta.pointer != meta.tail_ptr) {
+            meta.task_cell.access = ACCESS_LOAD;
         } else if (meta.queue_use == RING_PEEK) {
-            if (meta.pointer != meta.tail_ptr) {
-                meta.task_cell.access = ACCESS_LOAD;
-            } else {
-                hdr.recirc.first_ptr = meta.pointer;
+            hdr.recirc.first_ptr = meta.pointer;
 #if HAS_TAGS
-                hdr.recirc.mark = MARK_BRIEF;
+            hdr.recirc.mark = MARK_BRIEF;
 #endif
-            }
         }
     }
 }
@@ -282,15 +251,14 @@ control AccessQueue(inout headers_t hdr, inout metadata_t meta) {
     CountTask(queued_1, 1) count_1;
 #endif
     CountTask(queued, 0) count_0;
-    count_t capacity;
     apply {
-        ChooseQueueUse.apply(hdr, meta, capacity);
+        ChooseQueue.apply(hdr, meta);
 #if PRIORITIES_LOG2
-        count_3.apply(hdr, meta, capacity);
-        count_2.apply(hdr, meta, capacity);
-        count_1.apply(hdr, meta, capacity);
+        count_3.apply(hdr, meta);
+        count_2.apply(hdr, meta);
+        count_1.apply(hdr, meta);
 #endif
-        count_0.apply(hdr, meta, capacity);
+        count_0.apply(hdr, meta);
         MovePointer.apply(hdr, meta);
         if (!SKIPS_IDLE_WORK || meta.queue_use == RING_SWAP) {
             FindSwapPosition.apply(hdr, meta);

@@ -127,6 +127,8 @@ struct metadata_t {
     // Within Fetch.
     flag_t     is_datagram;  // set by the target: a new packet is UDP over IPv4, with no options
     ring_use_t queue_use;
+    ring_use_t waiters_use;
+    count_t    capacity;    // the most tasks that the queue may hold after an addition
     flag_t     is_counted;  // the queue had room for one more task, or had one to take
     pointer_t  pointer;     // the position in the queue that this pass works on
     pointer_t  tail_ptr;    // the queue's add pointer, in a swap or a peek

@@ -32,11 +32,9 @@ control Offer(inout headers_t hdr, inout metadata_t meta) {
     apply {
         if (meta.has_task == 1) {
             COUNT(enqueued);
-            if (hdr.recirc.tasks_left == 1) {
-                hdr.recirc.list_step = STEP_ACKNOWLEDGE;
-            }
             hdr.recirc.tasks_left = hdr.recirc.tasks_left - 1;
-        } else if (hdr.recirc.step == STEP_ENQUEUE) {
+        }
+        if (hdr.recirc.tasks_left == 0 || (hdr.recirc.step == STEP_ENQUEUE && meta.has_task == 0)) {
             hdr.recirc.list_step = STEP_ACKNOWLEDGE;
         }
         if (meta.has_waiter == 1) {

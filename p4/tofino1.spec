@@ -159,29 +159,31 @@ struct metadata_t {
 	bit<8> local_metadata__has_waiter2
 	bit<8> local_metadata__is_datagram3
 	bit<8> local_metadata__queue_use4
-	bit<8> local_metadata__is_counted5
-	bit<32> local_metadata__pointer6
-	bit<32> local_metadata__tail_ptr7
-	bit<8> local_metadata__task_cell_access8
-	bit<32> local_metadata__task_cell_index9
-	bit<16> local_metadata__task_cell_old1611
-	bit<32> local_metadata__task_cell_old3212
-	bit<64> local_metadata__task_cell_old6413
-	bit<8> local_metadata__waiter_cell_access14
-	bit<32> local_metadata__waiter_cell_index15
-	bit<16> local_metadata__node_limit20
-	bit<16> local_metadata__rack_limit21
-	bit<16> local_metadata__rack022
-	bit<16> local_metadata__rack123
-	bit<16> local_metadata__rack224
-	bit<8> local_metadata__is_eligible25
-	bit<8> local_metadata__returns_task26
-	bit<8> local_metadata__has_reply27
-	bit<32> local_metadata__reply_addr28
-	bit<16> local_metadata__reply_port29
-	bit<16> local_metadata__reply_length30
-	bit<32> local_metadata__target_input_port31
-	bit<8> local_metadata__target_is_recirculating32
+	bit<8> local_metadata__waiters_use5
+	bit<32> local_metadata__capacity6
+	bit<8> local_metadata__is_counted7
+	bit<32> local_metadata__pointer8
+	bit<32> local_metadata__tail_ptr9
+	bit<8> local_metadata__task_cell_access10
+	bit<32> local_metadata__task_cell_index11
+	bit<16> local_metadata__task_cell_old1613
+	bit<32> local_metadata__task_cell_old3214
+	bit<64> local_metadata__task_cell_old6415
+	bit<8> local_metadata__waiter_cell_access16
+	bit<32> local_metadata__waiter_cell_index17
+	bit<16> local_metadata__node_limit22
+	bit<16> local_metadata__rack_limit23
+	bit<16> local_metadata__rack024
+	bit<16> local_metadata__rack125
+	bit<16> local_metadata__rack226
+	bit<8> local_metadata__is_eligible27
+	bit<8> local_metadata__returns_task28
+	bit<8> local_metadata__has_reply29
+	bit<32> local_metadata__reply_addr30
+	bit<16> local_metadata__reply_port31
+	bit<16> local_metadata__reply_length32
+	bit<32> local_metadata__target_input_port33
+	bit<8> local_metadata__target_is_recirculating34
 	bit<32> pna_main_output_metadata_output_port
 	bit<32> MainControlT_tmp
 	bit<32> MainControlT_tmp_0
@@ -196,10 +198,8 @@ struct metadata_t {
 	bit<16> MainControlT_Fetch_Admit_length
 	bit<16> MainControlT_Fetch_Admit_expected
 	bit<64> MainControlT_Fetch_Admit_match_token_tmp
-	bit<32> MainControlT_Fetch_AccessQueue_capacity
 	bit<32> MainControlT_Fetch_AccessQueue_count_0_add_value
 	bit<32> MainControlT_Fetch_AccessQueue_count_0_take_value
-	bit<8> MainControlT_Fetch_AccessWaiters_use
 	bit<32> MainControlT_Fetch_AccessWaiters_occupancy
 	bit<32> MainControlT_Fetch_AccessWaiters_pointer
 	bit<32> MainControlT_Fetch_AccessWaiters_add_value
@@ -260,22 +260,40 @@ apply {
 	mov m.local_metadata__pass0 0x0
 	mov m.local_metadata__has_task1 0x0
 	mov m.local_metadata__has_waiter2 0x0
-	mov m.local_metadata__is_counted5 0x0
-	mov m.local_metadata__task_cell_access8 0x0
-	mov m.local_metadata__waiter_cell_access14 0x0
-	mov m.local_metadata__returns_task26 0x0
-	mov m.local_metadata__has_reply27 0x0
+	mov m.local_metadata__queue_use4 0x0
+	mov m.local_metadata__waiters_use5 0x0
+	mov m.local_metadata__is_counted7 0x0
+	mov m.local_metadata__task_cell_access10 0x0
+	mov m.local_metadata__waiter_cell_access16 0x0
+	mov m.local_metadata__returns_task28 0x0
+	mov m.local_metadata__has_reply29 0x0
 	extract h.ethernet
 	extract h.ipv4
 	extract h.udp
 	extract h.falcon
-	jmpeq FALCONPARSER_PARSE_NEW m.local_metadata__target_is_recirculating32 0x0
+	jmpeq FALCONPARSER_PARSE_NEW m.local_metadata__target_is_recirculating34 0x0
 	extract h.ack
 	extract h.task
 	extract h.recirc
-	jmpeq FALCONPARSER_PARSEPAYLOAD_PARSE_TASK h.recirc.step 0x1
+	mov m.local_metadata__pass0 0x2
+	jmpeq FALCONPARSER_PARSESTEP_ADD_FROM_LIST h.recirc.step 0x1
+	jmpeq FALCONPARSER_PARSESTEP_TAKE_TASK h.recirc.step 0x2
+	jmpeq FALCONPARSER_PARSESTEP_PEEK h.recirc.step 0x6
+	jmpeq FALCONPARSER_PARSESTEP_SWAP h.recirc.step 0x3
+	jmpeq FALCONPARSER_PARSESTEP_PUT_BACK h.recirc.step 0x4
+	mov m.local_metadata__waiters_use5 0x2
 	jmp FALCONPARSER_ACCEPT
-	FALCONPARSER_PARSEPAYLOAD_PARSE_TASK :	extract h.payload_task
+	FALCONPARSER_PARSESTEP_TAKE_TASK :	mov m.local_metadata__queue_use4 0x2
+	jmp FALCONPARSER_ACCEPT
+	FALCONPARSER_PARSESTEP_SWAP :	mov m.local_metadata__queue_use4 0x3
+	jmp FALCONPARSER_ACCEPT
+	FALCONPARSER_PARSESTEP_PUT_BACK :	mov m.local_metadata__queue_use4 0x1
+	mov m.local_metadata__capacity6 0x10000
+	jmp FALCONPARSER_ACCEPT
+	FALCONPARSER_PARSESTEP_PEEK :	mov m.local_metadata__queue_use4 0x4
+	jmp FALCONPARSER_ACCEPT
+	FALCONPARSER_PARSESTEP_ADD_FROM_LIST :	mov m.local_metadata__queue_use4 0x1
+	extract h.payload_task
 	jmp FALCONPARSER_ACCEPT
 	FALCONPARSER_PARSE_NEW :	jmpeq FALCONPARSER_PARSENEWPACKET_PARSE_COMPLETE h.falcon.op 0x3
 	jmpeq FALCONPARSER_PARSENEWPACKET_PARSE_REQUEST h.falcon.op 0x2
@@ -293,311 +311,297 @@ apply {
 	FALCONPARSER_PARSENEWPACKET_PARSE_COMPLETED_TASK :	extract h.task
 	jmp FALCONPARSER_ACCEPT
 	FALCONPARSER_PARSENEWPACKET_PARSE_ROOM :	extract h.room
-	FALCONPARSER_ACCEPT :	mov m.local_metadata__target_input_port31 m.pna_main_input_metadata_input_port
+	FALCONPARSER_ACCEPT :	mov m.local_metadata__target_input_port33 m.pna_main_input_metadata_input_port
 	mov m.local_metadata__is_datagram3 0x0
-	jmpneq LABEL_END m.local_metadata__target_is_recirculating32 0x0
+	jmpneq LABEL_END m.local_metadata__target_is_recirculating34 0x0
 	jmpneq LABEL_END h.ethernet.ethertype 0x800
 	jmpneq LABEL_END h.ipv4.version_ihl 0x45
 	jmpneq LABEL_END h.ipv4.protocol 0x11
 	mov m.local_metadata__is_datagram3 0x1
-	LABEL_END :	mov m.local_metadata__target_is_recirculating32 0x0
+	LABEL_END :	mov m.local_metadata__target_is_recirculating34 0x0
 	jmpnv LABEL_FALSE_0 h.recirc
-	mov m.local_metadata__pass0 0x2
 	jmpneq LABEL_FALSE_1 h.recirc.step 0x1
-	regrd m.MainControlT_Fetch_AccessQueue_capacity queue_limit 0x0
+	regrd m.local_metadata__capacity6 queue_limit 0x0
 	mov h.recirc.priority h.recirc.list_priority
-	mov m.local_metadata__queue_use4 0x1
 	jmp LABEL_END_1
 	LABEL_FALSE_1 :	jmpneq LABEL_FALSE_2 h.recirc.step 0x2
-	jmplt LABEL_TRUE_3 h.recirc.swap_count 0x10000
-	jmpeq LABEL_FALSE_4 h.recirc.queues_left 0x1
-	mov m.local_metadata__queue_use4 0x2
+	jmplt LABEL_FALSE_2 h.recirc.swap_count 0x10000
+	jmpneq LABEL_FALSE_2 h.recirc.queues_left 0x1
+	mov m.local_metadata__queue_use4 0x0
 	jmp LABEL_END_1
-	LABEL_FALSE_4 :	mov m.local_metadata__queue_use4 0x0
-	jmp LABEL_END_1
-	LABEL_TRUE_3 :	mov m.local_metadata__queue_use4 0x2
-	jmp LABEL_END_1
-	LABEL_FALSE_2 :	jmpneq LABEL_FALSE_5 h.recirc.step 0x6
+	LABEL_FALSE_2 :	jmpneq LABEL_END_1 h.recirc.step 0x6
 	mov h.recirc.priority h.recirc.list_priority
-	mov m.local_metadata__queue_use4 0x4
-	jmp LABEL_END_1
-	LABEL_FALSE_5 :	jmpneq LABEL_FALSE_6 h.recirc.step 0x3
-	mov m.local_metadata__queue_use4 0x3
-	jmp LABEL_END_1
-	LABEL_FALSE_6 :	jmpneq LABEL_FALSE_7 h.recirc.step 0x4
-	mov m.MainControlT_Fetch_AccessQueue_capacity 0x10000
-	mov m.local_metadata__queue_use4 0x1
-	jmp LABEL_END_1
-	LABEL_FALSE_7 :	mov m.local_metadata__queue_use4 0x0
-	LABEL_END_1 :	jmpneq LABEL_FALSE_8 m.local_metadata__queue_use4 0x1
+	LABEL_END_1 :	jmpneq LABEL_FALSE_4 m.local_metadata__queue_use4 0x1
+	jmpneq LABEL_FALSE_4 h.recirc.priority 0x0
 	regrd m.MainControlT_Fetch_AccessQueue_count_0_add_value queued 0x0
-	jmplt LABEL_TRUE_9 m.MainControlT_Fetch_AccessQueue_count_0_add_value m.MainControlT_Fetch_AccessQueue_capacity
-	jmp LABEL_END_8
-	LABEL_TRUE_9 :	jmpeq LABEL_END_8 m.MainControlT_Fetch_AccessQueue_count_0_add_value 0x10000
+	jmplt LABEL_TRUE_5 m.MainControlT_Fetch_AccessQueue_count_0_add_value m.local_metadata__capacity6
+	jmp LABEL_END_4
+	LABEL_TRUE_5 :	jmpeq LABEL_END_4 m.MainControlT_Fetch_AccessQueue_count_0_add_value 0x10000
 	add m.MainControlT_Fetch_AccessQueue_count_0_add_value 0x1
 	regwr queued 0x0 m.MainControlT_Fetch_AccessQueue_count_0_add_value
-	mov m.local_metadata__is_counted5 0x1
-	jmp LABEL_END_8
-	LABEL_FALSE_8 :	jmpneq LABEL_END_8 m.local_metadata__queue_use4 0x2
-	jmpneq LABEL_END_8 m.local_metadata__is_counted5 0x0
-	jmpgt LABEL_TRUE_12 h.recirc.queues_left 0x0
-	jmp LABEL_END_8
-	LABEL_TRUE_12 :	regrd m.MainControlT_Fetch_AccessQueue_count_0_take_value queued 0x0
-	jmpeq LABEL_END_13 m.MainControlT_Fetch_AccessQueue_count_0_take_value 0x0
+	mov m.local_metadata__is_counted7 0x1
+	jmp LABEL_END_4
+	LABEL_FALSE_4 :	jmpneq LABEL_END_4 m.local_metadata__queue_use4 0x2
+	jmpneq LABEL_END_4 m.local_metadata__is_counted7 0x0
+	jmplt LABEL_END_4 h.recirc.queues_left 0x1
+	regrd m.MainControlT_Fetch_AccessQueue_count_0_take_value queued 0x0
+	jmpeq LABEL_END_8 m.MainControlT_Fetch_AccessQueue_count_0_take_value 0x0
 	add m.MainControlT_Fetch_AccessQueue_count_0_take_value 0xFFFFFFFF
 	regwr queued 0x0 m.MainControlT_Fetch_AccessQueue_count_0_take_value
-	mov m.local_metadata__is_counted5 0x1
-	LABEL_END_13 :	mov h.recirc.priority 0x0
-	LABEL_END_8 :	jmpneq LABEL_FALSE_14 m.local_metadata__is_counted5 0x0
-	jmpeq LABEL_TRUE_15 m.local_metadata__queue_use4 0x3
-	jmpeq LABEL_TRUE_15 m.local_metadata__queue_use4 0x4
-	jmp LABEL_END_14
-	LABEL_TRUE_15 :	regrd m.local_metadata__tail_ptr7 add_ptr h.recirc.priority
-	regrd m.local_metadata__pointer6 retrieve_ptr h.recirc.priority
-	jmp LABEL_END_14
-	LABEL_FALSE_14 :	jmpneq LABEL_FALSE_16 m.local_metadata__queue_use4 0x2
-	regrd m.local_metadata__pointer6 retrieve_ptr h.recirc.priority
-	mov m.MainControlT_tmp_6 m.local_metadata__pointer6
+	mov m.local_metadata__is_counted7 0x1
+	LABEL_END_8 :	mov h.recirc.priority 0x0
+	LABEL_END_4 :	jmpneq LABEL_FALSE_9 m.local_metadata__is_counted7 0x1
+	jmpneq LABEL_FALSE_9 m.local_metadata__queue_use4 0x2
+	regrd m.local_metadata__pointer8 retrieve_ptr h.recirc.priority
+	mov m.MainControlT_tmp_6 m.local_metadata__pointer8
 	add m.MainControlT_tmp_6 0x1
 	regwr retrieve_ptr h.recirc.priority m.MainControlT_tmp_6
-	jmp LABEL_END_14
-	LABEL_FALSE_16 :	jmpneq LABEL_FALSE_17 h.recirc.step 0x1
-	jmpneq LABEL_FALSE_17 h.recirc.sender_status 0x2
-	regrd m.local_metadata__pointer6 retrieve_ptr h.recirc.priority
-	add m.local_metadata__pointer6 0xFFFFFFFF
-	regwr retrieve_ptr h.recirc.priority m.local_metadata__pointer6
-	jmp LABEL_END_14
-	LABEL_FALSE_17 :	regrd m.local_metadata__pointer6 add_ptr h.recirc.priority
-	mov m.MainControlT_tmp_7 m.local_metadata__pointer6
+	jmp LABEL_END_9
+	LABEL_FALSE_9 :	jmpneq LABEL_FALSE_10 m.local_metadata__is_counted7 0x1
+	jmpneq LABEL_FALSE_10 h.recirc.step 0x1
+	jmpneq LABEL_FALSE_10 h.recirc.sender_status 0x2
+	regrd m.local_metadata__pointer8 retrieve_ptr h.recirc.priority
+	add m.local_metadata__pointer8 0xFFFFFFFF
+	regwr retrieve_ptr h.recirc.priority m.local_metadata__pointer8
+	jmp LABEL_END_9
+	LABEL_FALSE_10 :	jmpneq LABEL_FALSE_11 m.local_metadata__is_counted7 0x1
+	regrd m.local_metadata__pointer8 add_ptr h.recirc.priority
+	mov m.MainControlT_tmp_7 m.local_metadata__pointer8
 	add m.MainControlT_tmp_7 0x1
 	regwr add_ptr h.recirc.priority m.MainControlT_tmp_7
-	LABEL_END_14 :	jmpneq LABEL_END_18 m.local_metadata__queue_use4 0x3
+	jmp LABEL_END_9
+	LABEL_FALSE_11 :	jmpeq LABEL_TRUE_12 m.local_metadata__queue_use4 0x3
+	jmpeq LABEL_TRUE_12 m.local_metadata__queue_use4 0x4
+	jmp LABEL_END_9
+	LABEL_TRUE_12 :	regrd m.local_metadata__tail_ptr9 add_ptr h.recirc.priority
+	regrd m.local_metadata__pointer8 retrieve_ptr h.recirc.priority
+	LABEL_END_9 :	jmpneq LABEL_END_13 m.local_metadata__queue_use4 0x3
 	mov m.MainControlT_tmp h.recirc.swap_ptr
-	sub m.MainControlT_tmp m.local_metadata__pointer6
-	jmpneq LABEL_END_18 m.local_metadata__queue_use4 0x3
-	jmpgt LABEL_END_18 m.MainControlT_tmp 0x7FFFFFFF
-	mov m.local_metadata__pointer6 h.recirc.swap_ptr
-	LABEL_END_18 :	jmpneq LABEL_FALSE_20 m.local_metadata__is_counted5 0x1
-	jmpneq LABEL_FALSE_21 m.local_metadata__queue_use4 0x2
+	sub m.MainControlT_tmp m.local_metadata__pointer8
+	jmpneq LABEL_END_13 m.local_metadata__queue_use4 0x3
+	jmpgt LABEL_END_13 m.MainControlT_tmp 0x7FFFFFFF
+	mov m.local_metadata__pointer8 h.recirc.swap_ptr
+	LABEL_END_13 :	jmpneq LABEL_FALSE_15 m.local_metadata__is_counted7 0x1
+	jmpneq LABEL_FALSE_15 m.local_metadata__queue_use4 0x2
 	mov m.local_metadata__has_task1 0x1
-	mov m.local_metadata__task_cell_access8 0x2
-	mov h.recirc.swap_ptr m.local_metadata__pointer6
+	mov m.local_metadata__task_cell_access10 0x2
+	mov h.recirc.swap_ptr m.local_metadata__pointer8
 	add h.recirc.swap_ptr 0x1
-	jmp LABEL_END_20
-	LABEL_FALSE_21 :	jmpneq LABEL_FALSE_22 h.recirc.step 0x1
+	jmp LABEL_END_15
+	LABEL_FALSE_15 :	jmpneq LABEL_FALSE_16 m.local_metadata__is_counted7 0x1
+	jmpneq LABEL_FALSE_16 h.recirc.step 0x4
 	mov m.local_metadata__has_task1 0x1
-	mov m.local_metadata__task_cell_access8 0x1
+	mov m.local_metadata__task_cell_access10 0x3
+	jmp LABEL_END_15
+	LABEL_FALSE_16 :	jmpneq LABEL_FALSE_17 m.local_metadata__is_counted7 0x1
+	jmpneq LABEL_FALSE_17 h.recirc.sender_status 0x2
+	mov m.local_metadata__has_task1 0x1
+	mov m.local_metadata__task_cell_access10 0x1
 	mov h.payload_task.submitter_addr h.recirc.sender_addr
 	mov h.payload_task.submitter_port h.recirc.sender_port
-	jmpneq LABEL_FALSE_23 h.recirc.sender_status 0x2
-	mov h.recirc.first_ptr m.local_metadata__pointer6
+	mov h.recirc.first_ptr m.local_metadata__pointer8
 	add h.recirc.first_ptr 0xC0000000
-	jmp LABEL_END_20
-	LABEL_FALSE_23 :	mov h.recirc.first_ptr m.local_metadata__pointer6
-	jmp LABEL_END_20
-	LABEL_FALSE_22 :	mov m.local_metadata__has_task1 0x1
-	mov m.local_metadata__task_cell_access8 0x3
-	jmp LABEL_END_20
-	LABEL_FALSE_20 :	jmpneq LABEL_FALSE_24 m.local_metadata__queue_use4 0x3
-	jmpeq LABEL_END_20 m.local_metadata__pointer6 m.local_metadata__tail_ptr7
+	jmp LABEL_END_15
+	LABEL_FALSE_17 :	jmpneq LABEL_FALSE_18 m.local_metadata__is_counted7 0x1
 	mov m.local_metadata__has_task1 0x1
-	mov m.local_metadata__task_cell_access8 0x3
-	mov h.recirc.swap_ptr m.local_metadata__pointer6
+	mov m.local_metadata__task_cell_access10 0x1
+	mov h.payload_task.submitter_addr h.recirc.sender_addr
+	mov h.payload_task.submitter_port h.recirc.sender_port
+	mov h.recirc.first_ptr m.local_metadata__pointer8
+	jmp LABEL_END_15
+	LABEL_FALSE_18 :	jmpneq LABEL_FALSE_19 m.local_metadata__queue_use4 0x3
+	jmpeq LABEL_FALSE_19 m.local_metadata__pointer8 m.local_metadata__tail_ptr9
+	mov m.local_metadata__has_task1 0x1
+	mov m.local_metadata__task_cell_access10 0x3
+	mov h.recirc.swap_ptr m.local_metadata__pointer8
 	add h.recirc.swap_ptr 0x1
-	jmp LABEL_END_20
-	jmp LABEL_END_20
-	LABEL_FALSE_24 :	jmpneq LABEL_END_20 m.local_metadata__queue_use4 0x4
-	jmpeq LABEL_FALSE_27 m.local_metadata__pointer6 m.local_metadata__tail_ptr7
-	mov m.local_metadata__task_cell_access8 0x2
-	jmp LABEL_END_20
-	LABEL_FALSE_27 :	mov h.recirc.first_ptr m.local_metadata__pointer6
-	LABEL_END_20 :	jmpeq LABEL_END_28 m.local_metadata__task_cell_access8 0x0
+	jmp LABEL_END_15
+	LABEL_FALSE_19 :	jmpneq LABEL_FALSE_20 m.local_metadata__queue_use4 0x4
+	jmpeq LABEL_FALSE_20 m.local_metadata__pointer8 m.local_metadata__tail_ptr9
+	mov m.local_metadata__task_cell_access10 0x2
+	jmp LABEL_END_15
+	LABEL_FALSE_20 :	jmpneq LABEL_END_15 m.local_metadata__queue_use4 0x4
+	mov h.recirc.first_ptr m.local_metadata__pointer8
+	LABEL_END_15 :	jmpeq LABEL_END_22 m.local_metadata__task_cell_access10 0x0
 	mov m.MainControlT_tmp_2 h.recirc.priority
 	shl m.MainControlT_tmp_2 0x10
-	mov m.MainControlT_tmp_3 m.local_metadata__pointer6
+	mov m.MainControlT_tmp_3 m.local_metadata__pointer8
 	and m.MainControlT_tmp_3 0xFFFF
-	mov m.local_metadata__task_cell_index9 m.MainControlT_tmp_2
-	or m.local_metadata__task_cell_index9 m.MainControlT_tmp_3
-	jmpneq LABEL_FALSE_29 m.local_metadata__task_cell_access8 0x2
-	regrd h.recirc.first_ptr task_first_ptr m.local_metadata__task_cell_index9
-	jmp LABEL_END_29
-	LABEL_FALSE_29 :	jmpneq LABEL_FALSE_30 m.local_metadata__task_cell_access8 0x1
-	regwr task_first_ptr m.local_metadata__task_cell_index9 h.recirc.first_ptr
-	jmp LABEL_END_29
-	LABEL_FALSE_30 :	regrd m.local_metadata__task_cell_old3212 task_first_ptr m.local_metadata__task_cell_index9
-	regwr task_first_ptr m.local_metadata__task_cell_index9 h.recirc.first_ptr
-	mov h.recirc.first_ptr m.local_metadata__task_cell_old3212
-	LABEL_END_29 :	jmpeq LABEL_END_28 m.local_metadata__queue_use4 0x4
-	jmpneq LABEL_FALSE_32 m.local_metadata__task_cell_access8 0x2
-	regrd h.task.job task_job m.local_metadata__task_cell_index9
-	jmp LABEL_END_32
-	LABEL_FALSE_32 :	jmpneq LABEL_FALSE_33 m.local_metadata__task_cell_access8 0x1
-	regwr task_job m.local_metadata__task_cell_index9 h.payload_task.job
-	jmp LABEL_END_32
-	LABEL_FALSE_33 :	regrd m.local_metadata__task_cell_old6413 task_job m.local_metadata__task_cell_index9
-	regwr task_job m.local_metadata__task_cell_index9 h.task.job
-	mov h.task.job m.local_metadata__task_cell_old6413
-	LABEL_END_32 :	jmpneq LABEL_FALSE_34 m.local_metadata__task_cell_access8 0x2
-	regrd h.task.serial task_serial m.local_metadata__task_cell_index9
-	jmp LABEL_END_34
-	LABEL_FALSE_34 :	jmpneq LABEL_FALSE_35 m.local_metadata__task_cell_access8 0x1
-	regwr task_serial m.local_metadata__task_cell_index9 h.payload_task.serial
-	jmp LABEL_END_34
-	LABEL_FALSE_35 :	regrd m.local_metadata__task_cell_old6413 task_serial m.local_metadata__task_cell_index9
-	regwr task_serial m.local_metadata__task_cell_index9 h.task.serial
-	mov h.task.serial m.local_metadata__task_cell_old6413
-	LABEL_END_34 :	jmpneq LABEL_FALSE_36 m.local_metadata__task_cell_access8 0x2
-	regrd h.task.submitter_addr task_submitter_addr m.local_metadata__task_cell_index9
-	jmp LABEL_END_36
-	LABEL_FALSE_36 :	jmpneq LABEL_FALSE_37 m.local_metadata__task_cell_access8 0x1
-	regwr task_submitter_addr m.local_metadata__task_cell_index9 h.payload_task.submitter_addr
-	jmp LABEL_END_36
-	LABEL_FALSE_37 :	regrd m.local_metadata__task_cell_old3212 task_submitter_addr m.local_metadata__task_cell_index9
-	regwr task_submitter_addr m.local_metadata__task_cell_index9 h.task.submitter_addr
-	mov h.task.submitter_addr m.local_metadata__task_cell_old3212
-	LABEL_END_36 :	jmpneq LABEL_FALSE_38 m.local_metadata__task_cell_access8 0x2
-	regrd h.task.submitter_port task_submitter_port m.local_metadata__task_cell_index9
-	jmp LABEL_END_38
-	LABEL_FALSE_38 :	jmpneq LABEL_FALSE_39 m.local_metadata__task_cell_access8 0x1
-	regwr task_submitter_port m.local_metadata__task_cell_index9 h.payload_task.submitter_port
-	jmp LABEL_END_38
-	LABEL_FALSE_39 :	regrd m.local_metadata__task_cell_old1611 task_submitter_port m.local_metadata__task_cell_index9
-	regwr task_submitter_port m.local_metadata__task_cell_index9 h.task.submitter_port
-	mov h.task.submitter_port m.local_metadata__task_cell_old1611
-	LABEL_END_38 :	jmpneq LABEL_FALSE_40 m.local_metadata__task_cell_access8 0x2
-	regrd h.task.claim_port task_claim_port m.local_metadata__task_cell_index9
-	jmp LABEL_END_40
-	LABEL_FALSE_40 :	jmpneq LABEL_FALSE_41 m.local_metadata__task_cell_access8 0x1
-	regwr task_claim_port m.local_metadata__task_cell_index9 h.payload_task.claim_port
-	jmp LABEL_END_40
-	LABEL_FALSE_41 :	regrd m.local_metadata__task_cell_old1611 task_claim_port m.local_metadata__task_cell_index9
-	regwr task_claim_port m.local_metadata__task_cell_index9 h.task.claim_port
-	mov h.task.claim_port m.local_metadata__task_cell_old1611
-	LABEL_END_40 :	jmpneq LABEL_FALSE_42 m.local_metadata__task_cell_access8 0x2
-	regrd h.task.node0 task_node0 m.local_metadata__task_cell_index9
-	jmp LABEL_END_42
-	LABEL_FALSE_42 :	jmpneq LABEL_FALSE_43 m.local_metadata__task_cell_access8 0x1
-	regwr task_node0 m.local_metadata__task_cell_index9 h.payload_task.node0
-	jmp LABEL_END_42
-	LABEL_FALSE_43 :	regrd m.local_metadata__task_cell_old1611 task_node0 m.local_metadata__task_cell_index9
-	regwr task_node0 m.local_metadata__task_cell_index9 h.task.node0
-	mov h.task.node0 m.local_metadata__task_cell_old1611
-	LABEL_END_42 :	jmpneq LABEL_FALSE_44 m.local_metadata__task_cell_access8 0x2
-	regrd h.task.node1 task_node1 m.local_metadata__task_cell_index9
-	jmp LABEL_END_44
-	LABEL_FALSE_44 :	jmpneq LABEL_FALSE_45 m.local_metadata__task_cell_access8 0x1
-	regwr task_node1 m.local_metadata__task_cell_index9 h.payload_task.node1
-	jmp LABEL_END_44
-	LABEL_FALSE_45 :	regrd m.local_metadata__task_cell_old1611 task_node1 m.local_metadata__task_cell_index9
-	regwr task_node1 m.local_metadata__task_cell_index9 h.task.node1
-	mov h.task.node1 m.local_metadata__task_cell_old1611
-	LABEL_END_44 :	jmpneq LABEL_FALSE_46 m.local_metadata__task_cell_access8 0x2
-	regrd h.task.node2 task_node2 m.local_metadata__task_cell_index9
-	jmp LABEL_END_46
-	LABEL_FALSE_46 :	jmpneq LABEL_FALSE_47 m.local_metadata__task_cell_access8 0x1
-	regwr task_node2 m.local_metadata__task_cell_index9 h.payload_task.node2
-	jmp LABEL_END_46
-	LABEL_FALSE_47 :	regrd m.local_metadata__task_cell_old1611 task_node2 m.local_metadata__task_cell_index9
-	regwr task_node2 m.local_metadata__task_cell_index9 h.task.node2
-	mov h.task.node2 m.local_metadata__task_cell_old1611
-	LABEL_END_46 :	jmpneq LABEL_FALSE_48 m.local_metadata__task_cell_access8 0x2
-	regrd h.task.skips task_skips m.local_metadata__task_cell_index9
+	mov m.local_metadata__task_cell_index11 m.MainControlT_tmp_2
+	or m.local_metadata__task_cell_index11 m.MainControlT_tmp_3
+	jmpneq LABEL_FALSE_23 m.local_metadata__task_cell_access10 0x2
+	regrd h.recirc.first_ptr task_first_ptr m.local_metadata__task_cell_index11
+	jmp LABEL_END_23
+	LABEL_FALSE_23 :	jmpneq LABEL_FALSE_24 m.local_metadata__task_cell_access10 0x1
+	regwr task_first_ptr m.local_metadata__task_cell_index11 h.recirc.first_ptr
+	jmp LABEL_END_23
+	LABEL_FALSE_24 :	regrd m.local_metadata__task_cell_old3214 task_first_ptr m.local_metadata__task_cell_index11
+	regwr task_first_ptr m.local_metadata__task_cell_index11 h.recirc.first_ptr
+	mov h.recirc.first_ptr m.local_metadata__task_cell_old3214
+	LABEL_END_23 :	jmpeq LABEL_END_22 m.local_metadata__queue_use4 0x4
+	jmpneq LABEL_FALSE_26 m.local_metadata__task_cell_access10 0x2
+	regrd h.task.job task_job m.local_metadata__task_cell_index11
+	jmp LABEL_END_26
+	LABEL_FALSE_26 :	jmpneq LABEL_FALSE_27 m.local_metadata__task_cell_access10 0x1
+	regwr task_job m.local_metadata__task_cell_index11 h.payload_task.job
+	jmp LABEL_END_26
+	LABEL_FALSE_27 :	regrd m.local_metadata__task_cell_old6415 task_job m.local_metadata__task_cell_index11
+	regwr task_job m.local_metadata__task_cell_index11 h.task.job
+	mov h.task.job m.local_metadata__task_cell_old6415
+	LABEL_END_26 :	jmpneq LABEL_FALSE_28 m.local_metadata__task_cell_access10 0x2
+	regrd h.task.serial task_serial m.local_metadata__task_cell_index11
 	jmp LABEL_END_28
-	LABEL_FALSE_48 :	jmpneq LABEL_FALSE_49 m.local_metadata__task_cell_access8 0x1
-	regwr task_skips m.local_metadata__task_cell_index9 h.payload_task.skips
+	LABEL_FALSE_28 :	jmpneq LABEL_FALSE_29 m.local_metadata__task_cell_access10 0x1
+	regwr task_serial m.local_metadata__task_cell_index11 h.payload_task.serial
 	jmp LABEL_END_28
-	LABEL_FALSE_49 :	regrd m.local_metadata__task_cell_old1611 task_skips m.local_metadata__task_cell_index9
-	regwr task_skips m.local_metadata__task_cell_index9 h.task.skips
-	mov h.task.skips m.local_metadata__task_cell_old1611
-	LABEL_END_28 :	jmpneq LABEL_END_50 m.local_metadata__task_cell_access8 0x1
+	LABEL_FALSE_29 :	regrd m.local_metadata__task_cell_old6415 task_serial m.local_metadata__task_cell_index11
+	regwr task_serial m.local_metadata__task_cell_index11 h.task.serial
+	mov h.task.serial m.local_metadata__task_cell_old6415
+	LABEL_END_28 :	jmpneq LABEL_FALSE_30 m.local_metadata__task_cell_access10 0x2
+	regrd h.task.submitter_addr task_submitter_addr m.local_metadata__task_cell_index11
+	jmp LABEL_END_30
+	LABEL_FALSE_30 :	jmpneq LABEL_FALSE_31 m.local_metadata__task_cell_access10 0x1
+	regwr task_submitter_addr m.local_metadata__task_cell_index11 h.payload_task.submitter_addr
+	jmp LABEL_END_30
+	LABEL_FALSE_31 :	regrd m.local_metadata__task_cell_old3214 task_submitter_addr m.local_metadata__task_cell_index11
+	regwr task_submitter_addr m.local_metadata__task_cell_index11 h.task.submitter_addr
+	mov h.task.submitter_addr m.local_metadata__task_cell_old3214
+	LABEL_END_30 :	jmpneq LABEL_FALSE_32 m.local_metadata__task_cell_access10 0x2
+	regrd h.task.submitter_port task_submitter_port m.local_metadata__task_cell_index11
+	jmp LABEL_END_32
+	LABEL_FALSE_32 :	jmpneq LABEL_FALSE_33 m.local_metadata__task_cell_access10 0x1
+	regwr task_submitter_port m.local_metadata__task_cell_index11 h.payload_task.submitter_port
+	jmp LABEL_END_32
+	LABEL_FALSE_33 :	regrd m.local_metadata__task_cell_old1613 task_submitter_port m.local_metadata__task_cell_index11
+	regwr task_submitter_port m.local_metadata__task_cell_index11 h.task.submitter_port
+	mov h.task.submitter_port m.local_metadata__task_cell_old1613
+	LABEL_END_32 :	jmpneq LABEL_FALSE_34 m.local_metadata__task_cell_access10 0x2
+	regrd h.task.claim_port task_claim_port m.local_metadata__task_cell_index11
+	jmp LABEL_END_34
+	LABEL_FALSE_34 :	jmpneq LABEL_FALSE_35 m.local_metadata__task_cell_access10 0x1
+	regwr task_claim_port m.local_metadata__task_cell_index11 h.payload_task.claim_port
+	jmp LABEL_END_34
+	LABEL_FALSE_35 :	regrd m.local_metadata__task_cell_old1613 task_claim_port m.local_metadata__task_cell_index11
+	regwr task_claim_port m.local_metadata__task_cell_index11 h.task.claim_port
+	mov h.task.claim_port m.local_metadata__task_cell_old1613
+	LABEL_END_34 :	jmpneq LABEL_FALSE_36 m.local_metadata__task_cell_access10 0x2
+	regrd h.task.node0 task_node0 m.local_metadata__task_cell_index11
+	jmp LABEL_END_36
+	LABEL_FALSE_36 :	jmpneq LABEL_FALSE_37 m.local_metadata__task_cell_access10 0x1
+	regwr task_node0 m.local_metadata__task_cell_index11 h.payload_task.node0
+	jmp LABEL_END_36
+	LABEL_FALSE_37 :	regrd m.local_metadata__task_cell_old1613 task_node0 m.local_metadata__task_cell_index11
+	regwr task_node0 m.local_metadata__task_cell_index11 h.task.node0
+	mov h.task.node0 m.local_metadata__task_cell_old1613
+	LABEL_END_36 :	jmpneq LABEL_FALSE_38 m.local_metadata__task_cell_access10 0x2
+	regrd h.task.node1 task_node1 m.local_metadata__task_cell_index11
+	jmp LABEL_END_38
+	LABEL_FALSE_38 :	jmpneq LABEL_FALSE_39 m.local_metadata__task_cell_access10 0x1
+	regwr task_node1 m.local_metadata__task_cell_index11 h.payload_task.node1
+	jmp LABEL_END_38
+	LABEL_FALSE_39 :	regrd m.local_metadata__task_cell_old1613 task_node1 m.local_metadata__task_cell_index11
+	regwr task_node1 m.local_metadata__task_cell_index11 h.task.node1
+	mov h.task.node1 m.local_metadata__task_cell_old1613
+	LABEL_END_38 :	jmpneq LABEL_FALSE_40 m.local_metadata__task_cell_access10 0x2
+	regrd h.task.node2 task_node2 m.local_metadata__task_cell_index11
+	jmp LABEL_END_40
+	LABEL_FALSE_40 :	jmpneq LABEL_FALSE_41 m.local_metadata__task_cell_access10 0x1
+	regwr task_node2 m.local_metadata__task_cell_index11 h.payload_task.node2
+	jmp LABEL_END_40
+	LABEL_FALSE_41 :	regrd m.local_metadata__task_cell_old1613 task_node2 m.local_metadata__task_cell_index11
+	regwr task_node2 m.local_metadata__task_cell_index11 h.task.node2
+	mov h.task.node2 m.local_metadata__task_cell_old1613
+	LABEL_END_40 :	jmpneq LABEL_FALSE_42 m.local_metadata__task_cell_access10 0x2
+	regrd h.task.skips task_skips m.local_metadata__task_cell_index11
+	jmp LABEL_END_22
+	LABEL_FALSE_42 :	jmpneq LABEL_FALSE_43 m.local_metadata__task_cell_access10 0x1
+	regwr task_skips m.local_metadata__task_cell_index11 h.payload_task.skips
+	jmp LABEL_END_22
+	LABEL_FALSE_43 :	regrd m.local_metadata__task_cell_old1613 task_skips m.local_metadata__task_cell_index11
+	regwr task_skips m.local_metadata__task_cell_index11 h.task.skips
+	mov h.task.skips m.local_metadata__task_cell_old1613
+	LABEL_END_22 :	jmpneq LABEL_END_44 m.local_metadata__task_cell_access10 0x1
 	invalidate h.payload_task
-	LABEL_END_50 :	jmpneq LABEL_FALSE_51 h.recirc.step 0x1
-	jmpneq LABEL_FALSE_51 m.local_metadata__is_counted5 0x1
+	LABEL_END_44 :	jmpneq LABEL_FALSE_45 h.recirc.step 0x1
+	jmpneq LABEL_FALSE_45 m.local_metadata__is_counted7 0x1
 	mov h.recirc.waiters_left 0x2000
-	mov m.MainControlT_Fetch_AccessWaiters_use 0x2
-	jmp LABEL_END_51
-	LABEL_FALSE_51 :	jmpneq LABEL_FALSE_52 h.recirc.step 0x2
-	jmpneq LABEL_FALSE_52 m.local_metadata__is_counted5 0x0
-	jmpgt LABEL_FALSE_53 h.recirc.tasks_wanted h.recirc.tasks_ahead
+	mov m.local_metadata__waiters_use5 0x2
+	jmp LABEL_END_45
+	LABEL_FALSE_45 :	jmpneq LABEL_END_45 h.recirc.step 0x2
+	jmpneq LABEL_END_45 m.local_metadata__is_counted7 0x0
+	jmpgt LABEL_FALSE_47 h.recirc.tasks_wanted h.recirc.tasks_ahead
 	mov h.recirc.tasks_wanted 0x0
-	jmp LABEL_END_53
-	LABEL_FALSE_53 :	sub h.recirc.tasks_wanted h.recirc.tasks_ahead
-	LABEL_END_53 :	mov m.MainControlT_Fetch_AccessWaiters_use 0x1
-	jmp LABEL_END_51
-	LABEL_FALSE_52 :	jmpeq LABEL_TRUE_54 h.recirc.step 0x9
-	jmpeq LABEL_TRUE_54 h.recirc.step 0xA
-	jmpeq LABEL_TRUE_54 h.recirc.step 0xB
-	mov m.MainControlT_Fetch_AccessWaiters_use 0x0
-	jmp LABEL_END_51
-	LABEL_TRUE_54 :	mov m.MainControlT_Fetch_AccessWaiters_use 0x2
-	LABEL_END_51 :	jmpneq LABEL_FALSE_55 m.MainControlT_Fetch_AccessWaiters_use 0x2
+	jmp LABEL_END_47
+	LABEL_FALSE_47 :	sub h.recirc.tasks_wanted h.recirc.tasks_ahead
+	LABEL_END_47 :	mov m.local_metadata__waiters_use5 0x1
+	LABEL_END_45 :	jmpneq LABEL_FALSE_48 m.local_metadata__waiters_use5 0x2
 	regrd m.MainControlT_Fetch_AccessWaiters_occupancy waiters 0x0
-	jmpeq LABEL_END_55 m.MainControlT_Fetch_AccessWaiters_occupancy 0x0
+	jmpeq LABEL_END_48 m.MainControlT_Fetch_AccessWaiters_occupancy 0x0
 	mov m.MainControlT_tmp_8 m.MainControlT_Fetch_AccessWaiters_occupancy
 	add m.MainControlT_tmp_8 0xFFFFFFFF
 	regwr waiters 0x0 m.MainControlT_tmp_8
-	jmp LABEL_END_55
-	jmp LABEL_END_55
-	LABEL_FALSE_55 :	jmpneq LABEL_END_55 m.MainControlT_Fetch_AccessWaiters_use 0x1
-	jmpeq LABEL_END_55 h.recirc.tasks_wanted 0x0
+	jmp LABEL_END_48
+	jmp LABEL_END_48
+	LABEL_FALSE_48 :	jmpneq LABEL_END_48 m.local_metadata__waiters_use5 0x1
+	jmpeq LABEL_END_48 h.recirc.tasks_wanted 0x0
 	regrd m.MainControlT_Fetch_AccessWaiters_add_value waiters 0x0
-	jmplt LABEL_TRUE_58 m.MainControlT_Fetch_AccessWaiters_add_value 0x2000
-	jmp LABEL_END_55
-	LABEL_TRUE_58 :	jmpeq LABEL_END_55 m.MainControlT_Fetch_AccessWaiters_add_value 0x2000
+	jmplt LABEL_TRUE_51 m.MainControlT_Fetch_AccessWaiters_add_value 0x2000
+	jmp LABEL_END_48
+	LABEL_TRUE_51 :	jmpeq LABEL_END_48 m.MainControlT_Fetch_AccessWaiters_add_value 0x2000
 	add m.MainControlT_Fetch_AccessWaiters_add_value 0x1
 	regwr waiters 0x0 m.MainControlT_Fetch_AccessWaiters_add_value
 	mov m.local_metadata__has_waiter2 0x1
-	LABEL_END_55 :	jmpneq LABEL_FALSE_60 m.local_metadata__has_waiter2 0x1
+	LABEL_END_48 :	jmpneq LABEL_FALSE_53 m.local_metadata__has_waiter2 0x1
 	regrd m.MainControlT_Fetch_AccessWaiters_pointer waiter_add_ptr 0x0
 	mov m.MainControlT_tmp_9 m.MainControlT_Fetch_AccessWaiters_pointer
 	add m.MainControlT_tmp_9 0x1
 	regwr waiter_add_ptr 0x0 m.MainControlT_tmp_9
-	mov m.local_metadata__waiter_cell_access14 0x1
-	jmp LABEL_END_60
-	LABEL_FALSE_60 :	jmpneq LABEL_END_60 m.MainControlT_Fetch_AccessWaiters_use 0x2
-	jmpeq LABEL_END_60 m.MainControlT_Fetch_AccessWaiters_occupancy 0x0
+	mov m.local_metadata__waiter_cell_access16 0x1
+	jmp LABEL_END_53
+	LABEL_FALSE_53 :	jmpneq LABEL_END_53 m.local_metadata__waiters_use5 0x2
+	jmpeq LABEL_END_53 m.MainControlT_Fetch_AccessWaiters_occupancy 0x0
 	regrd m.MainControlT_Fetch_AccessWaiters_pointer waiter_retrieve_ptr 0x0
 	mov m.MainControlT_tmp_10 m.MainControlT_Fetch_AccessWaiters_pointer
 	add m.MainControlT_tmp_10 0x1
 	regwr waiter_retrieve_ptr 0x0 m.MainControlT_tmp_10
-	mov m.local_metadata__waiter_cell_access14 0x2
+	mov m.local_metadata__waiter_cell_access16 0x2
 	mov m.local_metadata__has_waiter2 0x1
-	jmplt LABEL_TRUE_62 m.MainControlT_Fetch_AccessWaiters_occupancy h.recirc.waiters_left
+	jmplt LABEL_TRUE_55 m.MainControlT_Fetch_AccessWaiters_occupancy h.recirc.waiters_left
+	jmp LABEL_END_53
+	LABEL_TRUE_55 :	mov h.recirc.waiters_left m.MainControlT_Fetch_AccessWaiters_occupancy
+	LABEL_END_53 :	jmpneq LABEL_END_56 m.local_metadata__has_waiter2 0x1
+	mov m.local_metadata__waiter_cell_index17 m.MainControlT_Fetch_AccessWaiters_pointer
+	and m.local_metadata__waiter_cell_index17 0x1FFF
+	jmpneq LABEL_FALSE_57 m.local_metadata__waiter_cell_access16 0x2
+	regrd h.recirc.executor_addr waiter_addr m.local_metadata__waiter_cell_index17
+	jmp LABEL_END_57
+	LABEL_FALSE_57 :	regwr waiter_addr m.local_metadata__waiter_cell_index17 h.recirc.executor_addr
+	LABEL_END_57 :	jmpneq LABEL_FALSE_58 m.local_metadata__waiter_cell_access16 0x2
+	regrd h.recirc.executor_port waiter_port m.local_metadata__waiter_cell_index17
+	jmp LABEL_END_58
+	LABEL_FALSE_58 :	regwr waiter_port m.local_metadata__waiter_cell_index17 h.recirc.executor_port
+	LABEL_END_58 :	jmpneq LABEL_FALSE_59 m.local_metadata__waiter_cell_access16 0x2
+	regrd h.recirc.executor_ticket waiter_ticket m.local_metadata__waiter_cell_index17
+	jmp LABEL_END_59
+	LABEL_FALSE_59 :	regwr waiter_ticket m.local_metadata__waiter_cell_index17 h.recirc.executor_ticket
+	LABEL_END_59 :	jmpneq LABEL_FALSE_60 m.local_metadata__waiter_cell_access16 0x2
+	regrd h.recirc.tasks_wanted waiter_wanted m.local_metadata__waiter_cell_index17
 	jmp LABEL_END_60
-	LABEL_TRUE_62 :	mov h.recirc.waiters_left m.MainControlT_Fetch_AccessWaiters_occupancy
-	LABEL_END_60 :	jmpneq LABEL_END_63 m.local_metadata__has_waiter2 0x1
-	mov m.local_metadata__waiter_cell_index15 m.MainControlT_Fetch_AccessWaiters_pointer
-	and m.local_metadata__waiter_cell_index15 0x1FFF
-	jmpneq LABEL_FALSE_64 m.local_metadata__waiter_cell_access14 0x2
-	regrd h.recirc.executor_addr waiter_addr m.local_metadata__waiter_cell_index15
-	jmp LABEL_END_64
-	LABEL_FALSE_64 :	regwr waiter_addr m.local_metadata__waiter_cell_index15 h.recirc.executor_addr
-	LABEL_END_64 :	jmpneq LABEL_FALSE_65 m.local_metadata__waiter_cell_access14 0x2
-	regrd h.recirc.executor_port waiter_port m.local_metadata__waiter_cell_index15
-	jmp LABEL_END_65
-	LABEL_FALSE_65 :	regwr waiter_port m.local_metadata__waiter_cell_index15 h.recirc.executor_port
-	LABEL_END_65 :	jmpneq LABEL_FALSE_66 m.local_metadata__waiter_cell_access14 0x2
-	regrd h.recirc.executor_ticket waiter_ticket m.local_metadata__waiter_cell_index15
-	jmp LABEL_END_66
-	LABEL_FALSE_66 :	regwr waiter_ticket m.local_metadata__waiter_cell_index15 h.recirc.executor_ticket
-	LABEL_END_66 :	jmpneq LABEL_FALSE_67 m.local_metadata__waiter_cell_access14 0x2
-	regrd h.recirc.tasks_wanted waiter_wanted m.local_metadata__waiter_cell_index15
-	jmp LABEL_END_67
-	LABEL_FALSE_67 :	regwr waiter_wanted m.local_metadata__waiter_cell_index15 h.recirc.tasks_wanted
-	LABEL_END_67 :	jmpneq LABEL_FALSE_68 m.local_metadata__waiter_cell_access14 0x2
-	regrd h.recirc.executor_node waiter_node m.local_metadata__waiter_cell_index15
-	jmp LABEL_END_68
-	LABEL_FALSE_68 :	regwr waiter_node m.local_metadata__waiter_cell_index15 h.recirc.executor_node
-	LABEL_END_68 :	jmpneq LABEL_FALSE_69 m.local_metadata__waiter_cell_access14 0x2
-	regrd h.recirc.executor_rack waiter_rack m.local_metadata__waiter_cell_index15
-	jmp LABEL_END_69
-	LABEL_FALSE_69 :	regwr waiter_rack m.local_metadata__waiter_cell_index15 h.recirc.executor_rack
-	LABEL_END_69 :	jmpneq LABEL_FALSE_70 m.local_metadata__waiter_cell_access14 0x1
+	LABEL_FALSE_60 :	regwr waiter_wanted m.local_metadata__waiter_cell_index17 h.recirc.tasks_wanted
+	LABEL_END_60 :	jmpneq LABEL_FALSE_61 m.local_metadata__waiter_cell_access16 0x2
+	regrd h.recirc.executor_node waiter_node m.local_metadata__waiter_cell_index17
+	jmp LABEL_END_61
+	LABEL_FALSE_61 :	regwr waiter_node m.local_metadata__waiter_cell_index17 h.recirc.executor_node
+	LABEL_END_61 :	jmpneq LABEL_FALSE_62 m.local_metadata__waiter_cell_access16 0x2
+	regrd h.recirc.executor_rack waiter_rack m.local_metadata__waiter_cell_index17
+	jmp LABEL_END_62
+	LABEL_FALSE_62 :	regwr waiter_rack m.local_metadata__waiter_cell_index17 h.recirc.executor_rack
+	LABEL_END_62 :	jmpneq LABEL_FALSE_63 m.local_metadata__waiter_cell_access16 0x1
 	regrd m.MainControlT_Fetch_AccessWaiters_add_slots_value waiting_slots 0x0
 	add m.MainControlT_Fetch_AccessWaiters_add_slots_value h.recirc.tasks_wanted
 	regwr waiting_slots 0x0 m.MainControlT_Fetch_AccessWaiters_add_slots_value
-	jmp LABEL_END_63
-	LABEL_FALSE_70 :	jmpneq LABEL_END_63 m.local_metadata__waiter_cell_access14 0x2
+	jmp LABEL_END_56
+	LABEL_FALSE_63 :	jmpneq LABEL_END_56 m.local_metadata__waiter_cell_access16 0x2
 	regrd m.MainControlT_Fetch_AccessWaiters_remove_slots_value waiting_slots 0x0
 	sub m.MainControlT_Fetch_AccessWaiters_remove_slots_value h.recirc.tasks_wanted
 	regwr waiting_slots 0x0 m.MainControlT_Fetch_AccessWaiters_remove_slots_value
@@ -607,10 +611,10 @@ apply {
 	mov h.recirc.queues_left 0x1
 	mov h.recirc.tasks_passed 0x0
 	mov h.recirc.tasks_passed_before 0x0
-	LABEL_END_63 :	jmpneq LABEL_END_0 h.recirc.step 0x6
+	LABEL_END_56 :	jmpneq LABEL_END_0 h.recirc.step 0x6
 	regrd h.ack.epoch epoch 0x0
-	mov h.ack.add_ptr m.local_metadata__tail_ptr7
-	mov h.ack.retrieve_ptr m.local_metadata__pointer6
+	mov h.ack.add_ptr m.local_metadata__tail_ptr9
+	mov h.ack.retrieve_ptr m.local_metadata__pointer8
 	mov h.ack.oldest_ptr h.recirc.first_ptr
 	jmpneq LABEL_END_0 h.recirc.sender_kind 0x0
 	mov h.ack.sequence 0x103
@@ -618,58 +622,56 @@ apply {
 	jmp LABEL_END_0
 	LABEL_FALSE_0 :	mov m.MainControlT_Fetch_Admit_has_token 0x0
 	regrd m.MainControlT_Fetch_Admit_match_token_tmp token 0x0
-	jmpneq LABEL_END_74 m.MainControlT_Fetch_Admit_match_token_tmp h.falcon.token
+	jmpneq LABEL_END_67 m.MainControlT_Fetch_Admit_match_token_tmp h.falcon.token
 	mov m.MainControlT_Fetch_Admit_has_token 0x1
-	LABEL_END_74 :	jmpnv LABEL_FALSE_75 h.room
+	LABEL_END_67 :	jmpnv LABEL_FALSE_68 h.room
 	add h.falcon.kind 0xFE
 	mov m.MainControlT_Fetch_Admit_length h.udp.length
 	add m.MainControlT_Fetch_Admit_length 0xFFBE
-	jmp LABEL_END_75
-	LABEL_FALSE_75 :	mov m.MainControlT_Fetch_Admit_length h.udp.length
+	jmp LABEL_END_68
+	LABEL_FALSE_68 :	mov m.MainControlT_Fetch_Admit_length h.udp.length
 	add m.MainControlT_Fetch_Admit_length 0xFFD0
-	LABEL_END_75 :	mov m.MainControlT_Fetch_Admit_expected m.MainControlT_Fetch_Admit_length
+	LABEL_END_68 :	mov m.MainControlT_Fetch_Admit_expected m.MainControlT_Fetch_Admit_length
 	add m.MainControlT_Fetch_Admit_expected 0x1
-	jmpneq LABEL_END_76 m.local_metadata__is_datagram3 0x1
-	jmpneq LABEL_END_76 h.falcon.magic_and_version 0x466102
-	jmpneq LABEL_FALSE_77 h.falcon.op 0x3
-	jmpneq LABEL_END_76 h.falcon.kind 0x0
+	jmpneq LABEL_END_69 m.local_metadata__is_datagram3 0x1
+	jmpneq LABEL_END_69 h.falcon.magic_and_version 0x466102
+	jmpneq LABEL_FALSE_70 h.falcon.op 0x3
+	jmpneq LABEL_FALSE_70 h.falcon.kind 0x0
 	mov m.MainControlT_Fetch_Admit_expected 0x20
-	jmp LABEL_END_76
-	jmp LABEL_END_76
-	LABEL_FALSE_77 :	jmpneq LABEL_FALSE_79 h.falcon.op 0x1
-	jmpneq LABEL_END_76 h.submit.priority_high 0x0
-	jmpgt LABEL_END_76 h.submit.priority 0x3
-	jmpneq LABEL_FALSE_81 h.falcon.kind 0x0
-	jmpgt LABEL_END_76 h.falcon.count 0x20
+	jmp LABEL_END_69
+	LABEL_FALSE_70 :	jmpneq LABEL_FALSE_71 h.falcon.op 0x1
+	jmpneq LABEL_FALSE_71 h.submit.priority_high 0x0
+	jmpgt LABEL_FALSE_71 h.submit.priority 0x3
+	jmpneq LABEL_FALSE_72 h.falcon.kind 0x0
+	jmpgt LABEL_FALSE_72 h.falcon.count 0x20
 	mov m.MainControlT_Fetch_Admit_expected h.falcon.count
 	shl m.MainControlT_Fetch_Admit_expected 0x5
-	jmp LABEL_END_76
-	jmp LABEL_END_76
-	LABEL_FALSE_81 :	jmpneq LABEL_END_76 h.falcon.kind 0x1
-	jmpgt LABEL_END_76 h.falcon.count 0xB
+	jmp LABEL_END_69
+	LABEL_FALSE_72 :	jmpneq LABEL_END_69 h.falcon.kind 0x1
+	jmpgt LABEL_END_69 h.falcon.count 0xB
 	mov m.MainControlT_Fetch_Admit_expected h.falcon.count
 	shl m.MainControlT_Fetch_Admit_expected 0x7
-	jmp LABEL_END_76
-	jmp LABEL_END_76
-	LABEL_FALSE_79 :	jmpneq LABEL_END_76 h.falcon.kind 0x0
-	jmpneq LABEL_FALSE_86 h.falcon.op 0x2
-	jmpneq LABEL_TRUE_87 h.falcon.count 0x0
-	jmpnv LABEL_END_76 h.room
-	jmpneq LABEL_END_76 h.room.replaces 0x1
-	LABEL_TRUE_87 :	mov m.MainControlT_Fetch_Admit_expected 0x0
-	jmp LABEL_END_76
-	jmp LABEL_END_76
-	LABEL_FALSE_86 :	jmpeq LABEL_TRUE_88 h.falcon.op 0x5
-	jmpeq LABEL_TRUE_88 h.falcon.op 0x4
-	jmp LABEL_END_76
-	LABEL_TRUE_88 :	mov m.MainControlT_Fetch_Admit_expected 0x0
-	LABEL_END_76 :	jmpeq LABEL_FALSE_89 m.MainControlT_Fetch_Admit_length m.MainControlT_Fetch_Admit_expected
-	regadd malformed m.local_metadata__target_input_port31 0x1
+	jmp LABEL_END_69
+	LABEL_FALSE_71 :	jmpneq LABEL_FALSE_74 h.falcon.op 0x2
+	jmpneq LABEL_FALSE_74 h.falcon.kind 0x0
+	jmpneq LABEL_TRUE_75 h.falcon.count 0x0
+	jmpnv LABEL_END_69 h.room
+	jmpneq LABEL_END_69 h.room.replaces 0x1
+	LABEL_TRUE_75 :	mov m.MainControlT_Fetch_Admit_expected 0x0
+	jmp LABEL_END_69
+	jmp LABEL_END_69
+	LABEL_FALSE_74 :	jmpneq LABEL_END_69 h.falcon.kind 0x0
+	jmpeq LABEL_TRUE_76 h.falcon.op 0x5
+	jmpeq LABEL_TRUE_76 h.falcon.op 0x4
+	jmp LABEL_END_69
+	LABEL_TRUE_76 :	mov m.MainControlT_Fetch_Admit_expected 0x0
+	LABEL_END_69 :	jmpeq LABEL_FALSE_77 m.MainControlT_Fetch_Admit_length m.MainControlT_Fetch_Admit_expected
+	regadd malformed m.local_metadata__target_input_port33 0x1
 	jmp LABEL_END_0
-	LABEL_FALSE_89 :	jmpneq LABEL_FALSE_90 m.MainControlT_Fetch_Admit_has_token 0x0
-	regadd unauthorized m.local_metadata__target_input_port31 0x1
+	LABEL_FALSE_77 :	jmpneq LABEL_FALSE_78 m.MainControlT_Fetch_Admit_has_token 0x0
+	regadd unauthorized m.local_metadata__target_input_port33 0x1
 	jmp LABEL_END_0
-	LABEL_FALSE_90 :	mov m.local_metadata__pass0 0x1
+	LABEL_FALSE_78 :	mov m.local_metadata__pass0 0x1
 	validate h.recirc
 	mov h.recirc.sender_kind h.falcon.kind
 	mov h.recirc.sender_status h.falcon.status
@@ -686,29 +688,28 @@ apply {
 	mov h.ack.sequence 0x0
 	mov h.ack.oldest_ptr 0x0
 	validate h.task
-	jmpneq LABEL_FALSE_91 h.falcon.op 0x1
+	jmpneq LABEL_FALSE_79 h.falcon.op 0x1
 	mov h.recirc.tasks_left h.falcon.count
 	mov h.recirc.list_step 0x1
-	jmplt LABEL_FALSE_92 h.submit.priority 0x1
+	jmplt LABEL_FALSE_80 h.submit.priority 0x1
 	mov h.recirc.list_priority 0x0
 	mov h.recirc.step 0x6
 	jmp LABEL_END_0
-	LABEL_FALSE_92 :	mov h.recirc.list_priority h.submit.priority
-	jmpneq LABEL_FALSE_93 h.falcon.count 0x0
-	mov h.recirc.step 0x6
-	jmp LABEL_END_0
-	LABEL_FALSE_93 :	jmpneq LABEL_FALSE_94 h.falcon.kind 0x0
+	LABEL_FALSE_80 :	jmpeq LABEL_TRUE_81 h.falcon.count 0x0
+	jmpeq LABEL_TRUE_81 h.falcon.kind 0x1
+	mov h.recirc.list_priority h.submit.priority
 	mov h.recirc.step 0x1
 	jmp LABEL_END_0
-	LABEL_FALSE_94 :	mov h.recirc.step 0x6
+	LABEL_TRUE_81 :	mov h.recirc.list_priority h.submit.priority
+	mov h.recirc.step 0x6
 	jmp LABEL_END_0
-	LABEL_FALSE_91 :	jmpneq LABEL_FALSE_95 h.falcon.op 0x5
+	LABEL_FALSE_79 :	jmpneq LABEL_FALSE_82 h.falcon.op 0x5
 	mov h.recirc.step 0xA
 	jmp LABEL_END_0
-	LABEL_FALSE_95 :	jmpneq LABEL_FALSE_96 h.falcon.op 0x4
+	LABEL_FALSE_82 :	jmpneq LABEL_FALSE_83 h.falcon.op 0x4
 	mov h.recirc.step 0xB
 	jmp LABEL_END_0
-	LABEL_FALSE_96 :	mov h.recirc.executor_is_sender 0x1
+	LABEL_FALSE_83 :	mov h.recirc.executor_is_sender 0x1
 	mov h.recirc.executor_addr h.ipv4.src
 	mov h.recirc.executor_port h.udp.src
 	mov h.recirc.executor_ticket h.falcon.ticket
@@ -719,249 +720,248 @@ apply {
 	mov h.recirc.queues_left 0x1
 	mov h.recirc.tasks_passed 0x0
 	mov h.recirc.tasks_passed_before 0x0
-	jmpneq LABEL_FALSE_97 h.falcon.count 0x0
+	jmpneq LABEL_FALSE_84 h.falcon.count 0x0
 	mov h.recirc.step 0x0
 	jmp LABEL_END_0
-	LABEL_FALSE_97 :	jmpnv LABEL_FALSE_98 h.room
-	jmpeq LABEL_FALSE_98 h.room.scope 0x0
+	LABEL_FALSE_84 :	jmpnv LABEL_FALSE_85 h.room
+	jmpeq LABEL_FALSE_85 h.room.scope 0x0
 	mov h.recirc.step 0x0
 	jmp LABEL_END_0
-	LABEL_FALSE_98 :	mov h.recirc.step 0x2
-	LABEL_END_0 :	jmpneq LABEL_FALSE_99 m.local_metadata__pass0 0x0
+	LABEL_FALSE_85 :	mov h.recirc.step 0x2
+	LABEL_END_0 :	jmpneq LABEL_FALSE_86 m.local_metadata__pass0 0x0
 	drop
-	jmp LABEL_END_99
-	LABEL_FALSE_99 :	jmpneq LABEL_END_100 m.local_metadata__pass0 0x1
+	jmp LABEL_END_86
+	LABEL_FALSE_86 :	jmpneq LABEL_END_87 m.local_metadata__pass0 0x1
 	mov h.ipv4.src h.ipv4.dst
 	mov h.udp.src h.udp.dst
-	LABEL_END_100 :	regrd m.local_metadata__node_limit20 node_limit 0x0
-	regrd m.local_metadata__rack_limit21 rack_limit 0x0
-	jmpneq LABEL_FALSE_101 m.local_metadata__pass0 0x1
-	jmpneq LABEL_FALSE_101 h.recirc.step 0x2
+	LABEL_END_87 :	regrd m.local_metadata__node_limit22 node_limit 0x0
+	regrd m.local_metadata__rack_limit23 rack_limit 0x0
+	jmpneq LABEL_FALSE_88 m.local_metadata__pass0 0x1
+	jmpneq LABEL_FALSE_88 h.recirc.step 0x2
 	regwr rack_of_node0 h.recirc.executor_node h.recirc.executor_rack
 	regwr rack_of_node1 h.recirc.executor_node h.recirc.executor_rack
 	regwr rack_of_node2 h.recirc.executor_node h.recirc.executor_rack
-	jmp LABEL_END_101
-	LABEL_FALSE_101 :	jmpeq LABEL_END_101 h.task.node0 0x0
-	regrd m.local_metadata__rack022 rack_of_node0 h.task.node0
-	regrd m.local_metadata__rack123 rack_of_node1 h.task.node1
-	regrd m.local_metadata__rack224 rack_of_node2 h.task.node2
-	LABEL_END_101 :	jmpneq LABEL_FALSE_103 m.local_metadata__pass0 0x1
-	jmpneq LABEL_END_103 h.falcon.op 0x3
-	jmpneq LABEL_END_103 h.falcon.kind 0x0
-	regadd completed m.local_metadata__target_input_port31 0x1
-	jmpeq LABEL_END_103 h.task.submitter_port 0x0
+	jmp LABEL_END_88
+	LABEL_FALSE_88 :	jmpeq LABEL_END_88 h.task.node0 0x0
+	regrd m.local_metadata__rack024 rack_of_node0 h.task.node0
+	regrd m.local_metadata__rack125 rack_of_node1 h.task.node1
+	regrd m.local_metadata__rack226 rack_of_node2 h.task.node2
+	LABEL_END_88 :	jmpneq LABEL_FALSE_90 m.local_metadata__pass0 0x1
+	jmpneq LABEL_END_90 h.falcon.op 0x3
+	jmpneq LABEL_END_90 h.falcon.kind 0x0
+	regadd completed m.local_metadata__target_input_port33 0x1
+	jmpeq LABEL_END_90 h.task.submitter_port 0x0
 	mov h.falcon.op 0x83
 	mov h.falcon.kind 0x0
 	mov h.falcon.count 0x0
-	mov m.local_metadata__has_reply27 0x1
-	mov m.local_metadata__reply_addr28 h.task.submitter_addr
-	mov m.local_metadata__reply_port29 h.task.submitter_port
-	mov m.local_metadata__reply_length30 0x50
-	jmp LABEL_END_103
-	jmp LABEL_END_103
-	LABEL_FALSE_103 :	jmpeq LABEL_TRUE_106 h.recirc.step 0x1
-	jmpeq LABEL_TRUE_106 h.recirc.step 0x9
-	jmpneq LABEL_FALSE_107 h.recirc.step 0x6
-	regadd rejected m.local_metadata__target_input_port31 h.recirc.tasks_left
+	mov m.local_metadata__has_reply29 0x1
+	mov m.local_metadata__reply_addr30 h.task.submitter_addr
+	mov m.local_metadata__reply_port31 h.task.submitter_port
+	mov m.local_metadata__reply_length32 0x50
+	jmp LABEL_END_90
+	jmp LABEL_END_90
+	LABEL_FALSE_90 :	jmpeq LABEL_TRUE_93 h.recirc.step 0x1
+	jmpeq LABEL_TRUE_93 h.recirc.step 0x9
+	jmpneq LABEL_FALSE_94 h.recirc.step 0x6
+	regadd rejected m.local_metadata__target_input_port33 h.recirc.tasks_left
 	mov h.falcon.ticket h.recirc.sender_ticket
 	mov h.falcon.count h.recirc.tasks_left
-	mov m.local_metadata__reply_addr28 h.recirc.sender_addr
-	mov m.local_metadata__reply_port29 h.recirc.sender_port
+	mov m.local_metadata__reply_addr30 h.recirc.sender_addr
+	mov m.local_metadata__reply_port31 h.recirc.sender_port
 	mov h.falcon.op 0x81
 	mov h.falcon.kind h.recirc.sender_kind
 	invalidate h.task
 	mov h.recirc.step 0x0
-	mov m.local_metadata__has_reply27 0x1
-	jmpneq LABEL_FALSE_108 m.local_metadata__rack_limit21 0x0
+	mov m.local_metadata__has_reply29 0x1
+	jmpneq LABEL_FALSE_95 m.local_metadata__rack_limit23 0x0
 	mov h.falcon.status 0x3C
-	jmp LABEL_END_108
-	LABEL_FALSE_108 :	mov h.falcon.status 0x3E
-	LABEL_END_108 :	jmpneq LABEL_FALSE_109 h.recirc.sender_kind 0x0
-	mov m.local_metadata__reply_length30 h.recirc.tasks_left
-	shl m.local_metadata__reply_length30 0x5
-	jmp LABEL_END_109
-	LABEL_FALSE_109 :	mov m.local_metadata__reply_length30 h.recirc.tasks_left
-	shl m.local_metadata__reply_length30 0x7
-	LABEL_END_109 :	add m.local_metadata__reply_length30 0x30
-	jmp LABEL_END_103
-	LABEL_FALSE_107 :	jmpeq LABEL_TRUE_110 h.recirc.step 0x2
-	jmpeq LABEL_TRUE_110 h.recirc.step 0x3
-	jmpneq LABEL_FALSE_111 h.recirc.step 0x4
+	jmp LABEL_END_95
+	LABEL_FALSE_95 :	mov h.falcon.status 0x3E
+	LABEL_END_95 :	jmpneq LABEL_FALSE_96 h.recirc.sender_kind 0x0
+	mov m.local_metadata__reply_length32 h.recirc.tasks_left
+	shl m.local_metadata__reply_length32 0x5
+	jmp LABEL_END_96
+	LABEL_FALSE_96 :	mov m.local_metadata__reply_length32 h.recirc.tasks_left
+	shl m.local_metadata__reply_length32 0x7
+	LABEL_END_96 :	add m.local_metadata__reply_length32 0x30
+	jmp LABEL_END_90
+	LABEL_FALSE_94 :	jmpeq LABEL_TRUE_97 h.recirc.step 0x2
+	jmpeq LABEL_TRUE_97 h.recirc.step 0x3
+	jmpneq LABEL_FALSE_98 h.recirc.step 0x4
 	mov h.recirc.queues_left h.recirc.priority
 	mov h.recirc.step 0x2
-	jmpneq LABEL_END_103 m.local_metadata__has_task1 0x0
+	jmpneq LABEL_END_90 m.local_metadata__has_task1 0x0
 	mov h.falcon.status 0x2
-	mov m.local_metadata__returns_task26 0x1
-	jmp LABEL_END_103
-	jmp LABEL_END_103
-	LABEL_FALSE_111 :	jmpneq LABEL_FALSE_113 m.local_metadata__has_waiter2 0x1
-	jmpeq LABEL_FALSE_113 h.recirc.waiters_left 0x0
+	mov m.local_metadata__returns_task28 0x1
+	jmp LABEL_END_90
+	jmp LABEL_END_90
+	LABEL_FALSE_98 :	jmpneq LABEL_FALSE_100 m.local_metadata__has_waiter2 0x1
+	jmpeq LABEL_FALSE_100 h.recirc.waiters_left 0x0
 	mov h.recirc.return_step h.recirc.step
-	jmp LABEL_END_113
-	LABEL_FALSE_113 :	mov h.recirc.return_step 0x0
-	LABEL_END_113 :	jmpeq LABEL_TRUE_114 m.local_metadata__has_waiter2 0x0
-	jmpeq LABEL_TRUE_114 h.recirc.tasks_wanted 0x0
-	jmpneq LABEL_FALSE_115 h.recirc.step 0xA
+	jmp LABEL_END_100
+	LABEL_FALSE_100 :	mov h.recirc.return_step 0x0
+	LABEL_END_100 :	jmpeq LABEL_TRUE_101 m.local_metadata__has_waiter2 0x0
+	jmpeq LABEL_TRUE_101 h.recirc.tasks_wanted 0x0
+	jmpneq LABEL_FALSE_102 h.recirc.step 0xA
 	mov h.falcon.op 0x85
 	mov h.falcon.kind 0x0
 	mov h.falcon.count h.recirc.tasks_wanted
 	mov h.falcon.ticket h.recirc.executor_ticket
-	mov m.local_metadata__has_reply27 0x1
-	mov m.local_metadata__reply_addr28 h.recirc.executor_addr
-	mov m.local_metadata__reply_port29 h.recirc.executor_port
-	mov m.local_metadata__reply_length30 0x30
+	mov m.local_metadata__has_reply29 0x1
+	mov m.local_metadata__reply_addr30 h.recirc.executor_addr
+	mov m.local_metadata__reply_port31 h.recirc.executor_port
+	mov m.local_metadata__reply_length32 0x30
 	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_103
-	LABEL_FALSE_115 :	jmpeq LABEL_FALSE_116 h.recirc.executor_addr h.recirc.sender_addr
+	jmp LABEL_END_90
+	LABEL_FALSE_102 :	jmpeq LABEL_FALSE_103 h.recirc.executor_addr h.recirc.sender_addr
 	mov h.recirc.step 0x2
-	jmp LABEL_END_103
-	LABEL_FALSE_116 :	jmpeq LABEL_FALSE_117 h.recirc.executor_port h.recirc.sender_port
+	jmp LABEL_END_90
+	LABEL_FALSE_103 :	jmpeq LABEL_FALSE_104 h.recirc.executor_port h.recirc.sender_port
 	mov h.recirc.step 0x2
-	jmp LABEL_END_103
-	LABEL_FALSE_117 :	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_103
-	LABEL_TRUE_114 :	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_103
-	LABEL_TRUE_110 :	jmpneq LABEL_FALSE_118 m.local_metadata__has_task1 0x1
-	mov m.local_metadata__is_eligible25 0x1
-	jmpeq LABEL_END_119 h.task.node0 0x0
-	jmpgt LABEL_FALSE_120 m.local_metadata__node_limit20 h.task.skips
-	mov m.local_metadata__node_limit20 0x0
-	jmp LABEL_END_120
-	LABEL_FALSE_120 :	sub m.local_metadata__node_limit20 h.task.skips
-	LABEL_END_120 :	jmpgt LABEL_FALSE_121 m.local_metadata__rack_limit21 h.task.skips
-	mov m.local_metadata__rack_limit21 0x0
-	jmp LABEL_END_121
-	LABEL_FALSE_121 :	sub m.local_metadata__rack_limit21 h.task.skips
-	LABEL_END_121 :	jmpneq LABEL_FALSE_122 h.task.node0 h.recirc.executor_node
+	jmp LABEL_END_90
+	LABEL_FALSE_104 :	mov h.recirc.step h.recirc.return_step
+	jmp LABEL_END_90
+	LABEL_TRUE_101 :	mov h.recirc.step h.recirc.return_step
+	jmp LABEL_END_90
+	LABEL_TRUE_97 :	jmpneq LABEL_FALSE_105 m.local_metadata__has_task1 0x1
+	mov m.local_metadata__is_eligible27 0x1
+	jmpeq LABEL_END_106 h.task.node0 0x0
+	jmpgt LABEL_FALSE_107 m.local_metadata__node_limit22 h.task.skips
+	mov m.local_metadata__node_limit22 0x0
+	jmp LABEL_END_107
+	LABEL_FALSE_107 :	sub m.local_metadata__node_limit22 h.task.skips
+	LABEL_END_107 :	jmpgt LABEL_FALSE_108 m.local_metadata__rack_limit23 h.task.skips
+	mov m.local_metadata__rack_limit23 0x0
+	jmp LABEL_END_108
+	LABEL_FALSE_108 :	sub m.local_metadata__rack_limit23 h.task.skips
+	LABEL_END_108 :	jmpneq LABEL_FALSE_109 h.task.node0 h.recirc.executor_node
 	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x0
-	jmp LABEL_END_122
-	LABEL_FALSE_122 :	jmpneq LABEL_FALSE_123 h.task.node1 h.recirc.executor_node
+	jmp LABEL_END_109
+	LABEL_FALSE_109 :	jmpneq LABEL_FALSE_110 h.task.node1 h.recirc.executor_node
 	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x0
-	jmp LABEL_END_122
-	LABEL_FALSE_123 :	jmpneq LABEL_FALSE_124 h.task.node2 h.recirc.executor_node
+	jmp LABEL_END_109
+	LABEL_FALSE_110 :	jmpneq LABEL_FALSE_111 h.task.node2 h.recirc.executor_node
 	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x0
-	jmp LABEL_END_122
-	LABEL_FALSE_124 :	jmpneq LABEL_FALSE_125 h.recirc.executor_rack 0x0
+	jmp LABEL_END_109
+	LABEL_FALSE_111 :	jmpneq LABEL_FALSE_112 h.recirc.executor_rack 0x0
 	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x2
-	jmp LABEL_END_122
-	LABEL_FALSE_125 :	jmpneq LABEL_FALSE_126 m.local_metadata__rack022 h.recirc.executor_rack
+	jmp LABEL_END_109
+	LABEL_FALSE_112 :	jmpneq LABEL_FALSE_113 m.local_metadata__rack024 h.recirc.executor_rack
 	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x1
-	jmp LABEL_END_122
-	LABEL_FALSE_126 :	jmpneq LABEL_FALSE_127 m.local_metadata__rack123 h.recirc.executor_rack
+	jmp LABEL_END_109
+	LABEL_FALSE_113 :	jmpneq LABEL_FALSE_114 m.local_metadata__rack125 h.recirc.executor_rack
 	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x1
-	jmp LABEL_END_122
-	LABEL_FALSE_127 :	jmpneq LABEL_FALSE_128 m.local_metadata__rack224 h.recirc.executor_rack
+	jmp LABEL_END_109
+	LABEL_FALSE_114 :	jmpneq LABEL_FALSE_115 m.local_metadata__rack226 h.recirc.executor_rack
 	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x1
-	jmp LABEL_END_122
-	LABEL_FALSE_128 :	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x2
-	LABEL_END_122 :	jmpneq LABEL_FALSE_129 m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x0
-	regadd placed_node m.local_metadata__target_input_port31 0x1
-	jmp LABEL_END_119
-	LABEL_FALSE_129 :	jmpneq LABEL_FALSE_130 m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x1
-	jmpneq LABEL_FALSE_130 m.local_metadata__node_limit20 0x0
-	regadd placed_rack m.local_metadata__target_input_port31 0x1
-	jmp LABEL_END_119
-	LABEL_FALSE_130 :	jmpneq LABEL_FALSE_131 m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x2
-	jmpneq LABEL_FALSE_131 m.local_metadata__rack_limit21 0x0
-	regadd placed_remote m.local_metadata__target_input_port31 0x1
-	jmp LABEL_END_119
-	LABEL_FALSE_131 :	mov m.local_metadata__is_eligible25 0x0
+	jmp LABEL_END_109
+	LABEL_FALSE_115 :	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x2
+	LABEL_END_109 :	jmpneq LABEL_FALSE_116 m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x0
+	regadd placed_node m.local_metadata__target_input_port33 0x1
+	jmp LABEL_END_106
+	LABEL_FALSE_116 :	jmpneq LABEL_FALSE_117 m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x1
+	jmpneq LABEL_FALSE_117 m.local_metadata__node_limit22 0x0
+	regadd placed_rack m.local_metadata__target_input_port33 0x1
+	jmp LABEL_END_106
+	LABEL_FALSE_117 :	jmpneq LABEL_FALSE_118 m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x2
+	jmpneq LABEL_FALSE_118 m.local_metadata__rack_limit23 0x0
+	regadd placed_remote m.local_metadata__target_input_port33 0x1
+	jmp LABEL_END_106
+	LABEL_FALSE_118 :	mov m.local_metadata__is_eligible27 0x0
 	mov m.MainControlT_tmp_0 h.recirc.tasks_passed
 	sub m.MainControlT_tmp_0 h.recirc.tasks_passed_before
-	jmpgt LABEL_END_119 m.MainControlT_tmp_0 0x7FFFFFFF
+	jmpgt LABEL_END_106 m.MainControlT_tmp_0 0x7FFFFFFF
 	add h.task.skips 0x1
-	regadd skipped m.local_metadata__target_input_port31 0x1
-	LABEL_END_119 :	jmpneq LABEL_FALSE_133 m.local_metadata__is_eligible25 0x1
-	regadd dispatched m.local_metadata__target_input_port31 0x1
+	regadd skipped m.local_metadata__target_input_port33 0x1
+	LABEL_END_106 :	jmpneq LABEL_FALSE_120 m.local_metadata__is_eligible27 0x1
+	regadd dispatched m.local_metadata__target_input_port33 0x1
 	add h.recirc.tasks_wanted 0xFFFF
 	mov h.recirc.queues_left 0x1
 	mov h.recirc.tasks_passed_before h.recirc.tasks_passed
 	mov h.recirc.tasks_passed 0x0
 	mov h.falcon.status 0x3C
-	jmpneq LABEL_END_134 h.recirc.return_step 0x9
+	jmpneq LABEL_END_121 h.recirc.return_step 0x9
 	mov h.recirc.return_step h.recirc.list_step
-	LABEL_END_134 :	mov h.falcon.op 0x82
+	LABEL_END_121 :	mov h.falcon.op 0x82
 	mov h.falcon.kind 0x0
 	mov h.falcon.count h.recirc.tasks_wanted
 	mov h.falcon.ticket h.recirc.executor_ticket
-	mov m.local_metadata__has_reply27 0x1
-	mov m.local_metadata__reply_addr28 h.recirc.executor_addr
-	mov m.local_metadata__reply_port29 h.recirc.executor_port
-	mov m.local_metadata__reply_length30 0x50
-	jmpneq LABEL_FALSE_135 h.recirc.tasks_wanted 0x0
+	mov m.local_metadata__has_reply29 0x1
+	mov m.local_metadata__reply_addr30 h.recirc.executor_addr
+	mov m.local_metadata__reply_port31 h.recirc.executor_port
+	mov m.local_metadata__reply_length32 0x50
+	jmpneq LABEL_FALSE_122 h.recirc.tasks_wanted 0x0
 	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_103
-	LABEL_FALSE_135 :	mov h.recirc.step 0x2
-	jmp LABEL_END_103
-	LABEL_FALSE_133 :	add h.recirc.swap_count 0x1
+	jmp LABEL_END_90
+	LABEL_FALSE_122 :	mov h.recirc.step 0x2
+	jmp LABEL_END_90
+	LABEL_FALSE_120 :	add h.recirc.swap_count 0x1
 	add h.recirc.tasks_passed 0x1
 	mov h.recirc.step 0x3
-	jmp LABEL_END_103
-	LABEL_FALSE_118 :	jmpneq LABEL_FALSE_136 h.recirc.step 0x3
+	jmp LABEL_END_90
+	LABEL_FALSE_105 :	jmpneq LABEL_FALSE_123 h.recirc.step 0x3
 	mov h.recirc.step 0x4
-	jmp LABEL_END_103
-	LABEL_FALSE_136 :	jmpneq LABEL_FALSE_137 m.local_metadata__has_waiter2 0x0
-	jmpeq LABEL_FALSE_137 h.recirc.tasks_wanted 0x0
-	regadd unparked m.local_metadata__target_input_port31 0x1
-	jmp LABEL_END_137
-	LABEL_FALSE_137 :	jmpneq LABEL_END_137 h.recirc.executor_is_sender 0x1
+	jmp LABEL_END_90
+	LABEL_FALSE_123 :	jmpneq LABEL_FALSE_124 m.local_metadata__has_waiter2 0x0
+	jmpeq LABEL_FALSE_124 h.recirc.tasks_wanted 0x0
+	regadd unparked m.local_metadata__target_input_port33 0x1
+	jmp LABEL_END_124
+	LABEL_FALSE_124 :	jmpneq LABEL_END_124 h.recirc.executor_is_sender 0x1
 	mov h.falcon.status 0x3C
 	mov h.falcon.op 0x84
 	mov h.falcon.kind 0x0
 	mov h.falcon.count h.recirc.tasks_wanted
 	mov h.falcon.ticket h.recirc.executor_ticket
-	mov m.local_metadata__has_reply27 0x1
-	mov m.local_metadata__reply_addr28 h.recirc.executor_addr
-	mov m.local_metadata__reply_port29 h.recirc.executor_port
-	mov m.local_metadata__reply_length30 0x30
-	LABEL_END_137 :	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_103
-	LABEL_TRUE_106 :	jmpneq LABEL_FALSE_139 m.local_metadata__has_task1 0x1
-	regadd enqueued m.local_metadata__target_input_port31 0x1
-	jmpneq LABEL_END_140 h.recirc.tasks_left 0x1
-	mov h.recirc.list_step 0x6
-	LABEL_END_140 :	add h.recirc.tasks_left 0xFFFF
-	jmp LABEL_END_139
-	LABEL_FALSE_139 :	jmpneq LABEL_END_139 h.recirc.step 0x1
-	mov h.recirc.list_step 0x6
-	LABEL_END_139 :	jmpneq LABEL_FALSE_142 m.local_metadata__has_waiter2 0x1
+	mov m.local_metadata__has_reply29 0x1
+	mov m.local_metadata__reply_addr30 h.recirc.executor_addr
+	mov m.local_metadata__reply_port31 h.recirc.executor_port
+	mov m.local_metadata__reply_length32 0x30
+	LABEL_END_124 :	mov h.recirc.step h.recirc.return_step
+	jmp LABEL_END_90
+	LABEL_TRUE_93 :	jmpneq LABEL_END_126 m.local_metadata__has_task1 0x1
+	regadd enqueued m.local_metadata__target_input_port33 0x1
+	add h.recirc.tasks_left 0xFFFF
+	LABEL_END_126 :	jmpeq LABEL_TRUE_127 h.recirc.tasks_left 0x0
+	jmpneq LABEL_END_127 h.recirc.step 0x1
+	jmpneq LABEL_END_127 m.local_metadata__has_task1 0x0
+	LABEL_TRUE_127 :	mov h.recirc.list_step 0x6
+	LABEL_END_127 :	jmpneq LABEL_FALSE_128 m.local_metadata__has_waiter2 0x1
 	mov h.recirc.step 0x2
-	jmpneq LABEL_FALSE_143 h.recirc.waiters_left 0x0
+	jmpneq LABEL_FALSE_129 h.recirc.waiters_left 0x0
 	mov h.recirc.return_step h.recirc.list_step
-	jmp LABEL_END_103
-	LABEL_FALSE_143 :	mov h.recirc.return_step 0x9
-	jmp LABEL_END_103
-	LABEL_FALSE_142 :	mov h.recirc.step h.recirc.list_step
-	LABEL_END_103 :	jmpneq LABEL_END_144 m.local_metadata__returns_task26 0x1
-	regadd returned m.local_metadata__target_input_port31 0x1
+	jmp LABEL_END_90
+	LABEL_FALSE_129 :	mov h.recirc.return_step 0x9
+	jmp LABEL_END_90
+	LABEL_FALSE_128 :	mov h.recirc.step h.recirc.list_step
+	LABEL_END_90 :	jmpneq LABEL_END_130 m.local_metadata__returns_task28 0x1
+	regadd returned m.local_metadata__target_input_port33 0x1
 	mov h.falcon.op 0x83
 	mov h.falcon.kind 0x0
 	mov h.falcon.count 0x0
-	mov m.local_metadata__has_reply27 0x1
-	mov m.local_metadata__reply_addr28 h.task.submitter_addr
-	mov m.local_metadata__reply_port29 h.task.submitter_port
-	mov m.local_metadata__reply_length30 0x50
-	LABEL_END_144 :	mov m.pna_main_output_metadata_output_port 0x0
-	jmpneq LABEL_END_145 m.local_metadata__has_reply27 0x1
-	mov h.ipv4.dst m.local_metadata__reply_addr28
-	mov h.ipv4.length m.local_metadata__reply_length30
+	mov m.local_metadata__has_reply29 0x1
+	mov m.local_metadata__reply_addr30 h.task.submitter_addr
+	mov m.local_metadata__reply_port31 h.task.submitter_port
+	mov m.local_metadata__reply_length32 0x50
+	LABEL_END_130 :	mov m.pna_main_output_metadata_output_port 0x0
+	jmpneq LABEL_END_131 m.local_metadata__has_reply29 0x1
+	mov h.ipv4.dst m.local_metadata__reply_addr30
+	mov h.ipv4.length m.local_metadata__reply_length32
 	add h.ipv4.length 0x14
-	mov h.udp.dst m.local_metadata__reply_port29
-	mov h.udp.length m.local_metadata__reply_length30
-	LABEL_END_145 :	jmpeq LABEL_FALSE_146 h.recirc.step 0x0
-	jmpneq LABEL_END_147 m.local_metadata__has_reply27 0x1
+	mov h.udp.dst m.local_metadata__reply_port31
+	mov h.udp.length m.local_metadata__reply_length32
+	LABEL_END_131 :	jmpeq LABEL_FALSE_132 h.recirc.step 0x0
+	jmpneq LABEL_END_133 m.local_metadata__has_reply29 0x1
 	mov m.mirrorSlot 0x0
 	mov m.mirrorSession 0x1
 	mirror m.mirrorSlot m.mirrorSession
-	LABEL_END_147 :	mov m.local_metadata__target_is_recirculating32 0x1
+	LABEL_END_133 :	mov m.local_metadata__target_is_recirculating34 0x1
 	recirculate
-	jmp LABEL_END_99
-	LABEL_FALSE_146 :	jmpneq LABEL_FALSE_148 m.local_metadata__has_reply27 0x1
+	jmp LABEL_END_86
+	LABEL_FALSE_132 :	jmpneq LABEL_FALSE_134 m.local_metadata__has_reply29 0x1
 	invalidate h.recirc
-	jmp LABEL_END_99
-	LABEL_FALSE_148 :	drop
-	LABEL_END_99 :	emit h.ethernet
+	jmp LABEL_END_86
+	LABEL_FALSE_134 :	drop
+	LABEL_END_86 :	emit h.ethernet
 	emit h.ipv4
 	emit h.udp
 	emit h.falcon

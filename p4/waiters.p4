@@ -18,20 +18,15 @@ control ResetSearch(inout headers_t hdr) {
 }
 
 // A request that has found no task is parked for its free slots, and not for those wanted ahead. A
-// new task starts a scan over the waiters, and each step of a scan takes the oldest.
-control ChooseWaitersUse(inout headers_t hdr, in metadata_t meta, out ring_use_t use) {
+// new task starts a scan over the waiters.
+control ChooseWaitersUse(inout headers_t hdr, inout metadata_t meta) {
     apply {
         if (hdr.recirc.step == STEP_ENQUEUE && meta.is_counted == 1) {
             hdr.recirc.waiters_left = WAITERS_SIZE;
-            use = RING_TAKE;
+            meta.waiters_use = RING_TAKE;
         } else if (hdr.recirc.step == STEP_DEQUEUE && meta.is_counted == 0) {
             SubtractOrZero.apply(hdr.recirc.tasks_wanted, hdr.recirc.tasks_ahead);
-            use = RING_ADD;
-        } else if (hdr.recirc.step == STEP_WAKE || hdr.recirc.step == STEP_EXPIRE ||
-                   hdr.recirc.step == STEP_LEAVE) {
-            use = RING_TAKE;
-        } else {
-            use = RING_UNUSED;
+            meta.waiters_use = RING_ADD;
         }
     }
 }
@@ -114,20 +109,19 @@ control AccessWaiters(inout headers_t hdr, inout metadata_t meta) {
     FetchAndIncrement(waiter_retrieve_ptr) advance_head;
     Increase(waiting_slots) add_slots;
     Decrease(waiting_slots) remove_slots;
-    ring_use_t use;
-    count_t    occupancy;
-    pointer_t  pointer;
+    count_t   occupancy;
+    pointer_t pointer;
     apply {
-        ChooseWaitersUse.apply(hdr, meta, use);
-        if (use == RING_TAKE) {
+        ChooseWaitersUse.apply(hdr, meta);
+        if (meta.waiters_use == RING_TAKE) {
             take.apply(occupancy);
-        } else if (use == RING_ADD && hdr.recirc.tasks_wanted != 0) {
+        } else if (meta.waiters_use == RING_ADD && hdr.recirc.tasks_wanted != 0) {
             add.apply(WAITERS_SIZE, meta.has_waiter);
         }
         if (meta.has_waiter == 1) {
             advance_tail.apply(0, pointer);
             meta.waiter_cell.access = ACCESS_STORE;
-        } else if (use == RING_TAKE && occupancy != 0) {
+        } else if (meta.waiters_use == RING_TAKE && occupancy != 0) {
             advance_head.apply(0, pointer);
             meta.waiter_cell.access = ACCESS_LOAD;
             meta.has_waiter = 1;

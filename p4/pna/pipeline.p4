@@ -34,7 +34,7 @@ parser FalconParser(packet_in pkt, out headers_t hdr, inout metadata_t meta,
         pkt.extract(hdr.call);
 #endif
         pkt.extract(hdr.recirc);
-        ParsePayload.apply(pkt, hdr);
+        ParseStep.apply(pkt, hdr, meta);
         transition accept;
     }
 }

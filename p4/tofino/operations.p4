@@ -220,23 +220,40 @@ FIELD_OPERATIONS(8)
 FIELD_OPERATIONS(16)
 FIELD_OPERATIONS(32)
 
-control WaiterField64(in cell_t cell, inout bit<64> field)(Register<wide_cell_t, index_t> cells) {
-    Register<bit<32>, index_t>(WAITERS_SIZE) high_cells;
-    WaiterField32(cells) low;
-    WaiterField32(high_cells) high;
-    apply {
-        low.apply(cell, field[31:0]);
-        high.apply(cell, field[63:32]);
-    }
+control LowHalf(in cell_t cell, in bit<64> stored, inout bit<64> field)(
+    Register<bit<32>, index_t> cells) {
+    ACCESS_FIELD(bit<32>, stored[31:0], field[31:0])
+}
+
+control HighHalf(in cell_t cell, in bit<64> stored, inout bit<64> field) {
+    Register<bit<32>, index_t>(TASK_CELLS) cells;
+    ACCESS_FIELD(bit<32>, stored[63:32], field[63:32])
 }
 
 control TaskField64(in cell_t cell, in bit<64> stored, inout bit<64> field)(
     Register<wide_cell_t, index_t> cells) {
-    Register<bit<32>, index_t>(TASK_CELLS) high_cells;
-    TaskField32(cells) low;
-    TaskField32(high_cells) high;
+    LowHalf(cells) low;
+    HighHalf() high;
     apply {
-        low.apply(cell, stored[31:0], field[31:0]);
-        high.apply(cell, stored[63:32], field[63:32]);
+        low.apply(cell, stored, field);
+        high.apply(cell, stored, field);
+    }
+}
+
+control WaiterLowHalf(in cell_t cell, inout bit<64> field)(Register<bit<32>, index_t> cells) {
+    ACCESS_FIELD(bit<32>, field[31:0], field[31:0])
+}
+
+control WaiterHighHalf(in cell_t cell, inout bit<64> field) {
+    Register<bit<32>, index_t>(WAITERS_SIZE) cells;
+    ACCESS_FIELD(bit<32>, field[63:32], field[63:32])
+}
+
+control WaiterField64(in cell_t cell, inout bit<64> field)(Register<wide_cell_t, index_t> cells) {
+    WaiterLowHalf(cells) low;
+    WaiterHighHalf() high;
+    apply {
+        low.apply(cell, field);
+        high.apply(cell, field);
     }
 }

@@ -18,6 +18,7 @@ const MirrorType_t MIRROR_REPLY = 1;
 const bit<3>       DROP = 1;  // the packet, and not its mirrored copy
 const bit<8>       REPLY_TTL = 64;
 const bit<16>      DONT_FRAGMENT = 0x4000;
+const bit<16>      IS_FRAGMENT = 0x3fff;  // more fragments, or an offset
 
 // What egress is given starts with one of these two headers. The first byte says which.
 const bit<8> TAG_REPLY = 0xff;
@@ -59,7 +60,13 @@ parser FalconIngressParser(packet_in pkt, out frame_t frame, out metadata_t meta
     state parse_ethernet {
         pkt.extract(frame.hdr.ethernet);
         transition select(frame.hdr.ethernet.ethertype) {
-            ETHERTYPE_IPV4: parse_ipv4;
+            ETHERTYPE_IPV4: check_addr;
+            default: accept;
+        }
+    }
+    state check_addr {
+        transition select(pkt.lookahead<bit<160>>()[31:0]) {
+            scheduler_addr: parse_ipv4;
             default: accept;
         }
     }
@@ -67,13 +74,7 @@ parser FalconIngressParser(packet_in pkt, out frame_t frame, out metadata_t meta
         pkt.extract(frame.hdr.ipv4);
         transition select(frame.hdr.ipv4.version_ihl, frame.hdr.ipv4.fragment,
                           frame.hdr.ipv4.protocol) {
-            (IPV4_NO_OPTIONS, 0 &&& 0x3fff, PROTOCOL_UDP): check_addr;
-            default: accept;
-        }
-    }
-    state check_addr {
-        transition select(frame.hdr.ipv4.dst) {
-            scheduler_addr: parse_udp;
+            (IPV4_NO_OPTIONS, 0 &&& IS_FRAGMENT, PROTOCOL_UDP): parse_udp;
             default: accept;
         }
     }
@@ -105,7 +106,7 @@ parser FalconIngressParser(packet_in pkt, out frame_t frame, out metadata_t meta
 #if HAS_TAGS
         pkt.extract(frame.hdr.detail);
 #endif
-        ParsePayload.apply(pkt, frame.hdr);
+        ParseStep.apply(pkt, frame.hdr, meta);
         transition accept;
     }
 }

@@ -45,6 +45,9 @@ static inline uint64_t native_get(const char *at, size_t bytes)
     case 2:
         memcpy(&two, at, sizeof two);
         return be16toh(two);
+    case 3:
+        memcpy(&two, at, sizeof two);
+        return (uint64_t)be16toh(two) << 8 | (uint8_t)at[2];
     case 4:
         memcpy(&four, at, sizeof four);
         return be32toh(four);
@@ -82,54 +85,93 @@ static inline void native_put(char *at, size_t bytes, uint64_t value)
     const char *const end = frame + size;                                                          \
     uint64_t pass = 0;
 
-/* A header lies in the frame once it is extracted, and in its own room once it is validated. */
-#define NATIVE_HEADER(name, size)                                                                  \
-    char own_##name[size] = {0};                                                                   \
-    char *h_##name = own_##name;
+/* A header lies in the frame once it is extracted, and in its own room once it is validated. As in
+ * rte_swx, that room keeps what earlier frames have left there. */
+#define NATIVE_HEADER(name, emit)                                                                  \
+    enum { emit_of_##name = (emit) };                                                              \
+    bool valid_##name = false;                                                                     \
+    char *h_##name = r->own_##name;
 
+/* A pass is `intact` while deparsing would put every header back where it was found. */
 #define NATIVE_START_PASS                                                                          \
     parse:;                                                                                        \
+    char *const start = rest;                                                                      \
     uint64_t port = NATIVE_DISCARD;                                                                \
     unsigned mirrors = 0;                                                                          \
-    bool again = false;
+    bool again = false;                                                                            \
+    bool intact = true;                                                                            \
+    bool uses_room = false;                                                                        \
+    int last_emit = 0; /* that of the last header extracted */                                     \
+    int emits_left = 0;
 
-#define NATIVE_DECLARE_EMIT(n, size)                                                               \
+#define NATIVE_EXTRACT(name)                                                                       \
+    intact &= emit_of_##name > last_emit;                                                          \
+    last_emit = emit_of_##name;                                                                    \
+    h_##name = rest;                                                                               \
+    rest += sizeof r->own_##name;                                                                  \
+    valid_##name = true;
+
+#define NATIVE_VALIDATE(name)                                                                      \
+    intact = false;                                                                                \
+    uses_room = true;                                                                              \
+    h_##name = valid_##name ? h_##name : r->own_##name;                                            \
+    valid_##name = true;
+
+#define NATIVE_INVALIDATE(name)                                                                    \
+    intact = false;                                                                                \
+    valid_##name = false;
+
+#define NATIVE_DECLARE_EMIT(n, room)                                                               \
     const char *emitted_##n = NULL;                                                                \
-    bool emits_##n = false;
+    bool emits_##n = false;                                                                        \
+    emits_left++;
 
-/* Deparsing puts the emitted headers in front of the unparsed rest. Most passes emit headers that
- * still lie side by side in the frame, and those move as one block, if at all. */
+#define NATIVE_EMIT(n, name)                                                                       \
+    emitted_##n = h_##name;                                                                        \
+    emits_##n = valid_##name;                                                                      \
+    emits_left--;
+
+/* Deparsing puts the emitted headers in front of the unparsed rest. If they still lie side by side
+ * in the frame, they move as one block. */
 #define NATIVE_START_DEPARSING                                                                     \
     deparse:;                                                                                      \
-    const char *block = NULL;                                                                      \
-    const char *block_end = NULL;
+    bool has_block = false;                                                                        \
+    const char *block = rest;                                                                      \
+    const char *block_end = rest;                                                                  \
+    if (intact && !emits_left) {                                                                   \
+        rest = start;                                                                              \
+        goto deparsed;                                                                             \
+    }                                                                                              \
+    if (uses_room)                                                                                 \
+        goto scattered;
 
-#define NATIVE_JOIN(n, size)                                                                       \
+#define NATIVE_JOIN(n, room)                                                                       \
     if (emits_##n) {                                                                               \
-        if (!block)                                                                                \
-            block_end = emitted_##n + (size);                                                      \
-        else if (block != emitted_##n + (size))                                                    \
+        if (!has_block)                                                                            \
+            block_end = emitted_##n + sizeof(room);                                                \
+        else if (block != emitted_##n + sizeof(room))                                              \
             goto scattered;                                                                        \
         block = emitted_##n;                                                                       \
+        has_block = true;                                                                          \
     }
 
 #define NATIVE_MOVE_BLOCK                                                                          \
     rest -= block_end - block;                                                                     \
-    if (block && block != rest)                                                                    \
+    if (block != rest)                                                                             \
         memmove(rest, block, (size_t)(block_end - block));                                         \
     goto deparsed;                                                                                 \
     scattered:;
 
 /* Otherwise they are all copied out (LIFT) before any is copied back (LAY), because
  * one may lie where another belongs. */
-#define NATIVE_LIFT(n, size)                                                                       \
-    char lifted_##n[size];                                                                         \
+#define NATIVE_LIFT(n, room)                                                                       \
+    char lifted_##n[sizeof(room)];                                                                 \
     if (emits_##n)                                                                                 \
-        memcpy(lifted_##n, emitted_##n, size);
+        memcpy(lifted_##n, emitted_##n, sizeof(room));
 
-#define NATIVE_LAY(n, size)                                                                        \
+#define NATIVE_LAY(n, room)                                                                        \
     if (emits_##n)                                                                                 \
-        memcpy(rest -= (size), lifted_##n, size);
+        memcpy(rest -= sizeof(room), lifted_##n, sizeof(room));
 
 #define NATIVE_END_PASS                                                                            \
     deparsed:                                                                                      \

@@ -96,10 +96,10 @@ static const struct {
     {"mirror", 2, "mirrors |= 1U << (%v0 & (NATIVE_MIRROR_SLOTS - 1));"},
     {"recirculate", 0, "again = true;"},
     {"recircid", 1, "%s0pass);"},
-    {"extract", 1, "h_%h0 = rest; rest += sizeof own_%h0; valid_%h0 = true;"},
-    {"emit", 1, "emitted_%i = h_%h0; emits_%i = valid_%h0;"},
-    {"validate", 1, "h_%h0 = valid_%h0 ? h_%h0 : own_%h0; valid_%h0 = true;"},
-    {"invalidate", 1, "valid_%h0 = false;"},
+    {"extract", 1, "NATIVE_EXTRACT(%h0)"},
+    {"emit", 1, "NATIVE_EMIT(%i, %h0)"},
+    {"validate", 1, "NATIVE_VALIDATE(%h0)"},
+    {"invalidate", 1, "NATIVE_INVALIDATE(%h0)"},
     {"mov", 2, "%s0%v1);"},
     {"add", 2, "%s0%v0 + %v1);"},
     {"sub", 2, "%s0%v0 - %v1);"},
@@ -160,7 +160,8 @@ static bool write_instruction(const struct translation *t)
                        instruction->op, instruction->operand_count);
 }
 
-/* Registers of one size lie in rows, so that cells with the same index share cache lines. */
+/* Registers of one size lie in rows, so that cells with the same index share cache lines. The
+ * headers' own rooms follow them. */
 static void write_registers(const struct spec *spec, struct buf *out)
 {
     buf_add_text(out, "struct registers {\n");
@@ -176,6 +177,9 @@ static void write_registers(const struct spec *spec, struct buf *out)
         if (any)
             buf_printf(out, "    } rows_%" PRIu64 "[%" PRIu64 "];\n", cells, cells);
     }
+    for (size_t i = 0; i < spec->header_count; i++)
+        buf_printf(out, "    char own_%s[%u];\n", spec->headers[i].name,
+                   spec_size_of(spec_find_struct(spec, spec->headers[i].type)));
     buf_add_text(out, "};\n\nstatic const struct native_register registers[] = {\n");
     for (size_t i = 0; i < spec->register_count; i++) {
         const struct spec_register *array = &spec->registers[i];
@@ -185,17 +189,36 @@ static void write_registers(const struct spec *spec, struct buf *out)
     buf_add_text(out, "    {0},\n};\n\n");
 }
 
+/* Returns the header that instruction `index` emits, or NULL. */
+static const struct spec_instance *emitted_by(const struct spec *spec, size_t index)
+{
+    const struct spec_instruction *emit = &spec->instructions[index];
+    return strcmp(emit->op, "emit") == 0 && emit->operand_count
+               ? spec_find_header(spec, span_of(emit->operands[0]))
+               : NULL;
+}
+
+/* Returns the index of the header's emit, or 0 unless it has exactly one. */
+static size_t only_emit_of(const struct spec *spec, const struct spec_instance *header)
+{
+    size_t index = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < spec->instruction_count; i++) {
+        if (emitted_by(spec, i) == header) {
+            index = i;
+            count++;
+        }
+    }
+    return count == 1 ? index : 0;
+}
+
 /* Calls the macro of native.h for each emit, the last first. */
 static void write_emits(const struct spec *spec, const char *macro, struct buf *out)
 {
     for (size_t i = spec->instruction_count; i-- > 0;) {
-        const struct spec_instruction *emit = &spec->instructions[i];
-        const struct spec_instance *header =
-            strcmp(emit->op, "emit") == 0 && emit->operand_count
-                ? spec_find_header(spec, span_of(emit->operands[0]))
-                : NULL;
+        const struct spec_instance *header = emitted_by(spec, i);
         if (header)
-            buf_printf(out, "    %s(%zu, sizeof own_%s)\n", macro, i, header->name);
+            buf_printf(out, "    %s(%zu, r->own_%s)\n", macro, i, header->name);
     }
 }
 
@@ -205,12 +228,10 @@ static void write_start(const struct spec *spec, struct buf *out)
     const struct spec_struct *metadata = spec_find_struct(spec, spec->metadata.type);
     for (size_t i = 0; i < metadata->field_count; i++)
         buf_printf(out, "    uint64_t m_%s = 0;\n", metadata->fields[i].name);
-    for (size_t i = 0; i < spec->header_count; i++)
-        buf_printf(out, "    NATIVE_HEADER(%s, %u)\n", spec->headers[i].name,
-                   spec_size_of(spec_find_struct(spec, spec->headers[i].type)));
     buf_add_text(out, "    NATIVE_START_PASS\n");
     for (size_t i = 0; i < spec->header_count; i++)
-        buf_printf(out, "    bool valid_%s = false;\n", spec->headers[i].name);
+        buf_printf(out, "    NATIVE_HEADER(%s, %zu)\n", spec->headers[i].name,
+                   only_emit_of(spec, &spec->headers[i]));
     write_emits(spec, "NATIVE_DECLARE_EMIT", out);
 }
 
