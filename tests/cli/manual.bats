@@ -148,6 +148,14 @@ traces() {
     same "$(jq -sc 'map(.op) | unique' assigned)" '["assign"]'
 }
 
+@test "falcon-tofino's examples run" {
+    furnish
+    ln -s "$ROOT/p4" p4
+    run_all man/falcon-tofino.7.md PROFILES
+    grep -Ex 'features +none' printed
+    same "$(jq -r .profile settings.json)" tofino1
+}
+
 @test "a2a-plan's examples run" {
     furnish
     fabric >fabric.dump

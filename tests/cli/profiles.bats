@@ -142,8 +142,9 @@ run_real_jobs() {
     demanding=(falcon-submit --priority 1 --cpus 1 -j1 --joblog log --resume --array 1-4 --shell "$AWAIT"' touch started{}; await go; echo {}')
     background "${demanding[@]}" >out 2>err
     first=$pid
+    eventually test -e started1
     background falcon-submit -k --array 1-20 --shell "$AWAIT"' touch plain; await go; echo {}' >all
-    eventually test -e started1 -a -e plain
+    eventually test -e plain
     falcon-swctl load "$ROOT/p4/tofino1.spec"
     touch go
     finish "$pid"
@@ -208,4 +209,25 @@ HOSTS=('10.0.0.2,02:00:00:00:00:02,128' '10.0.0.3,02:00:00:00:00:03,136' '10.1.0
     bad 'from 1 to 16384' --set queue-limit=16385 "${HOSTS[0]}"
     mapfile -t many < <(awk 'BEGIN { for (i = 0; i < 256; i++) printf "10.0.1.%d,02:00:00:00:01:%02x,%d\n", i, i, 200 + i }')
     bad 'tofino2 has 255' "${many[@]}"
+}
+
+# row NAME: the last two cells of that row in falcon-tofino(7).
+row() {
+    awk -F ' *[|] *' -v name="$1" '$2 == name { gsub(",", ""); print $(NF - 2), $(NF - 1) }' "$ROOT/man/falcon-tofino.7.md"
+}
+
+# A recirculating packet has these headers, after three bytes for egress. Ethernet adds 24.
+bytes_to_a_pass() {
+    awk -v types="^($2)_t\$" '$1 == "struct" { counts = $2 ~ types }
+        counts && /bit</ { gsub(/[^0-9]/, "", $1); bits += $1 } END { print 3 + bits / 8 + 24 }' "$ROOT/p4/$1.spec"
+}
+
+@test "the manual's estimate follows from the programs' headers" {
+    bytes="$(bytes_to_a_pass tofino1 'recirc|falcon|ack|task') $(bytes_to_a_pass tofino2 'recirc|falcon|ack|task|detail')"
+    same "$(row 'bytes to a pass')" "$bytes"
+    for n in 32 5; do
+        same "$(row "million tasks a second, in lists of $n")" "$(awk -v n=$n '
+            function ceiling(rate, b) { return sprintf("%.0f", rate * 1000 / 8 / ((3 + 2 / n) * b + 16 * (n + 1))) }
+            { print ceiling($1, $3), ceiling($2, $4) }' <<<"$(row "the recirculation port's rate, in Gbit/s") $bytes")"
+    done
 }
