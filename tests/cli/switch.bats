@@ -118,7 +118,8 @@ load ../support/common
     line=$(grep -n -m1 'regwr task_job' "$ROOT/p4/falcon.spec" | cut -d: -f1)
     sed "${line}s/task_job/task_jab/" "$ROOT/p4/falcon.spec" >bad.spec
     fails 2 "falcon-swctl: bad.spec:$line: " falcon-swctl load bad.spec
-    fails 2 'not the text of a compiled P4 program' falcon-swctl load "$ROOT/p4/falcon.p4"
+    fails 2 'as p4c-dpdk writes them' falcon-swctl load "$ROOT/p4/falcon.p4"
+    fails 2 'not the text of a compiled P4 program' falcon-swctl load <(seq -s ' ' 50)
     fails 2 'missing: cannot open' falcon-swctl load missing
     FALCON_DIR=other fails 2 "bad.spec:$line: " falcon-swctl start --listen 127.0.0.1:0 --program bad.spec
     counter_reaches queued 1

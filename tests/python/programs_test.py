@@ -298,16 +298,21 @@ def test_the_same_code_runs_on_a_cluster(run_script, cluster, monkeypatch, found
     assert run_script(ON_FOUR_SLOTS % arguments)[0] == "a a b b 199990000\n"
 
 
-def test_a_switch_without_workers_breaks_the_executor(run_script, cluster):
-    subprocess.run([BUILD / "bin/falcon-swctl", "load", ROOT / "p4/tofino2.spec"], check=True)
-    assert "uses workers, which the switch at" in run_script("""
-        import concurrent.futures
+def test_a_switch_without_workers_breaks_the_executor(run_script):
+    swctl = BUILD / "bin/falcon-swctl"  # the package's own runs only the built-in program
+    subprocess.run([swctl, "start", "--listen=127.0.0.1:0", "--program", ROOT / "p4/tofino2.spec"],
+                   check=True)
+    try:
+        assert "uses workers, which the switch at" in run_script("""
+            import concurrent.futures
 
-        try:
-            falcon_tasks.Executor().submit(abs, -1).result()
-        except concurrent.futures.BrokenExecutor as error:
-            print(error)
-    """)[0]
+            try:
+                falcon_tasks.Executor().submit(abs, -1).result()
+            except concurrent.futures.BrokenExecutor as error:
+                print(error)
+        """)[0]
+    finally:
+        subprocess.run([swctl, "stop"], check=True)
 
 
 def test_max_workers_limits_the_tasks_on_a_cluster(run_script, cluster):
