@@ -60,6 +60,11 @@ static bool is(const struct spec_instruction *at, const char *op, size_t index, 
            strcmp(at->operands[index], operand) == 0;
 }
 
+static bool sets(const struct spec_instruction *at, const char *field, const char *value)
+{
+    return is(at, "mov", 0, field) && is(at, "mov", 1, value);
+}
+
 /* Injects the fault if `at` is an instruction that it applies to, and returns whether it did. */
 static bool inject_fault(struct spec_instruction *at, enum stepper_fault fault)
 {
@@ -80,8 +85,7 @@ static bool inject_fault(struct spec_instruction *at, enum stepper_fault fault)
     else if (fault == FAULT_NO_SWAP_GUARD && is(at, "mov", 1, "h.recirc.swap_ptr") &&
              strcmp(at[1].op, "sub") == 0)
         REWRITE(at + 1, "mov", at->operands[0], "0");
-    else if (fault == FAULT_NO_PRIORITY && is(at, "mov", 0, "h.recirc.queues_left") &&
-             is(at, "mov", 1, "0x4"))
+    else if (fault == FAULT_NO_PRIORITY && sets(at, "h.recirc.queues_left", "0x4"))
         REWRITE(at, "mov", "h.recirc.queues_left", "1");
     else if (fault == FAULT_PARKS_AHEAD && is(at, "mov", 0, "h.recirc.tasks_ahead"))
         REWRITE(at, "mov", "h.recirc.tasks_ahead", "0");
@@ -93,8 +97,7 @@ static bool inject_fault(struct spec_instruction *at, enum stepper_fault fault)
     else if ((fault == FAULT_NO_SIZES && is(at, "sub", 1, "h.call.need_sizes")) ||
              (fault == FAULT_NO_COUNTS && is(at, "sub", 1, "h.call.need_counts")))
         REWRITE(at, "sub", at->operands[0], "0");
-    else if (fault == FAULT_NO_SWEEP && is(at, "mov", 0, "h.recirc.step") &&
-             is(at, "mov", 1, "0xA"))
+    else if (fault == FAULT_NO_SWEEP && sets(at, "h.recirc.step", "0xA"))
         REWRITE(at, "mov", "h.recirc.step", "0");
     else
         return false;

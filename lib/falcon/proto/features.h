@@ -9,8 +9,8 @@
 static inline unsigned features_demanded(uint8_t priority, uint64_t tags, bool has_needs)
 {
     return (priority ? WIRE_LACKS_PRIORITIES : 0U) |
-           (tags & ~PLACEMENT_FUNCTIONS ? WIRE_LACKS_TAGS : 0U) |
-           (tags & PLACEMENT_FUNCTIONS ? WIRE_LACKS_CALLS : 0U) |
+           ((tags & ~PLACEMENT_FUNCTIONS) ? WIRE_LACKS_TAGS : 0U) |
+           ((tags & PLACEMENT_FUNCTIONS) ? WIRE_LACKS_CALLS : 0U) |
            (has_needs ? WIRE_LACKS_NEEDS : 0U);
 }
 
