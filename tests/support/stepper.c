@@ -65,6 +65,13 @@ static bool sets(const struct spec_instruction *at, const char *field, const cha
     return is(at, "mov", 0, field) && is(at, "mov", 1, value);
 }
 
+static const char *field_cleared_by(enum stepper_fault fault)
+{
+    return fault == FAULT_PARKS_AHEAD ? "h.recirc.tasks_ahead"
+           : fault == FAULT_NO_HEAD   ? "h.recirc.sender_status"
+                                      : "";
+}
+
 /* Injects the fault if `at` is an instruction that it applies to, and returns whether it did. */
 static bool inject_fault(struct spec_instruction *at, enum stepper_fault fault)
 {
@@ -77,8 +84,9 @@ static bool inject_fault(struct spec_instruction *at, enum stepper_fault fault)
     if ((fault == FAULT_NO_EMPTY_GUARD && reads_count && strcmp(at[1].op, "jmpeq") == 0) ||
         (fault == FAULT_REPLACES_ALL && is(at, "sub", 1, "h.recirc.executor_ticket")))
         REWRITE(at, "mov", at->operands[0], "1");
-    else if (fault == FAULT_NO_WAKING && is(at, "regrd", 1, "waiters") &&
-             strcmp(at[1].op, "jmpeq") == 0)
+    else if ((fault == FAULT_NO_WAKING && is(at, "regrd", 1, "waiters") &&
+              strcmp(at[1].op, "jmpeq") == 0) ||
+             (fault == FAULT_NO_SWEEP && sets(at, "h.recirc.step", "0xA")))
         REWRITE(at, "mov", at->operands[0], "0");
     else if (fault == FAULT_NO_SKIP_COUNT && is(at, "add", 0, "h.task.skips"))
         REWRITE(at, "add", "h.task.skips", "0");
@@ -87,18 +95,14 @@ static bool inject_fault(struct spec_instruction *at, enum stepper_fault fault)
         REWRITE(at + 1, "mov", at->operands[0], "0");
     else if (fault == FAULT_NO_PRIORITY && sets(at, "h.recirc.queues_left", "0x4"))
         REWRITE(at, "mov", "h.recirc.queues_left", "1");
-    else if (fault == FAULT_PARKS_AHEAD && is(at, "mov", 0, "h.recirc.tasks_ahead"))
-        REWRITE(at, "mov", "h.recirc.tasks_ahead", "0");
     else if (fault == FAULT_HEAD_STAYS && is(at, "regrd", 1, "retrieve_ptr") &&
              is(at + 1, "add", 1, "0xFFFFFFFF"))
         REWRITE(at + 1, "add", at[1].operands[0], "0");
-    else if (fault == FAULT_NO_HEAD && is(at, "mov", 0, "h.recirc.sender_status"))
-        REWRITE(at, "mov", "h.recirc.sender_status", "0");
+    else if (is(at, "mov", 0, field_cleared_by(fault)))
+        REWRITE(at, "mov", at->operands[0], "0");
     else if ((fault == FAULT_NO_SIZES && is(at, "sub", 1, "h.call.need_sizes")) ||
              (fault == FAULT_NO_COUNTS && is(at, "sub", 1, "h.call.need_counts")))
         REWRITE(at, "sub", at->operands[0], "0");
-    else if (fault == FAULT_NO_SWEEP && sets(at, "h.recirc.step", "0xA"))
-        REWRITE(at, "mov", "h.recirc.step", "0");
     else
         return false;
     return true;
