@@ -16,12 +16,19 @@ enum {
     SCRIPT_START_BYTES = 1024, /* the shell's path and the guards */
 };
 
+static bool parse_string(const struct template_options *options, const char *word, const char *at,
+                         const struct cells *names, struct replacement *found)
+{
+    return replacement_parse(word, at, names, found) &&
+           !(options->has_first_syntax && replacement_is_newer(found));
+}
+
 static bool find_string(const struct template_options *options, const struct cells *names,
                         struct replacement *found)
 {
     for (size_t i = 0; i < options->word_count && !options->no_replace; i++)
         for (const char *at = options->words[i]; *at; at++)
-            if (replacement_parse(options->words[i], at, names, found) &&
+            if (parse_string(options, options->words[i], at, names, found) &&
                 (!names || found->is_named))
                 return true;
     return false;
@@ -44,21 +51,25 @@ static void add(struct template *template, struct template_piece piece)
     *mem_append(template->pieces, template->piece_count) = piece;
 }
 
-/* Adds the first of `words`. It starts and ends with a piece of text, which may be empty. */
-static bool add_word(struct template *template, char *const *words, size_t count, bool replace,
-                     const struct cells *names, struct error *error)
+/* Adds the word at `index`. It starts and ends with a piece of text, which may be empty. */
+static bool add_word(struct template *template, const struct template_options *options,
+                     size_t index, const struct cells *names, struct error *error)
 {
+    char *const *words = options->words + index;
     const char *text = words[0];
     if (template->piece_count)
         add(template, (struct template_piece){.kind = TEMPLATE_END_OF_WORD, .text = span_of(" ")});
-    for (const char *at = text; replace && *at;) {
+    for (const char *at = text; !options->no_replace && *at;) {
         struct replacement found;
-        if (replacement_parse(words[0], at, names, &found)) {
+        if (parse_string(options, words[0], at, names, &found)) {
             add(template, (struct template_piece){.text = {text, (size_t)(at - text)}});
             add(template, (struct template_piece){
                               .kind = TEMPLATE_STRING, .text = found.text, .string = found});
             text = at += found.text.size;
-        } else if (!replacement_check_text(words, count, at++, names, error)) {
+        } else if (options->has_first_syntax ||
+                   replacement_check_text(words, options->word_count - index, at, names, error)) {
+            at++;
+        } else {
             return false;
         }
     }
@@ -70,13 +81,13 @@ static bool add_words(struct template *template, const struct template_options *
                       struct template_values values, struct error *error)
 {
     for (size_t i = 0; i < options->word_count; i++)
-        if (!add_word(template, &options->words[i], options->word_count - i, !options->no_replace,
-                      values.names, error))
+        if (!add_word(template, options, i, values.names, error))
             return false;
     bool appends = values.count || values.is_variable;
     for (size_t i = 0; i < template->piece_count; i++)
         appends = appends && template->pieces[i].kind != TEMPLATE_STRING;
-    return !appends || add_word(template, (char *[]){"{}"}, 1, true, NULL, error);
+    const struct template_options all_values = {.words = (char *[]){"{}"}, .word_count = 1};
+    return !appends || add_word(template, &all_values, 0, NULL, error);
 }
 
 static bool check_positions(const struct template *template, size_t count, struct error *error)
@@ -120,6 +131,34 @@ static bool find_places(struct template *template, struct error *error)
             piece->place = quoting_pass_value(&quoting, text_after(template, i));
         else
             quoting_follow(&quoting, piece->text);
+    }
+    return true;
+}
+
+/* Values within quotes stay one word, unless the word is repeated. */
+static bool check_single_places(const struct template *template, bool repeats_words,
+                                struct error *error)
+{
+    AUTO(buf_free) struct buf script = {0};
+    for (size_t i = 0; i < template->piece_count; i++) {
+        const struct template_piece *piece = &template->pieces[i];
+        bool gives_words =
+            template_piece_is_all_values(piece) && (repeats_words || !piece->place.quote);
+        if (piece->kind == TEMPLATE_STRING)
+            buf_add_byte(&script, gives_words ? '\0' : 'x');
+        else
+            buf_add(&script, piece->text);
+    }
+    size_t count = 0;
+    AUTO_FREE struct script_word *words = script_words_find(buf_span(&script), &count);
+    for (size_t i = 0; i < count; i++) {
+        const char *place = script_words_single_place(buf_span(&script), words[i]);
+        if (place)
+            return error_input(
+                error,
+                "{} may be several values here, and %s takes one; use a position such as {1}, {#} "
+                "for a name of the task's own, or set -- {}; and \"$@\"",
+                place);
     }
     return true;
 }
@@ -263,7 +302,9 @@ struct template *template_create(const struct template_options *options,
     template->quote_values = options->shell && options->word_count > 0;
     if (!add_words(template, options, values, error) ||
         (!values.is_variable && !check_positions(template, values.count, error)) ||
-        (template->quote_values && !find_places(template, error))) {
+        (template->quote_values && !find_places(template, error)) ||
+        (template->quote_values && values.may_be_several && !options->has_first_syntax &&
+         !check_single_places(template, values.repeats_words, error))) {
         template_destroy(template);
         return NULL;
     }

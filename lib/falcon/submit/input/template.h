@@ -12,12 +12,17 @@ struct template_options {
     bool shell;
     bool is_bash; /* the shell is, and not /bin/sh */
     bool no_replace;
+
+    /* The job was begun by version 0.1.0, and keeps its commands. So {%}, {-1}, {0} and {= =}
+     * are plain text, and scripts are not checked for bash's syntax. */
+    bool has_first_syntax;
 };
 
 /* What each task will have. */
 struct template_values {
     size_t count;              /* of its values, unless `is_variable` */
     bool is_variable;          /* their number is not known, or differs between tasks */
+    bool may_be_several;       /* some task may have more than one */
     bool repeats_words;        /* a word that holds {} is repeated for each value */
     const struct cells *names; /* as for replacement_parse() */
 };
