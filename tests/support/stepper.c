@@ -86,7 +86,8 @@ static bool inject_fault(struct spec_instruction *at, enum stepper_fault fault)
         REWRITE(at, "mov", at->operands[0], "1");
     else if ((fault == FAULT_NO_WAKING && is(at, "regrd", 1, "waiters") &&
               strcmp(at[1].op, "jmpeq") == 0) ||
-             (fault == FAULT_NO_SWEEP && sets(at, "h.recirc.step", "0xA")))
+             (fault == FAULT_NO_SWEEP && sets(at, "h.recirc.step", "0xA")) ||
+             is(at, "mov", 0, field_cleared_by(fault)))
         REWRITE(at, "mov", at->operands[0], "0");
     else if (fault == FAULT_NO_SKIP_COUNT && is(at, "add", 0, "h.task.skips"))
         REWRITE(at, "add", "h.task.skips", "0");
@@ -98,8 +99,6 @@ static bool inject_fault(struct spec_instruction *at, enum stepper_fault fault)
     else if (fault == FAULT_HEAD_STAYS && is(at, "regrd", 1, "retrieve_ptr") &&
              is(at + 1, "add", 1, "0xFFFFFFFF"))
         REWRITE(at + 1, "add", at[1].operands[0], "0");
-    else if (is(at, "mov", 0, field_cleared_by(fault)))
-        REWRITE(at, "mov", at->operands[0], "0");
     else if ((fault == FAULT_NO_SIZES && is(at, "sub", 1, "h.call.need_sizes")) ||
              (fault == FAULT_NO_COUNTS && is(at, "sub", 1, "h.call.need_counts")))
         REWRITE(at, "sub", at->operands[0], "0");
