@@ -98,10 +98,23 @@ bool tofino_add_host(struct tofino_setup *setup, const char *text, struct error 
     return true;
 }
 
+/* The compiler describes registers and value sets as tables too. This takes `key` and `data` over.
+ * Without a key, it sets the table's default action. */
+static void write_entry(json_t *writes, const char *table, json_t *key, const char *action,
+                        json_t *data)
+{
+    json_array_append_new(writes, json_pack("{ss+ so* ss* so}", "table", "pipe.", table, "key", key,
+                                            "action", action, "data", data));
+}
+
+static void write_cell(json_t *writes, const char *name, json_t *data)
+{
+    write_entry(writes, name, json_pack("{si}", "$REGISTER_INDEX", 0), NULL, data);
+}
+
 static void write_register(json_t *writes, const char *name, uint32_t value)
 {
-    json_array_append_new(writes, json_pack("{ss ss sI}", "kind", "register", "name", name, "value",
-                                            (json_int_t)value));
+    write_cell(writes, name, json_pack("{s+I}", name, ".f1", (json_int_t)value));
 }
 
 /* The token is the last write of all, as it lets packets in. */
@@ -112,29 +125,20 @@ static void write_registers(const struct tofino_setup *setup, json_t *writes)
     write_register(writes, "node_limit", settings->locality ? settings->node_limit : 0);
     write_register(writes, "rack_limit", settings->locality ? settings->rack_limit : 0);
     write_register(writes, "epoch", setup->epoch);
-    json_array_append_new(writes, json_pack("{ss ss s{sI sI}}", "kind", "register", "name", "token",
-                                            "data", "low", (json_int_t)(uint32_t)setup->token,
-                                            "high", (json_int_t)(setup->token >> 32)));
+    write_cell(writes, "token",
+               json_pack("{sI sI}", "token.low", (json_int_t)(uint32_t)setup->token, "token.high",
+                         (json_int_t)(setup->token >> 32)));
 }
 
 static void write_value_set(json_t *writes, const char *name, uint32_t value)
 {
-    json_array_append_new(writes, json_pack("{ss ss sI}", "kind", "value_set", "name", name,
-                                            "value", (json_int_t)value));
-}
-
-/* Takes `key` and `data` over. Without a key, it sets the table's default action. */
-static void write_entry(json_t *writes, const char *table, json_t *key, const char *action,
-                        json_t *data)
-{
-    json_array_append_new(writes, json_pack("{ss ss so* ss so}", "kind", "table", "name", table,
-                                            "key", key, "action", action, "data", data));
+    write_entry(writes, name, json_pack("{sI}", "f1", (json_int_t)value), NULL, json_object());
 }
 
 static void write_forwarding(json_t *writes, uint64_t mac, uint16_t port)
 {
-    write_entry(writes, "forward", json_pack("{sI}", "dst", (json_int_t)mac), "send",
-                json_pack("{si}", "port", port));
+    write_entry(writes, "FalconIngress.forward", json_pack("{sI}", "mac", (json_int_t)mac),
+                "FalconIngress.send", json_pack("{si}", "port", port));
 }
 
 /* Several networks may lie behind one router. */
@@ -148,18 +152,19 @@ static bool has_new_mac(const struct tofino_setup *setup, const struct tofino_ho
 
 static void write_tables(const struct tofino_setup *setup, const int *sessions, json_t *writes)
 {
-    write_entry(writes, "source", NULL, "send_from",
+    write_entry(writes, "FalconEgress.source", NULL, "FalconEgress.send_from",
                 json_pack("{sI sI si}", "mac", (json_int_t)setup->mac, "addr",
                           (json_int_t)setup->address.ip, "port", setup->address.port));
-    write_entry(writes, "forward", NULL, "flood", json_pack("{si}", "group", FLOOD_GROUP));
+    write_entry(writes, "FalconIngress.forward", NULL, "FalconIngress.flood",
+                json_pack("{si}", "group", FLOOD_GROUP));
     write_forwarding(writes, setup->mac, setup->cpu_port);
     for (size_t i = 0; i < setup->host_count; i++) {
         const struct tofino_host *host = &setup->hosts[i];
         write_entry(
-            writes, "hosts",
+            writes, "FalconEgress.hosts",
             json_pack("{s{sI si}}", "addr", "value", (json_int_t)host->ip, "prefix_length",
                       host->prefix_length),
-            "reach",
+            "FalconEgress.reach",
             json_pack("{si sI}", "session", sessions[host->port], "mac", (json_int_t)host->mac));
         if (has_new_mac(setup, host))
             write_forwarding(writes, host->mac, host->port);
@@ -188,8 +193,8 @@ json_t *tofino_describe(const struct tofino_setup *setup, struct error *error)
     }
     json_t *writes = json_array();
     write_tables(setup, sessions, writes);
-    write_value_set(writes, "scheduler_addr", setup->address.ip);
-    write_value_set(writes, "scheduler_port", setup->address.port);
+    write_value_set(writes, "FalconIngressParser.scheduler_addr", setup->address.ip);
+    write_value_set(writes, "FalconIngressParser.scheduler_port", setup->address.port);
     write_registers(setup, writes);
     return json_pack("{ss ss si si s{si sO} sO so}", "format", "falcon-tofino/1", "profile",
                      setup->profile->name, "recirculation_port", setup->profile->recirculation_port,

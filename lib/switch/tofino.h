@@ -1,5 +1,5 @@
 /* What the control plane of a Tofino must write to run the scheduler, as a JSON document. The names
- * in it are those of p4/registers.p4 and p4/tofino/pipeline.p4. See falcon-tofino(7). */
+ * in it are the compiler's, as in p4/tofino1.json. See falcon-tofino(7). */
 #pragma once
 
 #include "switch/control_plane.h"

@@ -179,18 +179,33 @@ HOSTS=('10.0.0.2,02:00:00:00:00:02,128' '10.0.0.3,02:00:00:00:00:03,136' '10.1.0
     settings --profile tofino2 --token-file token --set policy=locality -o out "${HOSTS[@]}"
     same "$(stat -c %a out)" 600
     [ ! -e "$FALCON_DIR/key" ]
-    written() { jq -c "[.writes[] | select(.name | test(\"$1\")) | $2]" out; }
+    written() { jq -c "[.writes[] | select(.table | test(\"$1\")) | $2]" out; }
     same "$(jq -c '[.format, .flood.ports, (.mirror_sessions | map([.session, .port]))]' out)" \
         '["falcon-tofino/1",[192,128,136],[[1,128],[2,136]]]'
-    same "$(written token '.data | .high, .low')" "[$((0x01234567)),$((0x89abcdef))]"
-    same "$(written '_limit|scheduler' .value)" "[$((0x0a000001)),7411,16384,3,9]"
+    same "$(written token '.data | .["token.high", "token.low"]')" "[$((0x01234567)),$((0x89abcdef))]"
+    same "$(written '_limit|scheduler' '.key.f1 // .data[]')" "[$((0x0a000001)),7411,16384,3,9]"
     same "$(written hosts '[.key.addr.prefix_length, .data.session]')" '[[32,1],[32,2],[16,2]]'
     same "$(written forward '.data[]')" '[1,192,128,136]'
-    first=$(written epoch .value)
+    first=$(written epoch .data)
     settings --profile tofino1 "${HOSTS[0]}" >out
-    same "$(printf %08x%08x "$(written token .data.high | jq '.[0]')" "$(written token .data.low | jq '.[0]')")" "$(falcon-swctl token)"
-    same "$(written _limit .value)" '[65536,0,0]'
-    [ "$(written epoch .value)" != "$first" ]
+    same "$(printf %08x%08x "$(written token '.data[]' | jq '.[1]')" "$(written token '.data[]' | jq '.[0]')")" "$(falcon-swctl token)"
+    same "$(written _limit '.data[]')" '[65536,0,0]'
+    [ "$(written epoch .data)" != "$first" ]
+}
+
+@test "the settings have the names of the compiler's description, and fill each of its tables" {
+    for profile in tofino1 tofino2; do
+        settings --profile $profile "${HOSTS[@]}" >out
+        check() { jq -c --slurpfile made "$ROOT/p4/$profile.json" '$made[0].control_plane as $tables | '"$1" out; }
+        same "$(check '.writes | map($tables[.table] as $table | select($table == null or
+            (.key and (.key | keys) != ($table.key | sort)) or
+            (.data | keys) != (if .action then $table.actions[.action] else $table.data end | sort)))')" '[]'
+        same "$(check '($tables | with_entries(select(.value.type | test("Match|ValueSet"))) | keys) - [.writes[].table]')" '[]'
+        same "$(check '[$tables["pipe.FalconIngress.forward", "pipe.FalconEgress.hosts"].size]')" '[4096,4096]'
+        same "$(check '[.writes[].data["queue_limit.f1"] // empty]')" \
+            "$(check '[$tables["pipe.task_job"].size / $tables["pipe.add_ptr"].size]')"
+        grep -q "RECIRCULATION_PORT = $(jq .recirculation_port out);" "$ROOT/p4/tofino/pipeline.p4"
+    done
 }
 
 @test "settings that a chip could not use are refused" {
@@ -214,6 +229,12 @@ HOSTS=('10.0.0.2,02:00:00:00:00:02,128' '10.0.0.3,02:00:00:00:00:03,136' '10.1.0
 # row NAME: the last two cells of that row in falcon-tofino(7).
 row() {
     awk -F ' *[|] *' -v name="$1" '$2 == name { gsub(",", ""); print $(NF - 2), $(NF - 1) }' "$ROOT/man/falcon-tofino.7.md"
+}
+
+@test "the manual has the compiler's figures" {
+    for figure in stages/stages tables/tables 'stateful_alus/stateful ALUs' 'sram_blocks_of_16_kib/SRAM blocks of 16 KiB'; do
+        same "$(row "${figure#*/}")" "$(jq -r ".${figure%/*}"' | "\(.used) of \(.available)"' "$ROOT"/p4/tofino[12].json | xargs)"
+    done
 }
 
 # A recirculating packet has these headers, after three bytes for egress. Ethernet adds 24.
