@@ -303,13 +303,28 @@ $(BUILD)/man/%: man/%.md | renderer
 	lowdown -s -Tman --out-no-smarty --parse-no-super -M title=$(basename $*) -M section=$(subst .,,$(suffix $*)) -M source=Falcon $< -o $@
 
 # The sums let a test tell, without the compilers, that what they made is current and unedited.
-p4: p4-dpdk-software p4-dpdk-tofino1 p4-dpdk-tofino2
+p4: p4-dpdk-software p4-dpdk-tofino1 p4-dpdk-tofino2 p4-chip-tofino1 p4-chip-tofino2
 	find p4 -type f ! -name falcon.sums | LC_ALL=C sort | xargs sha256sum > p4/falcon.sums
 
 # A step reads only what an earlier one has set, which the compilers cannot see.
-P4_FLAGS := $(addprefix --Wdisable=,unused removed uninitialized-use invalid-header)
+P4_FLAGS := $(addprefix --Wdisable=,unused removed uninitialized-use uninitialized-out-param invalid-header)
 p4-dpdk-%:
 	$(P4C) $(P4_FLAGS) --arch pna -I p4/pna p4/profiles/$*.p4 -o p4/$(subst software,falcon,$*).spec
+
+# Both programs fail unless the profile fits the chip. Only its figures are kept. A compiler that
+# loses the parser's conditions does not fail: see falcon-architecture(7).
+p4-chip-tofino1: CHIP := tofino
+p4-chip-tofino1: ARCH := tna
+p4-chip-tofino2: CHIP := tofino2
+p4-chip-tofino2: ARCH := t2na
+p4-chip-%:
+	rm -rf $(BUILD)/p4/$* && mkdir -p $(BUILD)/p4/$*
+	$(P4C_TOFINO) $(P4_FLAGS) --target $(CHIP) --arch $(ARCH) --alt-phv-alloc -g -I p4/tofino \
+	    --bf-rt-schema $(BUILD)/p4/$*/bfrt.json -o $(BUILD)/p4/$* p4/profiles/$*.p4
+	grep -q 'value_set .*scheduler_addr' $(BUILD)/p4/$*/pipe/$*.bfa || { echo '$(P4C_TOFINO) has lost the conditions of the parser' >&2; exit 1; }
+	$(BFAS) --target $(CHIP) -o $(BUILD)/p4/$*/pipe $(BUILD)/p4/$*/pipe/$*.bfa
+	jq -f p4/tofino/figures.jq --slurpfile schema $(BUILD)/p4/$*/bfrt.json \
+	    $(BUILD)/p4/$*/pipe/logs/resources.json > p4/$*.json
 
 install uninstall: export PREFIX := $(PREFIX)
 install uninstall: export DESTDIR := $(DESTDIR)

@@ -18,7 +18,8 @@ control ExpectLength(in headers_t hdr, in length_t length, inout length_t expect
                    hdr.submit.priority <= PRIORITIES_MAX - 1) {
             if (hdr.falcon.kind == KIND_BRIEF && IS_AT_MOST(hdr.falcon.count, BRIEF_LIST_MAX)) {
                 expected = hdr.falcon.count << BRIEF_TASK_LOG2;
-            } else if (hdr.falcon.kind == KIND_FULL && IS_AT_MOST(hdr.falcon.count, FULL_LIST_MAX)) {
+            } else if (hdr.falcon.kind == KIND_FULL &&
+                       IS_AT_MOST(hdr.falcon.count, FULL_LIST_MAX)) {
                 expected = hdr.falcon.count << FULL_TASK_LOG2;
             }
         } else if (hdr.falcon.op == OP_REQUEST && hdr.falcon.kind == KIND_BRIEF) {

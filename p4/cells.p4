@@ -17,7 +17,8 @@
 //   WaiterField8 to 64       store or load a field
 //
 // A cell_t has an `access`, and an `index` that LocateTask or LocateWaiter sets. The access is
-// chosen at run time because an ASIC has one place in its pipeline for each register.
+// chosen at run time because an ASIC has one place in its pipeline for each register. Calls and
+// needs use four more operations, which only the PNA target has.
 
 typedef bit<8> access_t;
 const access_t ACCESS_NONE = 0;

@@ -172,7 +172,8 @@ control LookUp(in node_t node, out rack_t rack)(Register<rack_t, node_t> cells) 
 }
 
 // One table chooses among a field's three instructions. P4 has no generic controls, so a macro
-// repeats it for each width.
+// repeats it for each width. The compiler warns that one action of the table reads what another
+// writes. Only one of them runs in a pass.
 #define ACCESS_FIELD(T, stored, field)                               \
     RegisterAction<T, index_t, T>(cells) store_cell = {              \
         void apply(inout T value) { value = stored; }                \
@@ -219,6 +220,9 @@ control LookUp(in node_t node, out rack_t rack)(Register<rack_t, node_t> cells) 
 FIELD_OPERATIONS(8)
 FIELD_OPERATIONS(16)
 FIELD_OPERATIONS(32)
+
+// A field of 64 bits has a register for each half. A slice is not passed to the controls above,
+// because the compiler would copy it in and out, in two more stages.
 
 control LowHalf(in cell_t cell, in bit<64> stored, inout bit<64> field)(
     Register<bit<32>, index_t> cells) {

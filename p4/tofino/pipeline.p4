@@ -6,7 +6,7 @@
 //
 // A reply is a copy that is mirrored from there to its host's port. The egress of that port removes
 // hdr.recirc, and adds new Ethernet, IP and UDP headers. What is left of a list follows the
-// datagram as Ethernet padding, so no reply is longer than the list was.
+// datagram as Ethernet padding, which still fits an MTU of 1,500 bytes.
 
 #if __TARGET_TOFINO__ == 1
 const PortId_t RECIRCULATION_PORT = 68;
@@ -129,7 +129,7 @@ control FalconIngress(inout frame_t frame, inout metadata_t meta,
         deparser.drop_ctl = DROP;
     }
     table forward {
-        key = { frame.hdr.ethernet.dst: exact; }
+        key = { frame.hdr.ethernet.dst: exact @name("mac"); }
         actions = { send; flood; drop; }
         default_action = drop();
         size = 4096;
