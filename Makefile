@@ -9,7 +9,7 @@
 # make lint      check format, and run the static analysers
 # make python    put the package falcon_tasks into build/python, and its wheel into build
 # make man       render the manual into build/man
-# make p4        compile p4/falcon.spec again, with $(P4C)
+# make p4        compile the P4 profiles again, with $(P4C), $(P4C_TOFINO) and $(BFAS)
 # make install   copy the build to $(DESTDIR)$(PREFIX); make uninstall removes it
 # make deb       install missing packages, build, and make a Debian package in build
 # make dist      pack the source into build
@@ -28,6 +28,8 @@ DPDK   ?= yes
 SYSTEMS ?= $(BUILD)/systems
 PYTHON ?= /usr/bin/python3
 P4C    ?= p4c-dpdk
+P4C_TOFINO ?= p4c-barefoot
+BFAS   ?= bfas
 FUZZ_SECONDS ?= 60
 JOBS   := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
@@ -76,7 +78,6 @@ BENCH_PLUGIN := $(BUILD)/tests/bench/plugin.so
 BENCHERS := $(patsubst %.c,$(BUILD)/%,$(filter-out %/plugin.c,$(wildcard tests/bench/*.c))) $(BENCH_PLUGIN)
 FUZZERS  := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 PAGES    := $(patsubst %.md,$(BUILD)/%,$(wildcard man/*.md))
-P4_FILES := $(sort $(wildcard p4/*.p4))
 
 MODULES  := $(if $(filter no,$(DPDK)),,$(DPDK_MODULE))
 PACKAGES := $(if $(MODULES),dpdk) build
@@ -129,6 +130,7 @@ $(call objects,$(DPDK_SOURCES)): EXTRA = $(DPDK_CFLAGS)
 $(call objects,$(MPI_SOURCES)): EXTRA = $(MPI_CFLAGS)
 $(call objects,$(OPENSM_SOURCES)): EXTRA = -isystem $(OPENSM_INCLUDE)
 $(call objects,lib/switch/engine/spec.c): p4/falcon.spec
+$(call objects,tests/support/rig.c): $(wildcard p4/*.spec)
 $(BUILD)/obj/tests/%.o: EXTRA = -Itests
 
 # The native engine is p4/falcon.spec, translated by a tool that is built first.
@@ -252,7 +254,7 @@ $(addprefix $(BUILD)/plain/,$(BUNDLED)) &: $(addprefix $(BUILD)/,$(BUNDLED))
 TEST_PARTS = $(patsubst %/,%,$(PARTS:tests/%=%))
 tools: $(if $(PARTS),$(filter $(foreach part,$(TEST_PARTS:.c=),$(BUILD)/tests/$(part) $(BUILD)/tests/$(part)/%),$(C_TESTS)),$(C_TESTS)) \
        $(if $(filter-out unit unit/% model model/% python python/%,$(or $(TEST_PARTS),cli)),all man $(C_TOOLS) $(PLUGINS) $(CALLERS) $(WORKERS) $(EXTENDED) $(MPI_USER) $(SMPI_TIMERS)) \
-       $(if $(filter python python/%,$(or $(TEST_PARTS),python)),python)
+       $(if $(filter python python/%,$(or $(TEST_PARTS),python)),python $(BUILD)/bin/falcon-swctl $(MODULES))
 benchers: all python $(BENCHERS) $(SMPI_TIMERS)
 
 demo:
@@ -272,8 +274,9 @@ bench:
 
 simulate:
 	@.ci/packages install build dpdk test
-	@$(MAKE) $(JOBS) $(BUILD)/tests/model/faults_test $(BUILD)/tests/model/resources_test
-	SCHEDULES=100000 $(BUILD)/tests/model/faults_test
+	@$(MAKE) $(JOBS) $(filter $(BUILD)/tests/model/%,$(C_TESTS)) $(MODULES)
+	for check in interleavings policies drops; do ALL_SCENARIOS=1 $(BUILD)/tests/model/$${check}_test || exit; done
+	SCHEDULES=100000 PASS_SCHEDULES=10000 DROP_SCHEDULES=10000 $(BUILD)/tests/model/faults_test
 	MIXES=200 $(BUILD)/tests/model/resources_test
 	@tests/model/mutants $(BUILD) '$(CC) $(LANGUAGE) $(CFLAGS) $(LDFLAGS)' '$(LIBS) $(TEST_LIBS)'
 
@@ -299,10 +302,29 @@ $(BUILD)/man/%: man/%.md | renderer
 	@mkdir -p $(@D)
 	lowdown -s -Tman --out-no-smarty --parse-no-super -M title=$(basename $*) -M section=$(subst .,,$(suffix $*)) -M source=Falcon $< -o $@
 
-# The sums let a test tell, without the compiler, that the spec is current and unedited.
-p4:
-	$(P4C) --arch pna p4/falcon.p4 -o p4/falcon.spec
-	sha256sum $(P4_FILES) p4/falcon.spec > p4/falcon.sums
+# The sums let a test tell, without the compilers, that what they made is current and unedited.
+p4: p4-dpdk-software p4-dpdk-tofino1 p4-dpdk-tofino2 p4-chip-tofino1 p4-chip-tofino2
+	find p4 -type f ! -name falcon.sums | LC_ALL=C sort | xargs sha256sum > p4/falcon.sums
+
+# A step reads only what an earlier one has set, which the compilers cannot see.
+P4_FLAGS := $(addprefix --Wdisable=,unused removed uninitialized-use uninitialized-out-param invalid-header)
+p4-dpdk-%:
+	$(P4C) $(P4_FLAGS) --arch pna -I p4/pna p4/profiles/$*.p4 -o p4/$(subst software,falcon,$*).spec
+
+# Both programs fail unless the profile fits the chip. Only its figures are kept. A compiler that
+# loses the parser's conditions does not fail: see falcon-architecture(7).
+p4-chip-tofino1: CHIP := tofino
+p4-chip-tofino1: ARCH := tna
+p4-chip-tofino2: CHIP := tofino2
+p4-chip-tofino2: ARCH := t2na
+p4-chip-%:
+	rm -rf $(BUILD)/p4/$* && mkdir -p $(BUILD)/p4/$*
+	$(P4C_TOFINO) $(P4_FLAGS) --target $(CHIP) --arch $(ARCH) --alt-phv-alloc -g -I p4/tofino \
+	    --bf-rt-schema $(BUILD)/p4/$*/bfrt.json -o $(BUILD)/p4/$* p4/profiles/$*.p4
+	grep -q 'value_set .*scheduler_addr' $(BUILD)/p4/$*/pipe/$*.bfa || { echo '$(P4C_TOFINO) has lost the conditions of the parser' >&2; exit 1; }
+	$(BFAS) --target $(CHIP) -o $(BUILD)/p4/$*/pipe $(BUILD)/p4/$*/pipe/$*.bfa
+	jq -f p4/tofino/figures.jq --slurpfile schema $(BUILD)/p4/$*/bfrt.json \
+	    $(BUILD)/p4/$*/pipe/logs/resources.json > p4/$*.json
 
 install uninstall: export PREFIX := $(PREFIX)
 install uninstall: export DESTDIR := $(DESTDIR)

@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 
+#include "falcon/proto/wire.h"
 #include "switch/engine/engine.h"
 
 struct control_plane_settings {
@@ -19,8 +20,13 @@ extern const struct control_plane_settings control_plane_defaults;
 bool control_plane_parse_settings(struct control_plane_settings *settings, char *const *assignments,
                                   struct error *error);
 
-/* Adds the settings to a JSON object. */
-void control_plane_describe_settings(const struct control_plane_settings *settings, json_t *status);
+/* Fails if a queue limit among `assignments` is above what the program's queues hold. */
+bool control_plane_check_queue_limit(char *const *assignments, uint32_t queue_size,
+                                     struct error *error);
+
+/* Adds what the program can do to a JSON object, and the settings as they take effect in it. */
+void control_plane_describe(const struct control_plane_settings *settings,
+                            struct wire_abilities abilities, json_t *status);
 
 /* Returns an engine that runs the program, with an empty queue and a new epoch. Returns NULL if the
  * program lacks the registers used here, or does not answer a probe. If `kind` is NULL, the engine
@@ -29,6 +35,9 @@ struct engine *control_plane_boot(const struct engine_kind *kind, const char *na
                                   struct span text, uint64_t token, struct error *error);
 
 void control_plane_apply(struct engine *engine, const struct control_plane_settings *settings);
+
+/* Asks the program what it can do, with a probe that changes no register. */
+struct wire_abilities control_plane_abilities(struct engine *engine);
 
 /* Returns the counters, as a new document. */
 json_t *control_plane_stats(struct engine *engine);

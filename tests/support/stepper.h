@@ -1,8 +1,9 @@
-/* Runs the compiled P4 program on DPDK one pass at a time, for the model checker in search.h. The
- * program's rings are shrunk to a few cells, and its registers can be saved and restored. */
+/* Runs `rig_profile` of the P4 program on DPDK one pass at a time, for the model checker in
+ * search.h. The program's rings are shrunk to a few cells, and its registers can be saved and
+ * restored. */
 #pragma once
 
-#include "support/rig.h"
+#include "support/passes.h"
 
 enum {
     STEPPER_WAITERS_SIZE = 4,
@@ -26,6 +27,7 @@ enum stepper_fault {
     FAULT_NO_SIZES,
     FAULT_NO_COUNTS,
     FAULT_REPLACES_ALL,
+    FAULT_NO_SWEEP,
 };
 
 struct stepper_config {
@@ -47,7 +49,7 @@ struct stepper {
     size_t cell_count;                                /* of the saved registers */
     size_t saved_count;                               /* how many of its registers are saved */
     struct stepper_registers current;                 /* what the engine holds */
-    char masks[STEPPER_STEPS][2][STEPPER_RECIRC_MAX]; /* the live bytes of the recirc header */
+    char masks[STEPPER_STEPS][3][STEPPER_RECIRC_MAX]; /* the live bytes of the recirc header */
 };
 
 struct stepper_packet {
@@ -70,6 +72,9 @@ void stepper_set_rack(struct stepper *stepper, uint16_t node, uint16_t rack);
 
 void stepper_save(struct stepper *stepper, struct stepper_registers *registers);
 void stepper_restore(struct stepper *stepper, const struct stepper_registers *wanted);
+
+/* Returns the cells of a saved register, as they were last saved or restored. */
+const uint64_t *stepper_cells(const struct stepper *stepper, const char *name);
 
 /* Runs one pass of `packet`. */
 void stepper_pass(struct stepper *stepper, const struct stepper_packet *packet,
