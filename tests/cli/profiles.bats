@@ -136,6 +136,11 @@ run_real_jobs() {
     fails 3 'uses functions, which' trace-replay live trace.jsonl
 }
 
+@test "a caller of libfalcon keeps its room while the switch's features are not yet known" {
+    start_switch
+    same "$("$BUILD/tests/cli/library_tasks" -- room add room)" "$(lines 'room for 2' 'room for 1')"
+}
+
 @test "under a smaller program a plain job goes on, and another ends its running tasks and can resume" {
     start_switch
     start_executor 2

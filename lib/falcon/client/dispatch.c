@@ -257,7 +257,7 @@ bool dispatch_check_features(const struct dispatch *dispatch, struct error *erro
 
 size_t dispatch_room(const struct dispatch *dispatch)
 {
-    if (dispatch->is_held)
+    if (dispatch->is_refused)
         return 0;
     size_t room = dispatch->local ? submitter_room(dispatch->attempts.submitter)
                                   : submitter_fair_room(dispatch->attempts.submitter, clock_now());

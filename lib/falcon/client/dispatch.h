@@ -51,7 +51,8 @@ void dispatch_destroy(struct dispatch *dispatch);
 /* Returns how many tasks to add now. */
 size_t dispatch_room(const struct dispatch *dispatch);
 
-/* Returns whether that room is void, as the switch may lack a feature that a task demands. */
+/* Returns whether the switch may lack a feature that an added task demands. A caller that must
+ * start no task after a refused one adds none until the switch has answered. */
 bool dispatch_is_held(const struct dispatch *dispatch);
 
 /* Fails once the switch has been found to lack one. The job then has no more room, and

@@ -45,10 +45,16 @@ bool intake_start_or_postpone(struct intake *intake, struct task_record *task)
     return false;
 }
 
+/* No task follows one that the switch may refuse. */
+static size_t room_for_tasks(const struct intake *intake)
+{
+    return dispatch_is_held(intake->dispatch) ? 0 : dispatch_room(intake->dispatch);
+}
+
 /* A task that the collector needed may have taken the place of a postponed one within -j. */
 static bool may_resume(const struct intake *intake)
 {
-    return intake->postponed.count && (!intake->feed->graph || dispatch_room(intake->dispatch)) &&
+    return intake->postponed.count && (!intake->feed->graph || room_for_tasks(intake)) &&
            collector_has_room_for(intake->collector, intake->postponed.entries[0].item);
 }
 
@@ -77,9 +83,9 @@ static bool wants_task(const struct intake *intake)
 
 bool intake_is_due(const struct intake *intake)
 {
-    return !intake->is_closed && (may_resume(intake) || ((dispatch_room(intake->dispatch) ||
-                                                          feed_has_skip(intake->feed)) &&
-                                                         wants_task(intake)));
+    return !intake->is_closed &&
+           (may_resume(intake) ||
+            ((room_for_tasks(intake) || feed_has_skip(intake->feed)) && wants_task(intake)));
 }
 
 static void update_gap(const struct intake *intake)
@@ -127,7 +133,7 @@ bool intake_admit(struct intake *intake, struct error *error)
     for (size_t i = 0; i < SKIPS_AT_ONCE && feed_has_skip(intake->feed) && wants_task(intake); i++)
         if (!admit_task(intake, now, error))
             return false;
-    for (size_t room = dispatch_room(intake->dispatch);
+    for (size_t room = room_for_tasks(intake);
          room && !dispatch_is_held(intake->dispatch) && wants_task(intake); room--)
         if (read_input(intake) && !admit_task(intake, now, error))
             return false;
