@@ -117,7 +117,6 @@ static void write_register(json_t *writes, const char *name, uint32_t value)
     write_cell(writes, name, json_pack("{s+I}", name, ".f1", (json_int_t)value));
 }
 
-/* The token is the last write of all, as it lets packets in. */
 static void write_registers(const struct tofino_setup *setup, json_t *writes)
 {
     const struct control_plane_settings *settings = &setup->settings;
@@ -193,9 +192,10 @@ json_t *tofino_describe(const struct tofino_setup *setup, struct error *error)
     }
     json_t *writes = json_array();
     write_tables(setup, sessions, writes);
+    write_registers(setup, writes);
+    /* The value sets let packets in. Before the token is written, the chip would accept token 0. */
     write_value_set(writes, "FalconIngressParser.scheduler_addr", setup->address.ip);
     write_value_set(writes, "FalconIngressParser.scheduler_port", setup->address.port);
-    write_registers(setup, writes);
     return json_pack("{ss ss si si s{si sO} sO so}", "format", "falcon-tofino/1", "profile",
                      setup->profile->name, "recirculation_port", setup->profile->recirculation_port,
                      "cpu_port", setup->cpu_port, "flood", "group", FLOOD_GROUP, "ports", ports,

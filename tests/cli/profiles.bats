@@ -188,7 +188,9 @@ HOSTS=('10.0.0.2,02:00:00:00:00:02,128' '10.0.0.3,02:00:00:00:00:03,136' '10.1.0
     same "$(jq -c '[.format, .flood.ports, (.mirror_sessions | map([.session, .port]))]' out)" \
         '["falcon-tofino/1",[192,128,136],[[1,128],[2,136]]]'
     same "$(written token '.data | .["token.high", "token.low"]')" "[$((0x01234567)),$((0x89abcdef))]"
-    same "$(written '_limit|scheduler' '.key.f1 // .data[]')" "[$((0x0a000001)),7411,16384,3,9]"
+    same "$(written '_limit|scheduler' '.key.f1 // .data[]')" "[16384,3,9,$((0x0a000001)),7411]"
+    # Nothing reaches the scheduler while its token is still 0.
+    same "$(jq -r '.writes[-3:][].table | split(".")[-1]' out | xargs)" 'token scheduler_addr scheduler_port'
     same "$(written hosts '[.key.addr.prefix_length, .data.session]')" '[[32,1],[32,2],[16,2]]'
     same "$(written forward '.data[]')" '[1,192,128,136]'
     first=$(written epoch .data)
