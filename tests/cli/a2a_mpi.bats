@@ -13,12 +13,13 @@ preload() {
 }
 
 # run_ranks PROGRAM [ARGUMENT]...: starts a rank for each line of ./ranks, which is run in its shell.
-# What they say is in ./said.
+# What they say is in ./said. The ranks use no device, and looking for those would slow each start.
 run_ranks() {
     A2A_PLAN=${A2A_PLAN-plan} A2A_MIN_BLOCK=${A2A_MIN_BLOCK-0} A2A_SYSFS=/nonexistent PRELOAD=$(preload) \
         ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
+        HWLOC_COMPONENTS=-pci,-linuxio,-linux:io,-opencl,-gl HWLOC_PLUGINS_PATH=/nonexistent \
         timeout 120 mpirun --oversubscribe --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo \
-        --mca plm isolated --mca mpi_yield_when_idle 1 -n "$(wc -l <ranks)" bash -c '
+        --mca mtl ^ofi,psm,psm2 --mca osc ^ucx --mca plm isolated --mca mpi_yield_when_idle 1 -n "$(wc -l <ranks)" bash -c '
             set -a && eval "$(sed -n "$((OMPI_COMM_WORLD_RANK + 1))p" ranks)" && LD_PRELOAD=$PRELOAD exec "$@"' \
         - "$@" 2>said </dev/null || { cat said >&2 && echo failed; }
 }

@@ -113,8 +113,14 @@ is_gone() {
     [[ $(ps -o stat= -p "$1") != [^Z]* ]]
 }
 
+# switch_number COMMAND MEMBER: from falcon-swctl's JSON. Tests poll with this and the next few
+# helpers, so they do without jq, which takes five times as long to start as falcon-swctl to run.
+switch_number() {
+    [[ $(falcon-swctl "$1" --json) =~ \"$2\":([0-9]+)[,}] ]] && echo "${BASH_REMATCH[1]}"
+}
+
 counter() {
-    falcon-swctl stats --json | jq ".$1"
+    switch_number stats "$1"
 }
 
 counter_is() {
@@ -126,7 +132,7 @@ counter_reaches() {
 }
 
 switch_pid() {
-    falcon-swctl status --json | jq .pid
+    switch_number status pid
 }
 
 # Leaves the switch's address in $address.
@@ -136,7 +142,7 @@ start_switch() {
 }
 
 executor_addresses() {
-    falcon-swctl status --json | jq -r '.executors[].address'
+    falcon-swctl status --json | grep -oP '"address":"\K[^"]*(?=","slots":)' || true
 }
 
 # has_joined SLOTS KNOWN-ADDRESSES: the executor $pid announces itself, asks for tasks, and only then

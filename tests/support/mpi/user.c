@@ -13,6 +13,7 @@
  * "mixed" or "error". Each rank writes its record to trace.RANK. */
 #include <mpi.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -107,8 +108,12 @@ static char *make_memory(const struct side *side, unsigned seed)
 {
     char *memory = malloc(side->size);
     require(memory != NULL, "no memory");
-    for (size_t i = 0; i < side->size; i++)
-        memory[i] = (char)(rand_r(&seed) >> 8);
+    /* Knuth's linear congruential generator, as rand_r() would take most of a test's time. */
+    uint64_t state = seed;
+    for (size_t i = 0; i < side->size; i++) {
+        state = state * 6364136223846793005U + 1442695040888963407U;
+        memory[i] = (char)(state >> 56);
+    }
     return memory;
 }
 
