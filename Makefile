@@ -274,10 +274,11 @@ bench:
 
 simulate:
 	@.ci/packages install build dpdk test
-	@$(MAKE) $(JOBS) $(filter $(BUILD)/tests/model/%,$(C_TESTS)) $(MODULES)
+	@$(MAKE) $(JOBS) all $(filter $(BUILD)/tests/model/% %ejection_test,$(C_TESTS)) $(MODULES)
 	for check in interleavings policies drops; do ALL_SCENARIOS=1 $(BUILD)/tests/model/$${check}_test || exit; done
 	SCHEDULES=100000 PASS_SCHEDULES=10000 DROP_SCHEDULES=10000 $(BUILD)/tests/model/faults_test
 	MIXES=200 $(BUILD)/tests/model/resources_test
+	ALL_SCENARIOS=1 KILLS=200 tests/run $(BUILD) cli/kills.bats unit/a2a/planners/ejection_test.c
 	@tests/model/mutants $(BUILD) '$(CC) $(LANGUAGE) $(CFLAGS) $(LDFLAGS)' '$(LIBS) $(TEST_LIBS)'
 
 $(FUZZERS): private EXTRA_LIBS = -fsanitize=fuzzer

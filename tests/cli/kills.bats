@@ -1,10 +1,11 @@
 #!/usr/bin/env bats
-# A submitter is killed at seeded moments of one job, and resumed. $KILL_SEED picks other moments.
+# A submitter is killed at $KILLS seeded moments of one job, and resumed. `make simulate` sets more
+# of them, and $KILL_SEED picks others.
 # shellcheck disable=SC2154 # variables set by common.bash
 
 load ../support/common
 
-KILLS=200
+KILLS=${KILLS:-30}
 
 # The first task is slow, so that -k holds the others. Some print nothing, and some print more than
 # one write or a pipe takes.
@@ -60,10 +61,10 @@ kill_and_resume() {
     done
 }
 
-@test "after each of 200 kills the resumed output has every line" {
+@test "after each kill the resumed output has every line" {
     kill_and_resume
 }
 
-@test "after each of 200 kills under -k the resumed output has every line" {
+@test "after each kill under -k the resumed output has every line" {
     kill_and_resume -k
 }

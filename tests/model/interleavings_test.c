@@ -8,7 +8,7 @@ static const struct search_scenario two_by_two = {.lists = {{.count = 3}, {.coun
 
 TEST(two_submitters_and_two_executors)
 {
-    assert_string_equal(search_check(two_by_two, FAULT_NONE), "sound");
+    assert_string_equal(search_check(search_shortened(two_by_two), FAULT_NONE), "sound");
 }
 
 TEST(three_submitters_and_two_executors)
@@ -22,21 +22,17 @@ TEST(three_submitters_and_two_executors)
 
 TEST(a_sweep_among_them)
 {
-    assert_string_equal(
-        search_check((struct search_scenario){.lists = {{.count = 2}, {.count = 1}},
-                                              .executors = {{.slots = 1}, {.slots = 1}},
-                                              .sweep = true},
-                     FAULT_NONE),
-        "sound");
+    struct search_scenario scenario = {.lists = {{.count = 2}, {.count = 1}},
+                                       .executors = {{.slots = 1}, {.slots = 1}},
+                                       .sweep = true};
+    assert_string_equal(search_check(search_shortened(scenario), FAULT_NONE), "sound");
 }
 
 TEST(an_executor_leaves_among_them)
 {
-    assert_string_equal(search_check((struct search_scenario){.lists = {{.count = 2}, {.count = 1}},
-                                                              .executors = {{.slots = 2}},
-                                                              .leaver = true},
-                                     FAULT_NONE),
-                        "sound");
+    struct search_scenario scenario = {
+        .lists = {{.count = 2}, {.count = 1}}, .executors = {{.slots = 2}}, .leaver = true};
+    assert_string_equal(search_check(search_shortened(scenario), FAULT_NONE), "sound");
 }
 
 TEST(without_the_guard_on_a_full_queue_a_task_is_overwritten)
@@ -64,18 +60,16 @@ static const struct search_scenario fetching_alone = {
 
 TEST(tasks_are_fetched_ahead_and_given_back)
 {
-    assert_string_equal(search_check(fetching, FAULT_NONE), "sound");
+    assert_string_equal(search_check(search_shortened(fetching), FAULT_NONE), "sound");
     assert_string_equal(search_check(fetching_alone, FAULT_NONE), "sound");
 }
 
 TEST(a_busy_executor_asks_ahead_during_a_sweep)
 {
-    assert_string_equal(
-        search_check((struct search_scenario){.lists = {{.count = 2}, {.count = 1}},
-                                              .executors = {{.slots = 1}, {.ahead = 1}},
-                                              .sweep = true},
-                     FAULT_NONE),
-        "sound");
+    struct search_scenario scenario = {.lists = {{.count = 2}, {.count = 1}},
+                                       .executors = {{.slots = 1}, {.ahead = 1}},
+                                       .sweep = true};
+    assert_string_equal(search_check(search_shortened(scenario), FAULT_NONE), "sound");
 }
 
 TEST(if_a_request_ahead_is_parked_it_counts_as_a_slot)

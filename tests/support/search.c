@@ -479,6 +479,13 @@ unsigned search_features_if_large(unsigned features)
     return getenv("ALL_SCENARIOS") ? features : WIRE_LACKS_ALL;
 }
 
+struct search_scenario search_shortened(struct search_scenario scenario)
+{
+    if (!getenv("ALL_SCENARIOS"))
+        scenario.lists[0].count--;
+    return scenario;
+}
+
 const char *search_check(struct search_scenario scenario, enum stepper_fault fault)
 {
     struct stepper_config config = {scenario.ring_size ? scenario.ring_size : 2, 1, false, false,

@@ -51,5 +51,9 @@ struct search_scenario {
  * simulate`, only the software profile has them. */
 unsigned search_features_if_large(unsigned features);
 
+/* Returns a scenario as it is if ALL_SCENARIOS is set, and otherwise with one task less in its
+ * first list, which leaves far fewer states. */
+struct search_scenario search_shortened(struct search_scenario scenario);
+
 /* Returns "sound", or a description of the first violation that it finds. */
 const char *search_check(struct search_scenario scenario, enum stepper_fault fault);

@@ -57,10 +57,16 @@ static struct plan *checked_plan(struct fabric *fabric, const struct traffic *tr
 
 static const uint32_t lmcs[] = {0, 1, 2, FABRIC_NO_LMC};
 
+/* `make simulate` sets ALL_SCENARIOS. */
+static uint32_t trial_count(void)
+{
+    return getenv("ALL_SCENARIOS") ? 400 : 120;
+}
+
 TEST(plans_are_valid_and_their_tables_safe_on_any_fabric)
 {
     uint32_t planned = 0, near_bound = 0;
-    for (uint64_t trial = 0; trial < 400; trial++) {
+    for (uint64_t trial = 0; trial < trial_count(); trial++) {
         uint64_t seed = trial;
         struct fabric *fabric = random_fabric(&seed);
         AUTO(traffic_free) struct traffic traffic = random_traffic(fabric->rank_count, &seed);
@@ -74,14 +80,14 @@ TEST(plans_are_valid_and_their_tables_safe_on_any_fabric)
         plan_destroy(plan);
         fabric_destroy(fabric);
     }
-    assert_true(planned > 250);
+    assert_true(planned > trial_count() * 5 / 8);
     assert_in_range(near_bound, planned * 9 / 10, planned);
 }
 
 TEST(so_are_plans_that_start_from_an_older_one)
 {
     uint32_t replanned = 0;
-    for (uint64_t trial = 0; trial < 200; trial++) {
+    for (uint64_t trial = 0; trial < trial_count() / 2; trial++) {
         uint64_t seed = trial;
         struct fabric *before = random_fabric(&seed), *after = fabric_copy(before);
         AUTO(traffic_free) struct traffic traffic = random_traffic(before->rank_count, &seed);
@@ -99,7 +105,7 @@ TEST(so_are_plans_that_start_from_an_older_one)
         fabric_destroy(before);
         fabric_destroy(after);
     }
-    assert_true(replanned > 100);
+    assert_true(replanned > trial_count() / 4);
 }
 
 RUN_TESTS(cmocka_unit_test(plans_are_valid_and_their_tables_safe_on_any_fabric),
