@@ -42,6 +42,19 @@ struct frame_t {
     headers_t hdr;
 }
 
+// Admit fills hdr.recirc while it still reads these fields. No parser path extracts both, so the
+// compiler would give them the same containers, and on a Tofino 2 it then overwrote the tags. On a
+// Tofino 1 it shares only containers that are written no sooner than their last read.
+#if __TARGET_TOFINO__ == 2
+@pa_no_overlay("ingress", "frame.hdr.ipv4.src")
+@pa_no_overlay("ingress", "frame.hdr.udp.src")
+@pa_no_overlay("ingress", "frame.hdr.submit.priority")
+@pa_no_overlay("ingress", "frame.hdr.request.ahead")
+@pa_no_overlay("ingress", "frame.hdr.request.node")
+@pa_no_overlay("ingress", "frame.hdr.request.rack")
+@pa_no_overlay("ingress", "frame.hdr.request.tags")
+@pa_no_overlay("ingress", "frame.hdr.room.scope")
+#endif
 parser FalconIngressParser(packet_in pkt, out frame_t frame, out metadata_t meta,
                            out ingress_intrinsic_metadata_t intrinsic) {
     value_set<ipv4_addr_t>(1) scheduler_addr;
