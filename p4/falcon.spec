@@ -404,127 +404,130 @@ apply {
 	LABEL_FALSE_3 :	jmpneq LABEL_END_1 h.recirc.step 0xC
 	mov h.recirc.priority h.recirc.queues_left
 	add h.recirc.priority 0xFF
-	LABEL_END_1 :	jmpneq LABEL_FALSE_5 m.local_metadata__queue_use4 0x1
-	jmpneq LABEL_FALSE_5 h.recirc.priority 0x3
-	regrd m.MainControlT_Fetch_AccessQueue_count_3_add_value queued_3 0x0
-	jmplt LABEL_TRUE_6 m.MainControlT_Fetch_AccessQueue_count_3_add_value m.local_metadata__capacity6
+	LABEL_END_1 :	jmpneq LABEL_TRUE_5 h.recirc.priority 0x0
+	jmpeq LABEL_TRUE_5 m.local_metadata__queue_use4 0x2
 	jmp LABEL_END_5
-	LABEL_TRUE_6 :	jmpeq LABEL_END_5 m.MainControlT_Fetch_AccessQueue_count_3_add_value 0x20000
+	LABEL_TRUE_5 :	jmpneq LABEL_FALSE_6 m.local_metadata__queue_use4 0x1
+	jmpneq LABEL_FALSE_6 h.recirc.priority 0x3
+	regrd m.MainControlT_Fetch_AccessQueue_count_3_add_value queued_3 0x0
+	jmplt LABEL_TRUE_7 m.MainControlT_Fetch_AccessQueue_count_3_add_value m.local_metadata__capacity6
+	jmp LABEL_END_6
+	LABEL_TRUE_7 :	jmpeq LABEL_END_6 m.MainControlT_Fetch_AccessQueue_count_3_add_value 0x20000
 	add m.MainControlT_Fetch_AccessQueue_count_3_add_value 0x1
 	regwr queued_3 0x0 m.MainControlT_Fetch_AccessQueue_count_3_add_value
 	mov m.local_metadata__is_counted7 0x1
-	jmp LABEL_END_5
-	LABEL_FALSE_5 :	jmpneq LABEL_END_5 m.local_metadata__queue_use4 0x2
-	jmpneq LABEL_END_5 m.local_metadata__is_counted7 0x0
-	jmplt LABEL_END_5 h.recirc.queues_left 0x4
+	jmp LABEL_END_6
+	LABEL_FALSE_6 :	jmpneq LABEL_END_6 m.local_metadata__queue_use4 0x2
+	jmpneq LABEL_END_6 m.local_metadata__is_counted7 0x0
+	jmplt LABEL_END_6 h.recirc.queues_left 0x4
 	regrd m.MainControlT_Fetch_AccessQueue_count_3_take_value queued_3 0x0
-	jmpeq LABEL_END_9 m.MainControlT_Fetch_AccessQueue_count_3_take_value 0x0
+	jmpeq LABEL_END_10 m.MainControlT_Fetch_AccessQueue_count_3_take_value 0x0
 	add m.MainControlT_Fetch_AccessQueue_count_3_take_value 0xFFFFFFFF
 	regwr queued_3 0x0 m.MainControlT_Fetch_AccessQueue_count_3_take_value
 	mov m.local_metadata__is_counted7 0x1
-	LABEL_END_9 :	mov h.recirc.priority 0x3
-	LABEL_END_5 :	jmpneq LABEL_FALSE_10 m.local_metadata__queue_use4 0x1
-	jmpneq LABEL_FALSE_10 h.recirc.priority 0x2
+	LABEL_END_10 :	mov h.recirc.priority 0x3
+	LABEL_END_6 :	jmpneq LABEL_FALSE_11 m.local_metadata__queue_use4 0x1
+	jmpneq LABEL_FALSE_11 h.recirc.priority 0x2
 	regrd m.MainControlT_Fetch_AccessQueue_count_2_add_value queued_2 0x0
-	jmplt LABEL_TRUE_11 m.MainControlT_Fetch_AccessQueue_count_2_add_value m.local_metadata__capacity6
-	jmp LABEL_END_10
-	LABEL_TRUE_11 :	jmpeq LABEL_END_10 m.MainControlT_Fetch_AccessQueue_count_2_add_value 0x20000
+	jmplt LABEL_TRUE_12 m.MainControlT_Fetch_AccessQueue_count_2_add_value m.local_metadata__capacity6
+	jmp LABEL_END_11
+	LABEL_TRUE_12 :	jmpeq LABEL_END_11 m.MainControlT_Fetch_AccessQueue_count_2_add_value 0x20000
 	add m.MainControlT_Fetch_AccessQueue_count_2_add_value 0x1
 	regwr queued_2 0x0 m.MainControlT_Fetch_AccessQueue_count_2_add_value
 	mov m.local_metadata__is_counted7 0x1
-	jmp LABEL_END_10
-	LABEL_FALSE_10 :	jmpneq LABEL_END_10 m.local_metadata__queue_use4 0x2
-	jmpneq LABEL_END_10 m.local_metadata__is_counted7 0x0
-	jmplt LABEL_END_10 h.recirc.queues_left 0x3
+	jmp LABEL_END_11
+	LABEL_FALSE_11 :	jmpneq LABEL_END_11 m.local_metadata__queue_use4 0x2
+	jmpneq LABEL_END_11 m.local_metadata__is_counted7 0x0
+	jmplt LABEL_END_11 h.recirc.queues_left 0x3
 	regrd m.MainControlT_Fetch_AccessQueue_count_2_take_value queued_2 0x0
-	jmpeq LABEL_END_14 m.MainControlT_Fetch_AccessQueue_count_2_take_value 0x0
+	jmpeq LABEL_END_15 m.MainControlT_Fetch_AccessQueue_count_2_take_value 0x0
 	add m.MainControlT_Fetch_AccessQueue_count_2_take_value 0xFFFFFFFF
 	regwr queued_2 0x0 m.MainControlT_Fetch_AccessQueue_count_2_take_value
 	mov m.local_metadata__is_counted7 0x1
-	LABEL_END_14 :	mov h.recirc.priority 0x2
-	LABEL_END_10 :	jmpneq LABEL_FALSE_15 m.local_metadata__queue_use4 0x1
-	jmpneq LABEL_FALSE_15 h.recirc.priority 0x1
+	LABEL_END_15 :	mov h.recirc.priority 0x2
+	LABEL_END_11 :	jmpneq LABEL_FALSE_16 m.local_metadata__queue_use4 0x1
+	jmpneq LABEL_FALSE_16 h.recirc.priority 0x1
 	regrd m.MainControlT_Fetch_AccessQueue_count_1_add_value queued_1 0x0
-	jmplt LABEL_TRUE_16 m.MainControlT_Fetch_AccessQueue_count_1_add_value m.local_metadata__capacity6
-	jmp LABEL_END_15
-	LABEL_TRUE_16 :	jmpeq LABEL_END_15 m.MainControlT_Fetch_AccessQueue_count_1_add_value 0x20000
+	jmplt LABEL_TRUE_17 m.MainControlT_Fetch_AccessQueue_count_1_add_value m.local_metadata__capacity6
+	jmp LABEL_END_5
+	LABEL_TRUE_17 :	jmpeq LABEL_END_5 m.MainControlT_Fetch_AccessQueue_count_1_add_value 0x20000
 	add m.MainControlT_Fetch_AccessQueue_count_1_add_value 0x1
 	regwr queued_1 0x0 m.MainControlT_Fetch_AccessQueue_count_1_add_value
 	mov m.local_metadata__is_counted7 0x1
-	jmp LABEL_END_15
-	LABEL_FALSE_15 :	jmpneq LABEL_END_15 m.local_metadata__queue_use4 0x2
-	jmpneq LABEL_END_15 m.local_metadata__is_counted7 0x0
-	jmplt LABEL_END_15 h.recirc.queues_left 0x2
+	jmp LABEL_END_5
+	LABEL_FALSE_16 :	jmpneq LABEL_END_5 m.local_metadata__queue_use4 0x2
+	jmpneq LABEL_END_5 m.local_metadata__is_counted7 0x0
+	jmplt LABEL_END_5 h.recirc.queues_left 0x2
 	regrd m.MainControlT_Fetch_AccessQueue_count_1_take_value queued_1 0x0
-	jmpeq LABEL_END_19 m.MainControlT_Fetch_AccessQueue_count_1_take_value 0x0
+	jmpeq LABEL_END_20 m.MainControlT_Fetch_AccessQueue_count_1_take_value 0x0
 	add m.MainControlT_Fetch_AccessQueue_count_1_take_value 0xFFFFFFFF
 	regwr queued_1 0x0 m.MainControlT_Fetch_AccessQueue_count_1_take_value
 	mov m.local_metadata__is_counted7 0x1
-	LABEL_END_19 :	mov h.recirc.priority 0x1
-	LABEL_END_15 :	jmpneq LABEL_FALSE_20 m.local_metadata__queue_use4 0x1
-	jmpneq LABEL_FALSE_20 h.recirc.priority 0x0
+	LABEL_END_20 :	mov h.recirc.priority 0x1
+	LABEL_END_5 :	jmpneq LABEL_FALSE_21 m.local_metadata__queue_use4 0x1
+	jmpneq LABEL_FALSE_21 h.recirc.priority 0x0
 	regrd m.MainControlT_Fetch_AccessQueue_count_0_add_value queued 0x0
-	jmplt LABEL_TRUE_21 m.MainControlT_Fetch_AccessQueue_count_0_add_value m.local_metadata__capacity6
-	jmp LABEL_END_20
-	LABEL_TRUE_21 :	jmpeq LABEL_END_20 m.MainControlT_Fetch_AccessQueue_count_0_add_value 0x20000
+	jmplt LABEL_TRUE_22 m.MainControlT_Fetch_AccessQueue_count_0_add_value m.local_metadata__capacity6
+	jmp LABEL_END_21
+	LABEL_TRUE_22 :	jmpeq LABEL_END_21 m.MainControlT_Fetch_AccessQueue_count_0_add_value 0x20000
 	add m.MainControlT_Fetch_AccessQueue_count_0_add_value 0x1
 	regwr queued 0x0 m.MainControlT_Fetch_AccessQueue_count_0_add_value
 	mov m.local_metadata__is_counted7 0x1
-	jmp LABEL_END_20
-	LABEL_FALSE_20 :	jmpneq LABEL_END_20 m.local_metadata__queue_use4 0x2
-	jmpneq LABEL_END_20 m.local_metadata__is_counted7 0x0
-	jmplt LABEL_END_20 h.recirc.queues_left 0x1
+	jmp LABEL_END_21
+	LABEL_FALSE_21 :	jmpneq LABEL_END_21 m.local_metadata__queue_use4 0x2
+	jmpneq LABEL_END_21 m.local_metadata__is_counted7 0x0
+	jmplt LABEL_END_21 h.recirc.queues_left 0x1
 	regrd m.MainControlT_Fetch_AccessQueue_count_0_take_value queued 0x0
-	jmpeq LABEL_END_24 m.MainControlT_Fetch_AccessQueue_count_0_take_value 0x0
+	jmpeq LABEL_END_25 m.MainControlT_Fetch_AccessQueue_count_0_take_value 0x0
 	add m.MainControlT_Fetch_AccessQueue_count_0_take_value 0xFFFFFFFF
 	regwr queued 0x0 m.MainControlT_Fetch_AccessQueue_count_0_take_value
 	mov m.local_metadata__is_counted7 0x1
-	LABEL_END_24 :	mov h.recirc.priority 0x0
-	LABEL_END_20 :	jmpneq LABEL_FALSE_25 m.local_metadata__is_counted7 0x1
-	jmpneq LABEL_FALSE_25 m.local_metadata__queue_use4 0x2
+	LABEL_END_25 :	mov h.recirc.priority 0x0
+	LABEL_END_21 :	jmpneq LABEL_FALSE_26 m.local_metadata__is_counted7 0x1
+	jmpneq LABEL_FALSE_26 m.local_metadata__queue_use4 0x2
 	regrd m.local_metadata__pointer8 retrieve_ptr h.recirc.priority
 	mov m.MainControlT_tmp_12 m.local_metadata__pointer8
 	add m.MainControlT_tmp_12 0x1
 	regwr retrieve_ptr h.recirc.priority m.MainControlT_tmp_12
-	jmp LABEL_END_25
-	LABEL_FALSE_25 :	jmpneq LABEL_FALSE_26 m.local_metadata__is_counted7 0x1
-	jmpneq LABEL_FALSE_26 h.recirc.step 0x1
-	jmpneq LABEL_FALSE_26 h.recirc.sender_status 0x2
+	jmp LABEL_END_26
+	LABEL_FALSE_26 :	jmpneq LABEL_FALSE_27 m.local_metadata__is_counted7 0x1
+	jmpneq LABEL_FALSE_27 h.recirc.step 0x1
+	jmpneq LABEL_FALSE_27 h.recirc.sender_status 0x2
 	regrd m.local_metadata__pointer8 retrieve_ptr h.recirc.priority
 	add m.local_metadata__pointer8 0xFFFFFFFF
 	regwr retrieve_ptr h.recirc.priority m.local_metadata__pointer8
-	jmp LABEL_END_25
-	LABEL_FALSE_26 :	jmpneq LABEL_FALSE_27 m.local_metadata__is_counted7 0x1
+	jmp LABEL_END_26
+	LABEL_FALSE_27 :	jmpneq LABEL_FALSE_28 m.local_metadata__is_counted7 0x1
 	regrd m.local_metadata__pointer8 add_ptr h.recirc.priority
 	mov m.MainControlT_tmp_13 m.local_metadata__pointer8
 	add m.MainControlT_tmp_13 0x1
 	regwr add_ptr h.recirc.priority m.MainControlT_tmp_13
-	jmp LABEL_END_25
-	LABEL_FALSE_27 :	jmpeq LABEL_TRUE_28 m.local_metadata__queue_use4 0x3
-	jmpeq LABEL_TRUE_28 m.local_metadata__queue_use4 0x4
-	jmp LABEL_END_25
-	LABEL_TRUE_28 :	regrd m.local_metadata__tail_ptr9 add_ptr h.recirc.priority
+	jmp LABEL_END_26
+	LABEL_FALSE_28 :	jmpeq LABEL_TRUE_29 m.local_metadata__queue_use4 0x3
+	jmpeq LABEL_TRUE_29 m.local_metadata__queue_use4 0x4
+	jmp LABEL_END_26
+	LABEL_TRUE_29 :	regrd m.local_metadata__tail_ptr9 add_ptr h.recirc.priority
 	regrd m.local_metadata__pointer8 retrieve_ptr h.recirc.priority
-	LABEL_END_25 :	jmpneq LABEL_END_29 m.local_metadata__queue_use4 0x3
+	LABEL_END_26 :	jmpneq LABEL_END_30 m.local_metadata__queue_use4 0x3
 	mov m.MainControlT_tmp h.recirc.swap_ptr
 	sub m.MainControlT_tmp m.local_metadata__pointer8
-	jmpneq LABEL_END_29 m.local_metadata__queue_use4 0x3
-	jmpgt LABEL_END_29 m.MainControlT_tmp 0x7FFFFFFF
+	jmpneq LABEL_END_30 m.local_metadata__queue_use4 0x3
+	jmpgt LABEL_END_30 m.MainControlT_tmp 0x7FFFFFFF
 	mov m.local_metadata__pointer8 h.recirc.swap_ptr
-	LABEL_END_29 :	jmpneq LABEL_FALSE_31 m.local_metadata__is_counted7 0x1
-	jmpneq LABEL_FALSE_31 m.local_metadata__queue_use4 0x2
+	LABEL_END_30 :	jmpneq LABEL_FALSE_32 m.local_metadata__is_counted7 0x1
+	jmpneq LABEL_FALSE_32 m.local_metadata__queue_use4 0x2
 	mov m.local_metadata__has_task1 0x1
 	mov m.local_metadata__task_cell_access10 0x2
 	mov h.recirc.swap_ptr m.local_metadata__pointer8
 	add h.recirc.swap_ptr 0x1
-	jmp LABEL_END_31
-	LABEL_FALSE_31 :	jmpneq LABEL_FALSE_32 m.local_metadata__is_counted7 0x1
-	jmpneq LABEL_FALSE_32 h.recirc.step 0x4
+	jmp LABEL_END_32
+	LABEL_FALSE_32 :	jmpneq LABEL_FALSE_33 m.local_metadata__is_counted7 0x1
+	jmpneq LABEL_FALSE_33 h.recirc.step 0x4
 	mov m.local_metadata__has_task1 0x1
 	mov m.local_metadata__task_cell_access10 0x3
-	jmp LABEL_END_31
-	LABEL_FALSE_32 :	jmpneq LABEL_FALSE_33 m.local_metadata__is_counted7 0x1
-	jmpneq LABEL_FALSE_33 h.recirc.sender_status 0x2
+	jmp LABEL_END_32
+	LABEL_FALSE_33 :	jmpneq LABEL_FALSE_34 m.local_metadata__is_counted7 0x1
+	jmpneq LABEL_FALSE_34 h.recirc.sender_status 0x2
 	mov m.local_metadata__has_task1 0x1
 	mov m.local_metadata__task_cell_access10 0x1
 	mov h.payload_task.submitter_addr h.recirc.sender_addr
@@ -532,358 +535,273 @@ apply {
 	mov h.recirc.first_ptr m.local_metadata__pointer8
 	add h.recirc.first_ptr 0xC0000000
 	mov h.recirc.mark h.recirc.sender_kind
-	jmp LABEL_END_31
-	LABEL_FALSE_33 :	jmpneq LABEL_FALSE_34 m.local_metadata__is_counted7 0x1
+	jmp LABEL_END_32
+	LABEL_FALSE_34 :	jmpneq LABEL_FALSE_35 m.local_metadata__is_counted7 0x1
 	mov m.local_metadata__has_task1 0x1
 	mov m.local_metadata__task_cell_access10 0x1
 	mov h.payload_task.submitter_addr h.recirc.sender_addr
 	mov h.payload_task.submitter_port h.recirc.sender_port
 	mov h.recirc.first_ptr m.local_metadata__pointer8
 	mov h.recirc.mark h.recirc.sender_kind
-	jmp LABEL_END_31
-	LABEL_FALSE_34 :	jmpneq LABEL_FALSE_35 m.local_metadata__queue_use4 0x3
-	jmpeq LABEL_FALSE_35 m.local_metadata__pointer8 m.local_metadata__tail_ptr9
+	jmp LABEL_END_32
+	LABEL_FALSE_35 :	jmpneq LABEL_FALSE_36 m.local_metadata__queue_use4 0x3
+	jmpeq LABEL_FALSE_36 m.local_metadata__pointer8 m.local_metadata__tail_ptr9
 	mov m.local_metadata__has_task1 0x1
 	mov m.local_metadata__task_cell_access10 0x3
 	mov h.recirc.swap_ptr m.local_metadata__pointer8
 	add h.recirc.swap_ptr 0x1
-	jmp LABEL_END_31
-	LABEL_FALSE_35 :	jmpneq LABEL_FALSE_36 m.local_metadata__queue_use4 0x4
-	jmpeq LABEL_FALSE_36 m.local_metadata__pointer8 m.local_metadata__tail_ptr9
+	jmp LABEL_END_32
+	LABEL_FALSE_36 :	jmpneq LABEL_FALSE_37 m.local_metadata__queue_use4 0x4
+	jmpeq LABEL_FALSE_37 m.local_metadata__pointer8 m.local_metadata__tail_ptr9
 	mov m.local_metadata__task_cell_access10 0x2
-	jmp LABEL_END_31
-	LABEL_FALSE_36 :	jmpneq LABEL_END_31 m.local_metadata__queue_use4 0x4
+	jmp LABEL_END_32
+	LABEL_FALSE_37 :	jmpneq LABEL_END_32 m.local_metadata__queue_use4 0x4
 	mov h.recirc.first_ptr m.local_metadata__pointer8
 	mov h.recirc.mark 0x0
-	LABEL_END_31 :	jmpeq LABEL_END_38 m.local_metadata__task_cell_access10 0x0
+	LABEL_END_32 :	jmpeq LABEL_END_39 m.local_metadata__task_cell_access10 0x0
 	mov m.MainControlT_tmp_8 h.recirc.priority
 	shl m.MainControlT_tmp_8 0x11
 	mov m.MainControlT_tmp_9 m.local_metadata__pointer8
 	and m.MainControlT_tmp_9 0x1FFFF
 	mov m.local_metadata__task_cell_index11 m.MainControlT_tmp_8
 	or m.local_metadata__task_cell_index11 m.MainControlT_tmp_9
-	jmpneq LABEL_FALSE_39 m.local_metadata__task_cell_access10 0x2
+	jmpneq LABEL_FALSE_40 m.local_metadata__task_cell_access10 0x2
+	mov m.local_metadata__task_cell_access10 0x2
 	regrd h.recirc.mark task_mark m.local_metadata__task_cell_index11
+	regrd h.recirc.first_ptr task_first_ptr m.local_metadata__task_cell_index11
+	jmpeq LABEL_END_39 m.local_metadata__queue_use4 0x4
+	regrd h.task.job task_job m.local_metadata__task_cell_index11
+	regrd h.task.serial task_serial m.local_metadata__task_cell_index11
+	regrd h.task.submitter_addr task_submitter_addr m.local_metadata__task_cell_index11
+	regrd h.task.submitter_port task_submitter_port m.local_metadata__task_cell_index11
+	regrd h.task.claim_port task_claim_port m.local_metadata__task_cell_index11
+	regrd h.task.node0 task_node0 m.local_metadata__task_cell_index11
+	regrd h.task.node1 task_node1 m.local_metadata__task_cell_index11
+	regrd h.task.node2 task_node2 m.local_metadata__task_cell_index11
+	regrd h.task.skips task_skips m.local_metadata__task_cell_index11
+	jmpeq LABEL_END_39 h.recirc.mark 0x0
+	regrd h.detail.tags task_tags m.local_metadata__task_cell_index11
+	regrd h.call.function task_call0 m.local_metadata__task_cell_index11
+	regrd h.call.need_sizes task_call1 m.local_metadata__task_cell_index11
+	regrd h.call.need_counts task_call2 m.local_metadata__task_cell_index11
+	regrd h.call.word3 task_call3 m.local_metadata__task_cell_index11
+	regrd h.call.word4 task_call4 m.local_metadata__task_cell_index11
+	regrd h.call.word5 task_call5 m.local_metadata__task_cell_index11
+	regrd h.call.word6 task_call6 m.local_metadata__task_cell_index11
+	regrd h.call.word7 task_call7 m.local_metadata__task_cell_index11
+	regrd h.call.word8 task_call8 m.local_metadata__task_cell_index11
+	regrd h.call.word9 task_call9 m.local_metadata__task_cell_index11
+	regrd h.call.word10 task_call10 m.local_metadata__task_cell_index11
 	jmp LABEL_END_39
-	LABEL_FALSE_39 :	jmpneq LABEL_FALSE_40 m.local_metadata__task_cell_access10 0x1
+	jmp LABEL_END_39
+	LABEL_FALSE_40 :	jmpneq LABEL_FALSE_43 m.local_metadata__task_cell_access10 0x1
+	mov m.local_metadata__task_cell_access10 0x1
 	regwr task_mark m.local_metadata__task_cell_index11 h.recirc.mark
+	regwr task_first_ptr m.local_metadata__task_cell_index11 h.recirc.first_ptr
+	jmpeq LABEL_END_39 m.local_metadata__queue_use4 0x4
+	regwr task_job m.local_metadata__task_cell_index11 h.payload_task.job
+	regwr task_serial m.local_metadata__task_cell_index11 h.payload_task.serial
+	regwr task_submitter_addr m.local_metadata__task_cell_index11 h.payload_task.submitter_addr
+	regwr task_submitter_port m.local_metadata__task_cell_index11 h.payload_task.submitter_port
+	regwr task_claim_port m.local_metadata__task_cell_index11 h.payload_task.claim_port
+	regwr task_node0 m.local_metadata__task_cell_index11 h.payload_task.node0
+	regwr task_node1 m.local_metadata__task_cell_index11 h.payload_task.node1
+	regwr task_node2 m.local_metadata__task_cell_index11 h.payload_task.node2
+	regwr task_skips m.local_metadata__task_cell_index11 h.payload_task.skips
+	jmpeq LABEL_END_39 h.recirc.mark 0x0
+	regwr task_tags m.local_metadata__task_cell_index11 h.payload_detail.tags
+	regwr task_call0 m.local_metadata__task_cell_index11 h.payload_call.function
+	regwr task_call1 m.local_metadata__task_cell_index11 h.payload_call.need_sizes
+	regwr task_call2 m.local_metadata__task_cell_index11 h.payload_call.need_counts
+	regwr task_call3 m.local_metadata__task_cell_index11 h.payload_call.word3
+	regwr task_call4 m.local_metadata__task_cell_index11 h.payload_call.word4
+	regwr task_call5 m.local_metadata__task_cell_index11 h.payload_call.word5
+	regwr task_call6 m.local_metadata__task_cell_index11 h.payload_call.word6
+	regwr task_call7 m.local_metadata__task_cell_index11 h.payload_call.word7
+	regwr task_call8 m.local_metadata__task_cell_index11 h.payload_call.word8
+	regwr task_call9 m.local_metadata__task_cell_index11 h.payload_call.word9
+	regwr task_call10 m.local_metadata__task_cell_index11 h.payload_call.word10
 	jmp LABEL_END_39
-	LABEL_FALSE_40 :	regrd m.local_metadata__task_cell_old812 task_mark m.local_metadata__task_cell_index11
+	jmp LABEL_END_39
+	LABEL_FALSE_43 :	mov m.local_metadata__task_cell_access10 0x3
+	regrd m.local_metadata__task_cell_old812 task_mark m.local_metadata__task_cell_index11
 	regwr task_mark m.local_metadata__task_cell_index11 h.recirc.mark
 	mov h.recirc.mark m.local_metadata__task_cell_old812
-	LABEL_END_39 :	jmpneq LABEL_FALSE_41 m.local_metadata__task_cell_access10 0x2
-	regrd h.recirc.first_ptr task_first_ptr m.local_metadata__task_cell_index11
-	jmp LABEL_END_41
-	LABEL_FALSE_41 :	jmpneq LABEL_FALSE_42 m.local_metadata__task_cell_access10 0x1
-	regwr task_first_ptr m.local_metadata__task_cell_index11 h.recirc.first_ptr
-	jmp LABEL_END_41
-	LABEL_FALSE_42 :	regrd m.local_metadata__task_cell_old3214 task_first_ptr m.local_metadata__task_cell_index11
+	regrd m.local_metadata__task_cell_old3214 task_first_ptr m.local_metadata__task_cell_index11
 	regwr task_first_ptr m.local_metadata__task_cell_index11 h.recirc.first_ptr
 	mov h.recirc.first_ptr m.local_metadata__task_cell_old3214
-	LABEL_END_41 :	jmpeq LABEL_END_38 m.local_metadata__queue_use4 0x4
-	jmpneq LABEL_FALSE_44 m.local_metadata__task_cell_access10 0x2
-	regrd h.task.job task_job m.local_metadata__task_cell_index11
-	jmp LABEL_END_44
-	LABEL_FALSE_44 :	jmpneq LABEL_FALSE_45 m.local_metadata__task_cell_access10 0x1
-	regwr task_job m.local_metadata__task_cell_index11 h.payload_task.job
-	jmp LABEL_END_44
-	LABEL_FALSE_45 :	regrd m.local_metadata__task_cell_old6415 task_job m.local_metadata__task_cell_index11
+	jmpeq LABEL_END_39 m.local_metadata__queue_use4 0x4
+	regrd m.local_metadata__task_cell_old6415 task_job m.local_metadata__task_cell_index11
 	regwr task_job m.local_metadata__task_cell_index11 h.task.job
 	mov h.task.job m.local_metadata__task_cell_old6415
-	LABEL_END_44 :	jmpneq LABEL_FALSE_46 m.local_metadata__task_cell_access10 0x2
-	regrd h.task.serial task_serial m.local_metadata__task_cell_index11
-	jmp LABEL_END_46
-	LABEL_FALSE_46 :	jmpneq LABEL_FALSE_47 m.local_metadata__task_cell_access10 0x1
-	regwr task_serial m.local_metadata__task_cell_index11 h.payload_task.serial
-	jmp LABEL_END_46
-	LABEL_FALSE_47 :	regrd m.local_metadata__task_cell_old6415 task_serial m.local_metadata__task_cell_index11
+	regrd m.local_metadata__task_cell_old6415 task_serial m.local_metadata__task_cell_index11
 	regwr task_serial m.local_metadata__task_cell_index11 h.task.serial
 	mov h.task.serial m.local_metadata__task_cell_old6415
-	LABEL_END_46 :	jmpneq LABEL_FALSE_48 m.local_metadata__task_cell_access10 0x2
-	regrd h.task.submitter_addr task_submitter_addr m.local_metadata__task_cell_index11
-	jmp LABEL_END_48
-	LABEL_FALSE_48 :	jmpneq LABEL_FALSE_49 m.local_metadata__task_cell_access10 0x1
-	regwr task_submitter_addr m.local_metadata__task_cell_index11 h.payload_task.submitter_addr
-	jmp LABEL_END_48
-	LABEL_FALSE_49 :	regrd m.local_metadata__task_cell_old3214 task_submitter_addr m.local_metadata__task_cell_index11
+	regrd m.local_metadata__task_cell_old3214 task_submitter_addr m.local_metadata__task_cell_index11
 	regwr task_submitter_addr m.local_metadata__task_cell_index11 h.task.submitter_addr
 	mov h.task.submitter_addr m.local_metadata__task_cell_old3214
-	LABEL_END_48 :	jmpneq LABEL_FALSE_50 m.local_metadata__task_cell_access10 0x2
-	regrd h.task.submitter_port task_submitter_port m.local_metadata__task_cell_index11
-	jmp LABEL_END_50
-	LABEL_FALSE_50 :	jmpneq LABEL_FALSE_51 m.local_metadata__task_cell_access10 0x1
-	regwr task_submitter_port m.local_metadata__task_cell_index11 h.payload_task.submitter_port
-	jmp LABEL_END_50
-	LABEL_FALSE_51 :	regrd m.local_metadata__task_cell_old1613 task_submitter_port m.local_metadata__task_cell_index11
+	regrd m.local_metadata__task_cell_old1613 task_submitter_port m.local_metadata__task_cell_index11
 	regwr task_submitter_port m.local_metadata__task_cell_index11 h.task.submitter_port
 	mov h.task.submitter_port m.local_metadata__task_cell_old1613
-	LABEL_END_50 :	jmpneq LABEL_FALSE_52 m.local_metadata__task_cell_access10 0x2
-	regrd h.task.claim_port task_claim_port m.local_metadata__task_cell_index11
-	jmp LABEL_END_52
-	LABEL_FALSE_52 :	jmpneq LABEL_FALSE_53 m.local_metadata__task_cell_access10 0x1
-	regwr task_claim_port m.local_metadata__task_cell_index11 h.payload_task.claim_port
-	jmp LABEL_END_52
-	LABEL_FALSE_53 :	regrd m.local_metadata__task_cell_old1613 task_claim_port m.local_metadata__task_cell_index11
+	regrd m.local_metadata__task_cell_old1613 task_claim_port m.local_metadata__task_cell_index11
 	regwr task_claim_port m.local_metadata__task_cell_index11 h.task.claim_port
 	mov h.task.claim_port m.local_metadata__task_cell_old1613
-	LABEL_END_52 :	jmpneq LABEL_FALSE_54 m.local_metadata__task_cell_access10 0x2
-	regrd h.task.node0 task_node0 m.local_metadata__task_cell_index11
-	jmp LABEL_END_54
-	LABEL_FALSE_54 :	jmpneq LABEL_FALSE_55 m.local_metadata__task_cell_access10 0x1
-	regwr task_node0 m.local_metadata__task_cell_index11 h.payload_task.node0
-	jmp LABEL_END_54
-	LABEL_FALSE_55 :	regrd m.local_metadata__task_cell_old1613 task_node0 m.local_metadata__task_cell_index11
+	regrd m.local_metadata__task_cell_old1613 task_node0 m.local_metadata__task_cell_index11
 	regwr task_node0 m.local_metadata__task_cell_index11 h.task.node0
 	mov h.task.node0 m.local_metadata__task_cell_old1613
-	LABEL_END_54 :	jmpneq LABEL_FALSE_56 m.local_metadata__task_cell_access10 0x2
-	regrd h.task.node1 task_node1 m.local_metadata__task_cell_index11
-	jmp LABEL_END_56
-	LABEL_FALSE_56 :	jmpneq LABEL_FALSE_57 m.local_metadata__task_cell_access10 0x1
-	regwr task_node1 m.local_metadata__task_cell_index11 h.payload_task.node1
-	jmp LABEL_END_56
-	LABEL_FALSE_57 :	regrd m.local_metadata__task_cell_old1613 task_node1 m.local_metadata__task_cell_index11
+	regrd m.local_metadata__task_cell_old1613 task_node1 m.local_metadata__task_cell_index11
 	regwr task_node1 m.local_metadata__task_cell_index11 h.task.node1
 	mov h.task.node1 m.local_metadata__task_cell_old1613
-	LABEL_END_56 :	jmpneq LABEL_FALSE_58 m.local_metadata__task_cell_access10 0x2
-	regrd h.task.node2 task_node2 m.local_metadata__task_cell_index11
-	jmp LABEL_END_58
-	LABEL_FALSE_58 :	jmpneq LABEL_FALSE_59 m.local_metadata__task_cell_access10 0x1
-	regwr task_node2 m.local_metadata__task_cell_index11 h.payload_task.node2
-	jmp LABEL_END_58
-	LABEL_FALSE_59 :	regrd m.local_metadata__task_cell_old1613 task_node2 m.local_metadata__task_cell_index11
+	regrd m.local_metadata__task_cell_old1613 task_node2 m.local_metadata__task_cell_index11
 	regwr task_node2 m.local_metadata__task_cell_index11 h.task.node2
 	mov h.task.node2 m.local_metadata__task_cell_old1613
-	LABEL_END_58 :	jmpneq LABEL_FALSE_60 m.local_metadata__task_cell_access10 0x2
-	regrd h.task.skips task_skips m.local_metadata__task_cell_index11
-	jmp LABEL_END_60
-	LABEL_FALSE_60 :	jmpneq LABEL_FALSE_61 m.local_metadata__task_cell_access10 0x1
-	regwr task_skips m.local_metadata__task_cell_index11 h.payload_task.skips
-	jmp LABEL_END_60
-	LABEL_FALSE_61 :	regrd m.local_metadata__task_cell_old1613 task_skips m.local_metadata__task_cell_index11
+	regrd m.local_metadata__task_cell_old1613 task_skips m.local_metadata__task_cell_index11
 	regwr task_skips m.local_metadata__task_cell_index11 h.task.skips
 	mov h.task.skips m.local_metadata__task_cell_old1613
-	LABEL_END_60 :	jmpneq LABEL_TRUE_62 h.recirc.mark 0x0
-	jmpeq LABEL_TRUE_62 m.local_metadata__task_cell_access10 0x3
-	jmp LABEL_END_38
-	LABEL_TRUE_62 :	jmpneq LABEL_FALSE_63 m.local_metadata__task_cell_access10 0x2
-	regrd h.detail.tags task_tags m.local_metadata__task_cell_index11
-	jmp LABEL_END_63
-	LABEL_FALSE_63 :	jmpneq LABEL_FALSE_64 m.local_metadata__task_cell_access10 0x1
-	regwr task_tags m.local_metadata__task_cell_index11 h.payload_detail.tags
-	jmp LABEL_END_63
-	LABEL_FALSE_64 :	regrd m.local_metadata__task_cell_old6415 task_tags m.local_metadata__task_cell_index11
+	regrd m.local_metadata__task_cell_old6415 task_tags m.local_metadata__task_cell_index11
 	regwr task_tags m.local_metadata__task_cell_index11 h.detail.tags
 	mov h.detail.tags m.local_metadata__task_cell_old6415
-	LABEL_END_63 :	jmpneq LABEL_FALSE_65 m.local_metadata__task_cell_access10 0x2
-	regrd h.call.function task_call0 m.local_metadata__task_cell_index11
-	jmp LABEL_END_65
-	LABEL_FALSE_65 :	jmpneq LABEL_FALSE_66 m.local_metadata__task_cell_access10 0x1
-	regwr task_call0 m.local_metadata__task_cell_index11 h.payload_call.function
-	jmp LABEL_END_65
-	LABEL_FALSE_66 :	regrd m.local_metadata__task_cell_old6415 task_call0 m.local_metadata__task_cell_index11
+	regrd m.local_metadata__task_cell_old6415 task_call0 m.local_metadata__task_cell_index11
 	regwr task_call0 m.local_metadata__task_cell_index11 h.call.function
 	mov h.call.function m.local_metadata__task_cell_old6415
-	LABEL_END_65 :	jmpneq LABEL_FALSE_67 m.local_metadata__task_cell_access10 0x2
-	regrd h.call.need_sizes task_call1 m.local_metadata__task_cell_index11
-	jmp LABEL_END_67
-	LABEL_FALSE_67 :	jmpneq LABEL_FALSE_68 m.local_metadata__task_cell_access10 0x1
-	regwr task_call1 m.local_metadata__task_cell_index11 h.payload_call.need_sizes
-	jmp LABEL_END_67
-	LABEL_FALSE_68 :	regrd m.local_metadata__task_cell_old6415 task_call1 m.local_metadata__task_cell_index11
+	regrd m.local_metadata__task_cell_old6415 task_call1 m.local_metadata__task_cell_index11
 	regwr task_call1 m.local_metadata__task_cell_index11 h.call.need_sizes
 	mov h.call.need_sizes m.local_metadata__task_cell_old6415
-	LABEL_END_67 :	jmpneq LABEL_FALSE_69 m.local_metadata__task_cell_access10 0x2
-	regrd h.call.need_counts task_call2 m.local_metadata__task_cell_index11
-	jmp LABEL_END_69
-	LABEL_FALSE_69 :	jmpneq LABEL_FALSE_70 m.local_metadata__task_cell_access10 0x1
-	regwr task_call2 m.local_metadata__task_cell_index11 h.payload_call.need_counts
-	jmp LABEL_END_69
-	LABEL_FALSE_70 :	regrd m.local_metadata__task_cell_old6415 task_call2 m.local_metadata__task_cell_index11
+	regrd m.local_metadata__task_cell_old6415 task_call2 m.local_metadata__task_cell_index11
 	regwr task_call2 m.local_metadata__task_cell_index11 h.call.need_counts
 	mov h.call.need_counts m.local_metadata__task_cell_old6415
-	LABEL_END_69 :	jmpneq LABEL_FALSE_71 m.local_metadata__task_cell_access10 0x2
-	regrd h.call.word3 task_call3 m.local_metadata__task_cell_index11
-	jmp LABEL_END_71
-	LABEL_FALSE_71 :	jmpneq LABEL_FALSE_72 m.local_metadata__task_cell_access10 0x1
-	regwr task_call3 m.local_metadata__task_cell_index11 h.payload_call.word3
-	jmp LABEL_END_71
-	LABEL_FALSE_72 :	regrd m.local_metadata__task_cell_old6415 task_call3 m.local_metadata__task_cell_index11
+	regrd m.local_metadata__task_cell_old6415 task_call3 m.local_metadata__task_cell_index11
 	regwr task_call3 m.local_metadata__task_cell_index11 h.call.word3
 	mov h.call.word3 m.local_metadata__task_cell_old6415
-	LABEL_END_71 :	jmpneq LABEL_FALSE_73 m.local_metadata__task_cell_access10 0x2
-	regrd h.call.word4 task_call4 m.local_metadata__task_cell_index11
-	jmp LABEL_END_73
-	LABEL_FALSE_73 :	jmpneq LABEL_FALSE_74 m.local_metadata__task_cell_access10 0x1
-	regwr task_call4 m.local_metadata__task_cell_index11 h.payload_call.word4
-	jmp LABEL_END_73
-	LABEL_FALSE_74 :	regrd m.local_metadata__task_cell_old6415 task_call4 m.local_metadata__task_cell_index11
+	regrd m.local_metadata__task_cell_old6415 task_call4 m.local_metadata__task_cell_index11
 	regwr task_call4 m.local_metadata__task_cell_index11 h.call.word4
 	mov h.call.word4 m.local_metadata__task_cell_old6415
-	LABEL_END_73 :	jmpneq LABEL_FALSE_75 m.local_metadata__task_cell_access10 0x2
-	regrd h.call.word5 task_call5 m.local_metadata__task_cell_index11
-	jmp LABEL_END_75
-	LABEL_FALSE_75 :	jmpneq LABEL_FALSE_76 m.local_metadata__task_cell_access10 0x1
-	regwr task_call5 m.local_metadata__task_cell_index11 h.payload_call.word5
-	jmp LABEL_END_75
-	LABEL_FALSE_76 :	regrd m.local_metadata__task_cell_old6415 task_call5 m.local_metadata__task_cell_index11
+	regrd m.local_metadata__task_cell_old6415 task_call5 m.local_metadata__task_cell_index11
 	regwr task_call5 m.local_metadata__task_cell_index11 h.call.word5
 	mov h.call.word5 m.local_metadata__task_cell_old6415
-	LABEL_END_75 :	jmpneq LABEL_FALSE_77 m.local_metadata__task_cell_access10 0x2
-	regrd h.call.word6 task_call6 m.local_metadata__task_cell_index11
-	jmp LABEL_END_77
-	LABEL_FALSE_77 :	jmpneq LABEL_FALSE_78 m.local_metadata__task_cell_access10 0x1
-	regwr task_call6 m.local_metadata__task_cell_index11 h.payload_call.word6
-	jmp LABEL_END_77
-	LABEL_FALSE_78 :	regrd m.local_metadata__task_cell_old6415 task_call6 m.local_metadata__task_cell_index11
+	regrd m.local_metadata__task_cell_old6415 task_call6 m.local_metadata__task_cell_index11
 	regwr task_call6 m.local_metadata__task_cell_index11 h.call.word6
 	mov h.call.word6 m.local_metadata__task_cell_old6415
-	LABEL_END_77 :	jmpneq LABEL_FALSE_79 m.local_metadata__task_cell_access10 0x2
-	regrd h.call.word7 task_call7 m.local_metadata__task_cell_index11
-	jmp LABEL_END_79
-	LABEL_FALSE_79 :	jmpneq LABEL_FALSE_80 m.local_metadata__task_cell_access10 0x1
-	regwr task_call7 m.local_metadata__task_cell_index11 h.payload_call.word7
-	jmp LABEL_END_79
-	LABEL_FALSE_80 :	regrd m.local_metadata__task_cell_old6415 task_call7 m.local_metadata__task_cell_index11
+	regrd m.local_metadata__task_cell_old6415 task_call7 m.local_metadata__task_cell_index11
 	regwr task_call7 m.local_metadata__task_cell_index11 h.call.word7
 	mov h.call.word7 m.local_metadata__task_cell_old6415
-	LABEL_END_79 :	jmpneq LABEL_FALSE_81 m.local_metadata__task_cell_access10 0x2
-	regrd h.call.word8 task_call8 m.local_metadata__task_cell_index11
-	jmp LABEL_END_81
-	LABEL_FALSE_81 :	jmpneq LABEL_FALSE_82 m.local_metadata__task_cell_access10 0x1
-	regwr task_call8 m.local_metadata__task_cell_index11 h.payload_call.word8
-	jmp LABEL_END_81
-	LABEL_FALSE_82 :	regrd m.local_metadata__task_cell_old6415 task_call8 m.local_metadata__task_cell_index11
+	regrd m.local_metadata__task_cell_old6415 task_call8 m.local_metadata__task_cell_index11
 	regwr task_call8 m.local_metadata__task_cell_index11 h.call.word8
 	mov h.call.word8 m.local_metadata__task_cell_old6415
-	LABEL_END_81 :	jmpneq LABEL_FALSE_83 m.local_metadata__task_cell_access10 0x2
-	regrd h.call.word9 task_call9 m.local_metadata__task_cell_index11
-	jmp LABEL_END_83
-	LABEL_FALSE_83 :	jmpneq LABEL_FALSE_84 m.local_metadata__task_cell_access10 0x1
-	regwr task_call9 m.local_metadata__task_cell_index11 h.payload_call.word9
-	jmp LABEL_END_83
-	LABEL_FALSE_84 :	regrd m.local_metadata__task_cell_old6415 task_call9 m.local_metadata__task_cell_index11
+	regrd m.local_metadata__task_cell_old6415 task_call9 m.local_metadata__task_cell_index11
 	regwr task_call9 m.local_metadata__task_cell_index11 h.call.word9
 	mov h.call.word9 m.local_metadata__task_cell_old6415
-	LABEL_END_83 :	jmpneq LABEL_FALSE_85 m.local_metadata__task_cell_access10 0x2
-	regrd h.call.word10 task_call10 m.local_metadata__task_cell_index11
-	jmp LABEL_END_38
-	LABEL_FALSE_85 :	jmpneq LABEL_FALSE_86 m.local_metadata__task_cell_access10 0x1
-	regwr task_call10 m.local_metadata__task_cell_index11 h.payload_call.word10
-	jmp LABEL_END_38
-	LABEL_FALSE_86 :	regrd m.local_metadata__task_cell_old6415 task_call10 m.local_metadata__task_cell_index11
+	regrd m.local_metadata__task_cell_old6415 task_call10 m.local_metadata__task_cell_index11
 	regwr task_call10 m.local_metadata__task_cell_index11 h.call.word10
 	mov h.call.word10 m.local_metadata__task_cell_old6415
-	LABEL_END_38 :	jmpneq LABEL_END_87 m.local_metadata__task_cell_access10 0x1
-	jmpnv LABEL_FALSE_88 h.payload_call
-	jmpneq LABEL_FALSE_88 h.payload_call.function 0x0
+	LABEL_END_39 :	jmpneq LABEL_END_47 m.local_metadata__task_cell_access10 0x1
+	jmpnv LABEL_FALSE_48 h.payload_call
+	jmpneq LABEL_FALSE_48 h.payload_call.function 0x0
 	mov h.recirc.new_task_sizes h.payload_call.need_sizes
 	mov h.recirc.new_task_counts h.payload_call.need_counts
-	jmp LABEL_END_88
-	LABEL_FALSE_88 :	mov h.recirc.new_task_sizes 0x0
+	jmp LABEL_END_48
+	LABEL_FALSE_48 :	mov h.recirc.new_task_sizes 0x0
 	mov h.recirc.new_task_counts 0x0
-	LABEL_END_88 :	jmpneq LABEL_FALSE_89 h.recirc.sender_kind 0x1
+	LABEL_END_48 :	jmpneq LABEL_FALSE_49 h.recirc.sender_kind 0x1
 	mov h.recirc.new_task_tags h.payload_detail.tags
 	invalidate h.payload_detail
 	invalidate h.payload_call
-	jmp LABEL_END_89
-	LABEL_FALSE_89 :	mov h.recirc.new_task_tags 0x0
-	LABEL_END_89 :	invalidate h.payload_task
-	LABEL_END_87 :	jmpneq LABEL_FALSE_90 h.recirc.step 0x1
-	jmpneq LABEL_FALSE_90 m.local_metadata__is_counted7 0x1
+	jmp LABEL_END_49
+	LABEL_FALSE_49 :	mov h.recirc.new_task_tags 0x0
+	LABEL_END_49 :	invalidate h.payload_task
+	LABEL_END_47 :	jmpneq LABEL_FALSE_50 h.recirc.step 0x1
+	jmpneq LABEL_FALSE_50 m.local_metadata__is_counted7 0x1
 	mov h.recirc.waiters_left 0x10000
 	mov m.local_metadata__waiters_use5 0x2
-	jmp LABEL_END_90
-	LABEL_FALSE_90 :	jmpneq LABEL_END_90 h.recirc.step 0x2
-	jmpneq LABEL_END_90 m.local_metadata__is_counted7 0x0
-	jmpgt LABEL_FALSE_92 h.recirc.tasks_wanted h.recirc.tasks_ahead
+	jmp LABEL_END_50
+	LABEL_FALSE_50 :	jmpneq LABEL_END_50 h.recirc.step 0x2
+	jmpneq LABEL_END_50 m.local_metadata__is_counted7 0x0
+	jmpgt LABEL_FALSE_52 h.recirc.tasks_wanted h.recirc.tasks_ahead
 	mov h.recirc.tasks_wanted 0x0
-	jmp LABEL_END_92
-	LABEL_FALSE_92 :	sub h.recirc.tasks_wanted h.recirc.tasks_ahead
-	LABEL_END_92 :	mov m.local_metadata__waiters_use5 0x1
-	LABEL_END_90 :	jmpneq LABEL_FALSE_93 m.local_metadata__waiters_use5 0x2
+	jmp LABEL_END_52
+	LABEL_FALSE_52 :	sub h.recirc.tasks_wanted h.recirc.tasks_ahead
+	LABEL_END_52 :	mov m.local_metadata__waiters_use5 0x1
+	LABEL_END_50 :	jmpneq LABEL_FALSE_53 m.local_metadata__waiters_use5 0x2
 	regrd m.MainControlT_Fetch_AccessWaiters_occupancy waiters 0x0
-	jmpeq LABEL_END_93 m.MainControlT_Fetch_AccessWaiters_occupancy 0x0
+	jmpeq LABEL_END_53 m.MainControlT_Fetch_AccessWaiters_occupancy 0x0
 	mov m.MainControlT_tmp_14 m.MainControlT_Fetch_AccessWaiters_occupancy
 	add m.MainControlT_tmp_14 0xFFFFFFFF
 	regwr waiters 0x0 m.MainControlT_tmp_14
-	jmp LABEL_END_93
-	jmp LABEL_END_93
-	LABEL_FALSE_93 :	jmpneq LABEL_END_93 m.local_metadata__waiters_use5 0x1
-	jmpeq LABEL_END_93 h.recirc.tasks_wanted 0x0
+	jmp LABEL_END_53
+	jmp LABEL_END_53
+	LABEL_FALSE_53 :	jmpneq LABEL_END_53 m.local_metadata__waiters_use5 0x1
+	jmpeq LABEL_END_53 h.recirc.tasks_wanted 0x0
 	regrd m.MainControlT_Fetch_AccessWaiters_add_value waiters 0x0
-	jmplt LABEL_TRUE_96 m.MainControlT_Fetch_AccessWaiters_add_value 0x10000
-	jmp LABEL_END_93
-	LABEL_TRUE_96 :	jmpeq LABEL_END_93 m.MainControlT_Fetch_AccessWaiters_add_value 0x10000
+	jmplt LABEL_TRUE_56 m.MainControlT_Fetch_AccessWaiters_add_value 0x10000
+	jmp LABEL_END_53
+	LABEL_TRUE_56 :	jmpeq LABEL_END_53 m.MainControlT_Fetch_AccessWaiters_add_value 0x10000
 	add m.MainControlT_Fetch_AccessWaiters_add_value 0x1
 	regwr waiters 0x0 m.MainControlT_Fetch_AccessWaiters_add_value
 	mov m.local_metadata__has_waiter2 0x1
-	LABEL_END_93 :	jmpneq LABEL_FALSE_98 m.local_metadata__has_waiter2 0x1
+	LABEL_END_53 :	jmpneq LABEL_FALSE_58 m.local_metadata__has_waiter2 0x1
 	regrd m.MainControlT_Fetch_AccessWaiters_pointer waiter_add_ptr 0x0
 	mov m.MainControlT_tmp_15 m.MainControlT_Fetch_AccessWaiters_pointer
 	add m.MainControlT_tmp_15 0x1
 	regwr waiter_add_ptr 0x0 m.MainControlT_tmp_15
 	mov m.local_metadata__waiter_cell_access16 0x1
-	jmp LABEL_END_98
-	LABEL_FALSE_98 :	jmpneq LABEL_END_98 m.local_metadata__waiters_use5 0x2
-	jmpeq LABEL_END_98 m.MainControlT_Fetch_AccessWaiters_occupancy 0x0
+	jmp LABEL_END_58
+	LABEL_FALSE_58 :	jmpneq LABEL_END_58 m.local_metadata__waiters_use5 0x2
+	jmpeq LABEL_END_58 m.MainControlT_Fetch_AccessWaiters_occupancy 0x0
 	regrd m.MainControlT_Fetch_AccessWaiters_pointer waiter_retrieve_ptr 0x0
 	mov m.MainControlT_tmp_16 m.MainControlT_Fetch_AccessWaiters_pointer
 	add m.MainControlT_tmp_16 0x1
 	regwr waiter_retrieve_ptr 0x0 m.MainControlT_tmp_16
 	mov m.local_metadata__waiter_cell_access16 0x2
 	mov m.local_metadata__has_waiter2 0x1
-	jmplt LABEL_TRUE_100 m.MainControlT_Fetch_AccessWaiters_occupancy h.recirc.waiters_left
-	jmp LABEL_END_98
-	LABEL_TRUE_100 :	mov h.recirc.waiters_left m.MainControlT_Fetch_AccessWaiters_occupancy
-	LABEL_END_98 :	jmpneq LABEL_END_101 m.local_metadata__has_waiter2 0x1
+	jmplt LABEL_TRUE_60 m.MainControlT_Fetch_AccessWaiters_occupancy h.recirc.waiters_left
+	jmp LABEL_END_58
+	LABEL_TRUE_60 :	mov h.recirc.waiters_left m.MainControlT_Fetch_AccessWaiters_occupancy
+	LABEL_END_58 :	jmpneq LABEL_END_61 m.local_metadata__has_waiter2 0x1
 	mov m.local_metadata__waiter_cell_index17 m.MainControlT_Fetch_AccessWaiters_pointer
 	and m.local_metadata__waiter_cell_index17 0xFFFF
-	jmpneq LABEL_FALSE_102 m.local_metadata__waiter_cell_access16 0x2
+	jmpneq LABEL_FALSE_62 m.local_metadata__waiter_cell_access16 0x2
+	mov m.local_metadata__waiter_cell_access16 0x2
 	regrd h.recirc.executor_addr waiter_addr m.local_metadata__waiter_cell_index17
-	jmp LABEL_END_102
-	LABEL_FALSE_102 :	regwr waiter_addr m.local_metadata__waiter_cell_index17 h.recirc.executor_addr
-	LABEL_END_102 :	jmpneq LABEL_FALSE_103 m.local_metadata__waiter_cell_access16 0x2
 	regrd h.recirc.executor_port waiter_port m.local_metadata__waiter_cell_index17
-	jmp LABEL_END_103
-	LABEL_FALSE_103 :	regwr waiter_port m.local_metadata__waiter_cell_index17 h.recirc.executor_port
-	LABEL_END_103 :	jmpneq LABEL_FALSE_104 m.local_metadata__waiter_cell_access16 0x2
 	regrd h.recirc.executor_ticket waiter_ticket m.local_metadata__waiter_cell_index17
-	jmp LABEL_END_104
-	LABEL_FALSE_104 :	regwr waiter_ticket m.local_metadata__waiter_cell_index17 h.recirc.executor_ticket
-	LABEL_END_104 :	jmpneq LABEL_FALSE_105 m.local_metadata__waiter_cell_access16 0x2
 	regrd h.recirc.tasks_wanted waiter_wanted m.local_metadata__waiter_cell_index17
-	jmp LABEL_END_105
-	LABEL_FALSE_105 :	regwr waiter_wanted m.local_metadata__waiter_cell_index17 h.recirc.tasks_wanted
-	LABEL_END_105 :	jmpneq LABEL_FALSE_106 m.local_metadata__waiter_cell_access16 0x2
 	regrd h.recirc.executor_node waiter_node m.local_metadata__waiter_cell_index17
-	jmp LABEL_END_106
-	LABEL_FALSE_106 :	regwr waiter_node m.local_metadata__waiter_cell_index17 h.recirc.executor_node
-	LABEL_END_106 :	jmpneq LABEL_FALSE_107 m.local_metadata__waiter_cell_access16 0x2
 	regrd h.recirc.executor_rack waiter_rack m.local_metadata__waiter_cell_index17
-	jmp LABEL_END_107
-	LABEL_FALSE_107 :	regwr waiter_rack m.local_metadata__waiter_cell_index17 h.recirc.executor_rack
-	LABEL_END_107 :	jmpneq LABEL_FALSE_108 m.local_metadata__waiter_cell_access16 0x2
 	regrd h.recirc.missing_tags waiter_missing_tags m.local_metadata__waiter_cell_index17
-	jmp LABEL_END_108
-	LABEL_FALSE_108 :	regwr waiter_missing_tags m.local_metadata__waiter_cell_index17 h.recirc.missing_tags
-	LABEL_END_108 :	jmpneq LABEL_FALSE_109 m.local_metadata__waiter_cell_access16 0x2
 	regrd h.recirc.free_sizes waiter_sizes m.local_metadata__waiter_cell_index17
-	jmp LABEL_END_109
-	LABEL_FALSE_109 :	regwr waiter_sizes m.local_metadata__waiter_cell_index17 h.recirc.free_sizes
-	LABEL_END_109 :	jmpneq LABEL_FALSE_110 m.local_metadata__waiter_cell_access16 0x2
 	regrd h.recirc.free_counts waiter_counts m.local_metadata__waiter_cell_index17
-	jmp LABEL_END_110
-	LABEL_FALSE_110 :	regwr waiter_counts m.local_metadata__waiter_cell_index17 h.recirc.free_counts
-	LABEL_END_110 :	jmpneq LABEL_FALSE_111 m.local_metadata__waiter_cell_access16 0x2
 	regrd h.recirc.scope waiter_scope m.local_metadata__waiter_cell_index17
-	jmp LABEL_END_111
-	LABEL_FALSE_111 :	regwr waiter_scope m.local_metadata__waiter_cell_index17 h.recirc.scope
-	LABEL_END_111 :	jmpneq LABEL_FALSE_112 m.local_metadata__waiter_cell_access16 0x1
+	jmp LABEL_END_62
+	LABEL_FALSE_62 :	jmpneq LABEL_FALSE_63 m.local_metadata__waiter_cell_access16 0x1
+	mov m.local_metadata__waiter_cell_access16 0x1
+	regwr waiter_addr m.local_metadata__waiter_cell_index17 h.recirc.executor_addr
+	regwr waiter_port m.local_metadata__waiter_cell_index17 h.recirc.executor_port
+	regwr waiter_ticket m.local_metadata__waiter_cell_index17 h.recirc.executor_ticket
+	regwr waiter_wanted m.local_metadata__waiter_cell_index17 h.recirc.tasks_wanted
+	regwr waiter_node m.local_metadata__waiter_cell_index17 h.recirc.executor_node
+	regwr waiter_rack m.local_metadata__waiter_cell_index17 h.recirc.executor_rack
+	regwr waiter_missing_tags m.local_metadata__waiter_cell_index17 h.recirc.missing_tags
+	regwr waiter_sizes m.local_metadata__waiter_cell_index17 h.recirc.free_sizes
+	regwr waiter_counts m.local_metadata__waiter_cell_index17 h.recirc.free_counts
+	regwr waiter_scope m.local_metadata__waiter_cell_index17 h.recirc.scope
+	jmp LABEL_END_62
+	LABEL_FALSE_63 :	mov m.local_metadata__waiter_cell_access16 0x3
+	regwr waiter_addr m.local_metadata__waiter_cell_index17 h.recirc.executor_addr
+	regwr waiter_port m.local_metadata__waiter_cell_index17 h.recirc.executor_port
+	regwr waiter_ticket m.local_metadata__waiter_cell_index17 h.recirc.executor_ticket
+	regwr waiter_wanted m.local_metadata__waiter_cell_index17 h.recirc.tasks_wanted
+	regwr waiter_node m.local_metadata__waiter_cell_index17 h.recirc.executor_node
+	regwr waiter_rack m.local_metadata__waiter_cell_index17 h.recirc.executor_rack
+	regwr waiter_missing_tags m.local_metadata__waiter_cell_index17 h.recirc.missing_tags
+	regwr waiter_sizes m.local_metadata__waiter_cell_index17 h.recirc.free_sizes
+	regwr waiter_counts m.local_metadata__waiter_cell_index17 h.recirc.free_counts
+	regwr waiter_scope m.local_metadata__waiter_cell_index17 h.recirc.scope
+	LABEL_END_62 :	jmpneq LABEL_FALSE_64 m.local_metadata__waiter_cell_access16 0x1
 	regrd m.MainControlT_Fetch_AccessWaiters_add_slots_value waiting_slots 0x0
 	add m.MainControlT_Fetch_AccessWaiters_add_slots_value h.recirc.tasks_wanted
 	regwr waiting_slots 0x0 m.MainControlT_Fetch_AccessWaiters_add_slots_value
-	jmp LABEL_END_101
-	LABEL_FALSE_112 :	jmpneq LABEL_END_101 m.local_metadata__waiter_cell_access16 0x2
+	jmp LABEL_END_61
+	LABEL_FALSE_64 :	jmpneq LABEL_END_61 m.local_metadata__waiter_cell_access16 0x2
 	regrd m.MainControlT_Fetch_AccessWaiters_remove_slots_value waiting_slots 0x0
 	sub m.MainControlT_Fetch_AccessWaiters_remove_slots_value h.recirc.tasks_wanted
 	regwr waiting_slots 0x0 m.MainControlT_Fetch_AccessWaiters_remove_slots_value
@@ -898,80 +816,80 @@ apply {
 	regrd m.MainControlT_Fetch_AccessWaiters_DropIfReplaced_requests_be0 replacer_ticket h.recirc.executor_port
 	sub m.MainControlT_Fetch_AccessWaiters_DropIfReplaced_requests_be0 h.recirc.executor_ticket
 	add m.MainControlT_Fetch_AccessWaiters_DropIfReplaced_requests_be0 0xFFFFFFFF
-	jmpneq LABEL_END_101 m.MainControlT_Fetch_AccessWaiters_DropIfReplaced_replacer h.recirc.executor_addr
-	jmplt LABEL_TRUE_115 m.MainControlT_Fetch_AccessWaiters_DropIfReplaced_requests_be0 0x7FFFFFFF
-	jmp LABEL_END_101
-	LABEL_TRUE_115 :	mov h.recirc.tasks_wanted 0x0
+	jmpneq LABEL_END_61 m.MainControlT_Fetch_AccessWaiters_DropIfReplaced_replacer h.recirc.executor_addr
+	jmplt LABEL_TRUE_67 m.MainControlT_Fetch_AccessWaiters_DropIfReplaced_requests_be0 0x7FFFFFFF
+	jmp LABEL_END_61
+	LABEL_TRUE_67 :	mov h.recirc.tasks_wanted 0x0
 	mov h.recirc.queues_left 0x0
-	LABEL_END_101 :	jmpneq LABEL_END_0 h.recirc.step 0x6
+	LABEL_END_61 :	jmpneq LABEL_END_0 h.recirc.step 0x6
 	regrd h.ack.epoch epoch 0x0
 	mov h.ack.add_ptr m.local_metadata__tail_ptr9
 	mov h.ack.retrieve_ptr m.local_metadata__pointer8
 	mov h.ack.oldest_ptr h.recirc.first_ptr
-	jmpneq LABEL_FALSE_117 h.recirc.sender_kind 0x0
+	jmpneq LABEL_FALSE_69 h.recirc.sender_kind 0x0
 	mov h.ack.sequence 0x0
 	jmp LABEL_END_0
-	LABEL_FALSE_117 :	mov h.ack.sequence h.recirc.last_sequence
+	LABEL_FALSE_69 :	mov h.ack.sequence h.recirc.last_sequence
 	jmp LABEL_END_0
 	LABEL_FALSE_0 :	mov m.MainControlT_Fetch_Admit_has_token 0x0
 	regrd m.MainControlT_Fetch_Admit_match_token_tmp token 0x0
-	jmpneq LABEL_END_118 m.MainControlT_Fetch_Admit_match_token_tmp h.falcon.token
+	jmpneq LABEL_END_70 m.MainControlT_Fetch_Admit_match_token_tmp h.falcon.token
 	mov m.MainControlT_Fetch_Admit_has_token 0x1
-	LABEL_END_118 :	jmpnv LABEL_FALSE_119 h.room
+	LABEL_END_70 :	jmpnv LABEL_FALSE_71 h.room
 	add h.falcon.kind 0xFE
 	mov m.MainControlT_Fetch_Admit_length h.udp.length
 	add m.MainControlT_Fetch_Admit_length 0xFFBE
-	jmp LABEL_END_119
-	LABEL_FALSE_119 :	mov m.MainControlT_Fetch_Admit_length h.udp.length
+	jmp LABEL_END_71
+	LABEL_FALSE_71 :	mov m.MainControlT_Fetch_Admit_length h.udp.length
 	add m.MainControlT_Fetch_Admit_length 0xFFD0
-	LABEL_END_119 :	mov m.MainControlT_Fetch_Admit_expected m.MainControlT_Fetch_Admit_length
+	LABEL_END_71 :	mov m.MainControlT_Fetch_Admit_expected m.MainControlT_Fetch_Admit_length
 	add m.MainControlT_Fetch_Admit_expected 0x1
-	jmpneq LABEL_END_120 m.local_metadata__is_datagram3 0x1
-	jmpneq LABEL_END_120 h.falcon.magic_and_version 0x466102
-	jmpneq LABEL_FALSE_121 h.falcon.op 0x3
-	jmpneq LABEL_FALSE_121 h.falcon.kind 0x0
+	jmpneq LABEL_END_72 m.local_metadata__is_datagram3 0x1
+	jmpneq LABEL_END_72 h.falcon.magic_and_version 0x466102
+	jmpneq LABEL_FALSE_73 h.falcon.op 0x3
+	jmpneq LABEL_FALSE_73 h.falcon.kind 0x0
 	mov m.MainControlT_Fetch_Admit_expected 0x20
-	jmp LABEL_END_120
-	LABEL_FALSE_121 :	jmpneq LABEL_FALSE_122 h.falcon.op 0x3
-	jmpneq LABEL_FALSE_122 h.falcon.kind 0x1
-	jmplt LABEL_END_120 m.MainControlT_Fetch_Admit_length 0x20
-	jmpgt LABEL_END_120 m.MainControlT_Fetch_Admit_length h.udp.length
+	jmp LABEL_END_72
+	LABEL_FALSE_73 :	jmpneq LABEL_FALSE_74 h.falcon.op 0x3
+	jmpneq LABEL_FALSE_74 h.falcon.kind 0x1
+	jmplt LABEL_END_72 m.MainControlT_Fetch_Admit_length 0x20
+	jmpgt LABEL_END_72 m.MainControlT_Fetch_Admit_length h.udp.length
 	mov m.MainControlT_Fetch_Admit_expected m.MainControlT_Fetch_Admit_length
-	jmp LABEL_END_120
-	jmp LABEL_END_120
-	LABEL_FALSE_122 :	jmpneq LABEL_FALSE_124 h.falcon.op 0x1
-	jmpneq LABEL_FALSE_124 h.submit.priority_high 0x0
-	jmpgt LABEL_FALSE_124 h.submit.priority 0x3
-	jmpneq LABEL_FALSE_125 h.falcon.kind 0x0
-	jmpgt LABEL_FALSE_125 h.falcon.count 0x20
+	jmp LABEL_END_72
+	jmp LABEL_END_72
+	LABEL_FALSE_74 :	jmpneq LABEL_FALSE_76 h.falcon.op 0x1
+	jmpneq LABEL_FALSE_76 h.submit.priority_high 0x0
+	jmpgt LABEL_FALSE_76 h.submit.priority 0x3
+	jmpneq LABEL_FALSE_77 h.falcon.kind 0x0
+	jmpgt LABEL_FALSE_77 h.falcon.count 0x20
 	mov m.MainControlT_Fetch_Admit_expected h.falcon.count
 	shl m.MainControlT_Fetch_Admit_expected 0x5
-	jmp LABEL_END_120
-	LABEL_FALSE_125 :	jmpneq LABEL_END_120 h.falcon.kind 0x1
-	jmpgt LABEL_END_120 h.falcon.count 0xB
+	jmp LABEL_END_72
+	LABEL_FALSE_77 :	jmpneq LABEL_END_72 h.falcon.kind 0x1
+	jmpgt LABEL_END_72 h.falcon.count 0xB
 	mov m.MainControlT_Fetch_Admit_expected h.falcon.count
 	shl m.MainControlT_Fetch_Admit_expected 0x7
-	jmp LABEL_END_120
-	LABEL_FALSE_124 :	jmpneq LABEL_FALSE_127 h.falcon.op 0x2
-	jmpneq LABEL_FALSE_127 h.falcon.kind 0x0
-	jmpneq LABEL_TRUE_128 h.falcon.count 0x0
-	jmpnv LABEL_END_120 h.room
-	jmpneq LABEL_END_120 h.room.replaces 0x1
-	LABEL_TRUE_128 :	mov m.MainControlT_Fetch_Admit_expected 0x0
-	jmp LABEL_END_120
-	jmp LABEL_END_120
-	LABEL_FALSE_127 :	jmpneq LABEL_END_120 h.falcon.kind 0x0
-	jmpeq LABEL_TRUE_129 h.falcon.op 0x5
-	jmpeq LABEL_TRUE_129 h.falcon.op 0x4
-	jmp LABEL_END_120
-	LABEL_TRUE_129 :	mov m.MainControlT_Fetch_Admit_expected 0x0
-	LABEL_END_120 :	jmpeq LABEL_FALSE_130 m.MainControlT_Fetch_Admit_length m.MainControlT_Fetch_Admit_expected
+	jmp LABEL_END_72
+	LABEL_FALSE_76 :	jmpneq LABEL_FALSE_79 h.falcon.op 0x2
+	jmpneq LABEL_FALSE_79 h.falcon.kind 0x0
+	jmpneq LABEL_TRUE_80 h.falcon.count 0x0
+	jmpnv LABEL_END_72 h.room
+	jmpneq LABEL_END_72 h.room.replaces 0x1
+	LABEL_TRUE_80 :	mov m.MainControlT_Fetch_Admit_expected 0x0
+	jmp LABEL_END_72
+	jmp LABEL_END_72
+	LABEL_FALSE_79 :	jmpneq LABEL_END_72 h.falcon.kind 0x0
+	jmpeq LABEL_TRUE_81 h.falcon.op 0x5
+	jmpeq LABEL_TRUE_81 h.falcon.op 0x4
+	jmp LABEL_END_72
+	LABEL_TRUE_81 :	mov m.MainControlT_Fetch_Admit_expected 0x0
+	LABEL_END_72 :	jmpeq LABEL_FALSE_82 m.MainControlT_Fetch_Admit_length m.MainControlT_Fetch_Admit_expected
 	regadd malformed m.local_metadata__target_input_port35 0x1
 	jmp LABEL_END_0
-	LABEL_FALSE_130 :	jmpneq LABEL_FALSE_131 m.MainControlT_Fetch_Admit_has_token 0x0
+	LABEL_FALSE_82 :	jmpneq LABEL_FALSE_83 m.MainControlT_Fetch_Admit_has_token 0x0
 	regadd unauthorized m.local_metadata__target_input_port35 0x1
 	jmp LABEL_END_0
-	LABEL_FALSE_131 :	mov m.local_metadata__pass0 0x1
+	LABEL_FALSE_83 :	mov m.local_metadata__pass0 0x1
 	validate h.recirc
 	mov h.recirc.sender_kind h.falcon.kind
 	mov h.recirc.sender_status h.falcon.status
@@ -992,50 +910,50 @@ apply {
 	mov h.detail.tags 0x0
 	mov h.recirc.sender_length m.MainControlT_Fetch_Admit_length
 	add h.recirc.sender_length 0x30
-	jmpneq LABEL_FALSE_132 h.falcon.op 0x1
+	jmpneq LABEL_FALSE_84 h.falcon.op 0x1
 	mov h.recirc.tasks_left h.falcon.count
 	mov h.recirc.list_step 0x1
 	mov h.recirc.last_sequence 0x0
 	mov h.recirc.is_duplicate 0x0
-	jmpneq LABEL_FALSE_133 h.falcon.count 0x0
+	jmpneq LABEL_FALSE_85 h.falcon.count 0x0
 	mov h.recirc.list_priority h.submit.priority
 	mov h.recirc.step 0x6
 	jmp LABEL_END_0
-	LABEL_FALSE_133 :	mov h.recirc.list_priority h.submit.priority
+	LABEL_FALSE_85 :	mov h.recirc.list_priority h.submit.priority
 	mov h.recirc.step 0x1
 	jmpneq LABEL_END_0 h.falcon.kind 0x1
 	regrd m.MainControlT_Fetch_Admit_StartList_CheckSequence_own_epoch epoch 0x0
 	mov m.MainControlT_Fetch_Admit_StartList_CheckSequence_cell h.payload_task.job
 	and m.MainControlT_Fetch_Admit_StartList_CheckSequence_cell 0xFFFF
 	mov m.MainControlT_Fetch_Admit_StartList_CheckSequence_is_later 0x0
-	jmpneq LABEL_FALSE_135 h.falcon.status 0x1
-	jmpneq LABEL_FALSE_135 h.submit.epoch m.MainControlT_Fetch_Admit_StartList_CheckSequence_own_epoch
+	jmpneq LABEL_FALSE_87 h.falcon.status 0x1
+	jmpneq LABEL_FALSE_87 h.submit.epoch m.MainControlT_Fetch_Admit_StartList_CheckSequence_own_epoch
 	regrd h.recirc.last_sequence call_sequence m.MainControlT_Fetch_Admit_StartList_CheckSequence_cell
 	mov m.MainControlT_tmp_0 h.submit.sequence
 	sub m.MainControlT_tmp_0 h.recirc.last_sequence
 	mov m.MainControlT_tmp_1 m.MainControlT_tmp_0
 	add m.MainControlT_tmp_1 0xFFFFFFFF
-	jmplt LABEL_TRUE_136 m.MainControlT_tmp_1 0x7FFFFFFF
-	jmp LABEL_END_135
-	LABEL_TRUE_136 :	regwr call_sequence m.MainControlT_Fetch_Admit_StartList_CheckSequence_cell h.submit.sequence
+	jmplt LABEL_TRUE_88 m.MainControlT_tmp_1 0x7FFFFFFF
+	jmp LABEL_END_87
+	LABEL_TRUE_88 :	regwr call_sequence m.MainControlT_Fetch_Admit_StartList_CheckSequence_cell h.submit.sequence
 	mov h.recirc.last_sequence h.submit.sequence
 	mov m.MainControlT_Fetch_Admit_StartList_CheckSequence_is_later 0x1
-	jmp LABEL_END_135
-	LABEL_FALSE_135 :	regrd h.recirc.last_sequence call_sequence m.MainControlT_Fetch_Admit_StartList_CheckSequence_cell
-	LABEL_END_135 :	jmpneq LABEL_END_0 h.falcon.status 0x1
+	jmp LABEL_END_87
+	LABEL_FALSE_87 :	regrd h.recirc.last_sequence call_sequence m.MainControlT_Fetch_Admit_StartList_CheckSequence_cell
+	LABEL_END_87 :	jmpneq LABEL_END_0 h.falcon.status 0x1
 	jmpneq LABEL_END_0 m.MainControlT_Fetch_Admit_StartList_CheckSequence_is_later 0x0
 	mov h.recirc.is_duplicate 0x1
 	mov h.recirc.step 0x6
 	jmp LABEL_END_0
 	jmp LABEL_END_0
 	jmp LABEL_END_0
-	LABEL_FALSE_132 :	jmpneq LABEL_FALSE_138 h.falcon.op 0x5
+	LABEL_FALSE_84 :	jmpneq LABEL_FALSE_90 h.falcon.op 0x5
 	mov h.recirc.step 0xA
 	jmp LABEL_END_0
-	LABEL_FALSE_138 :	jmpneq LABEL_FALSE_139 h.falcon.op 0x4
+	LABEL_FALSE_90 :	jmpneq LABEL_FALSE_91 h.falcon.op 0x4
 	mov h.recirc.step 0xB
 	jmp LABEL_END_0
-	LABEL_FALSE_139 :	mov h.recirc.executor_is_sender 0x1
+	LABEL_FALSE_91 :	mov h.recirc.executor_is_sender 0x1
 	mov h.recirc.executor_addr h.ipv4.src
 	mov h.recirc.executor_port h.udp.src
 	mov h.recirc.executor_ticket h.falcon.ticket
@@ -1049,30 +967,30 @@ apply {
 	mov h.recirc.passed_kinds 0x0
 	mov h.recirc.missing_tags h.request.tags
 	xor h.recirc.missing_tags 0xFFFFFFFFFFFFFFFF
-	jmpneq LABEL_END_140 h.falcon.kind 0x1
+	jmpneq LABEL_END_92 h.falcon.kind 0x1
 	mov h.recirc.return_step 0x7
-	LABEL_END_140 :	jmpnv LABEL_FALSE_141 h.room
+	LABEL_END_92 :	jmpnv LABEL_FALSE_93 h.room
 	mov h.recirc.free_sizes h.room.sizes
 	or h.recirc.free_sizes 0x8000008000010000
 	mov h.recirc.free_counts h.room.counts
 	or h.recirc.free_counts 0x8080808080808080
 	mov h.recirc.scope h.room.scope
-	jmpneq LABEL_END_141 h.room.replaces 0x1
+	jmpneq LABEL_END_93 h.room.replaces 0x1
 	regwr replacer_addr h.recirc.sender_port h.recirc.sender_addr
 	regwr replacer_ticket h.recirc.sender_port h.recirc.sender_ticket
-	jmp LABEL_END_141
-	jmp LABEL_END_141
-	LABEL_FALSE_141 :	mov h.recirc.free_sizes 0x8000008000010000
+	jmp LABEL_END_93
+	jmp LABEL_END_93
+	LABEL_FALSE_93 :	mov h.recirc.free_sizes 0x8000008000010000
 	mov h.recirc.free_counts 0x8080808080808080
 	mov h.recirc.scope 0x0
-	LABEL_END_141 :	jmpneq LABEL_FALSE_143 h.falcon.count 0x0
+	LABEL_END_93 :	jmpneq LABEL_FALSE_95 h.falcon.count 0x0
 	mov h.recirc.step h.recirc.return_step
 	jmp LABEL_END_0
-	LABEL_FALSE_143 :	mov h.recirc.step 0x2
-	LABEL_END_0 :	jmpneq LABEL_FALSE_144 m.local_metadata__pass0 0x0
+	LABEL_FALSE_95 :	mov h.recirc.step 0x2
+	LABEL_END_0 :	jmpneq LABEL_FALSE_96 m.local_metadata__pass0 0x0
 	drop
-	jmp LABEL_END_144
-	LABEL_FALSE_144 :	jmpneq LABEL_END_145 m.local_metadata__pass0 0x1
+	jmp LABEL_END_96
+	LABEL_FALSE_96 :	jmpneq LABEL_END_97 m.local_metadata__pass0 0x1
 	mov h.ipv4.src h.ipv4.dst
 	mov h.udp.src h.udp.dst
 	validate h.call
@@ -1087,23 +1005,23 @@ apply {
 	mov h.call.word8 0x0
 	mov h.call.word9 0x0
 	mov h.call.word10 0x0
-	LABEL_END_145 :	regrd m.local_metadata__node_limit22 node_limit 0x0
+	LABEL_END_97 :	regrd m.local_metadata__node_limit22 node_limit 0x0
 	regrd m.local_metadata__rack_limit23 rack_limit 0x0
-	jmpneq LABEL_FALSE_146 m.local_metadata__pass0 0x1
-	jmpneq LABEL_FALSE_146 h.recirc.step 0x2
+	jmpneq LABEL_FALSE_98 m.local_metadata__pass0 0x1
+	jmpneq LABEL_FALSE_98 h.recirc.step 0x2
 	regwr rack_of_node0 h.recirc.executor_node h.recirc.executor_rack
 	regwr rack_of_node1 h.recirc.executor_node h.recirc.executor_rack
 	regwr rack_of_node2 h.recirc.executor_node h.recirc.executor_rack
-	jmp LABEL_END_146
-	LABEL_FALSE_146 :	jmpeq LABEL_END_146 h.task.node0 0x0
+	jmp LABEL_END_98
+	LABEL_FALSE_98 :	jmpeq LABEL_END_98 h.task.node0 0x0
 	regrd m.local_metadata__rack024 rack_of_node0 h.task.node0
 	regrd m.local_metadata__rack125 rack_of_node1 h.task.node1
 	regrd m.local_metadata__rack226 rack_of_node2 h.task.node2
-	LABEL_END_146 :	jmpneq LABEL_FALSE_148 m.local_metadata__pass0 0x1
-	jmpneq LABEL_END_148 h.falcon.op 0x3
-	jmpneq LABEL_END_148 h.falcon.kind 0x0
+	LABEL_END_98 :	jmpneq LABEL_FALSE_100 m.local_metadata__pass0 0x1
+	jmpneq LABEL_END_100 h.falcon.op 0x3
+	jmpneq LABEL_END_100 h.falcon.kind 0x0
 	regadd completed m.local_metadata__target_input_port35 0x1
-	jmpeq LABEL_END_148 h.task.submitter_port 0x0
+	jmpeq LABEL_END_100 h.task.submitter_port 0x0
 	mov h.falcon.op 0x83
 	mov h.falcon.kind 0x0
 	mov h.falcon.count 0x0
@@ -1111,16 +1029,16 @@ apply {
 	mov m.local_metadata__reply_addr32 h.task.submitter_addr
 	mov m.local_metadata__reply_port33 h.task.submitter_port
 	mov m.local_metadata__reply_length34 0x50
-	jmp LABEL_END_148
-	jmp LABEL_END_148
-	LABEL_FALSE_148 :	jmpeq LABEL_TRUE_151 h.recirc.step 0x1
-	jmpeq LABEL_TRUE_151 h.recirc.step 0x9
-	jmpneq LABEL_FALSE_152 h.recirc.step 0x6
-	jmpneq LABEL_FALSE_153 h.recirc.is_duplicate 0x1
+	jmp LABEL_END_100
+	jmp LABEL_END_100
+	LABEL_FALSE_100 :	jmpeq LABEL_TRUE_103 h.recirc.step 0x1
+	jmpeq LABEL_TRUE_103 h.recirc.step 0x9
+	jmpneq LABEL_FALSE_104 h.recirc.step 0x6
+	jmpneq LABEL_FALSE_105 h.recirc.is_duplicate 0x1
 	regadd repeated m.local_metadata__target_input_port35 h.recirc.tasks_left
-	jmp LABEL_END_153
-	LABEL_FALSE_153 :	regadd rejected m.local_metadata__target_input_port35 h.recirc.tasks_left
-	LABEL_END_153 :	mov h.falcon.ticket h.recirc.sender_ticket
+	jmp LABEL_END_105
+	LABEL_FALSE_105 :	regadd rejected m.local_metadata__target_input_port35 h.recirc.tasks_left
+	LABEL_END_105 :	mov h.falcon.ticket h.recirc.sender_ticket
 	mov h.falcon.count h.recirc.tasks_left
 	mov m.local_metadata__reply_addr32 h.recirc.sender_addr
 	mov m.local_metadata__reply_port33 h.recirc.sender_port
@@ -1131,21 +1049,21 @@ apply {
 	invalidate h.call
 	mov h.recirc.step 0x0
 	mov m.local_metadata__has_reply31 0x1
-	jmpneq LABEL_FALSE_154 m.local_metadata__rack_limit23 0x0
+	jmpneq LABEL_FALSE_106 m.local_metadata__rack_limit23 0x0
 	mov h.falcon.status 0x0
-	jmp LABEL_END_154
-	LABEL_FALSE_154 :	mov h.falcon.status 0x2
-	LABEL_END_154 :	jmpneq LABEL_FALSE_155 h.recirc.sender_kind 0x0
+	jmp LABEL_END_106
+	LABEL_FALSE_106 :	mov h.falcon.status 0x2
+	LABEL_END_106 :	jmpneq LABEL_FALSE_107 h.recirc.sender_kind 0x0
 	mov m.local_metadata__reply_length34 h.recirc.tasks_left
 	shl m.local_metadata__reply_length34 0x5
-	jmp LABEL_END_155
-	LABEL_FALSE_155 :	mov m.local_metadata__reply_length34 h.recirc.tasks_left
+	jmp LABEL_END_107
+	LABEL_FALSE_107 :	mov m.local_metadata__reply_length34 h.recirc.tasks_left
 	shl m.local_metadata__reply_length34 0x7
-	LABEL_END_155 :	add m.local_metadata__reply_length34 0x30
-	jmp LABEL_END_148
-	LABEL_FALSE_152 :	jmpeq LABEL_TRUE_156 h.recirc.step 0x2
-	jmpeq LABEL_TRUE_156 h.recirc.step 0x3
-	jmpneq LABEL_FALSE_157 h.recirc.step 0x7
+	LABEL_END_107 :	add m.local_metadata__reply_length34 0x30
+	jmp LABEL_END_100
+	LABEL_FALSE_104 :	jmpeq LABEL_TRUE_108 h.recirc.step 0x2
+	jmpeq LABEL_TRUE_108 h.recirc.step 0x3
+	jmpneq LABEL_FALSE_109 h.recirc.step 0x7
 	regadd completed m.local_metadata__target_input_port35 h.batch.results
 	mov h.falcon.status h.recirc.sender_status
 	mov h.falcon.count 0x0
@@ -1159,49 +1077,49 @@ apply {
 	invalidate h.call
 	mov h.recirc.step 0x0
 	mov m.local_metadata__has_reply31 0x1
-	jmp LABEL_END_148
-	LABEL_FALSE_157 :	jmpneq LABEL_FALSE_158 h.recirc.step 0x4
+	jmp LABEL_END_100
+	LABEL_FALSE_109 :	jmpneq LABEL_FALSE_110 h.recirc.step 0x4
 	mov h.recirc.queues_left h.recirc.priority
 	mov h.recirc.step 0x2
-	jmpneq LABEL_END_148 m.local_metadata__has_task1 0x0
+	jmpneq LABEL_END_100 m.local_metadata__has_task1 0x0
 	mov h.falcon.status 0x2
 	mov m.local_metadata__returns_task28 0x1
-	jmp LABEL_END_148
-	jmp LABEL_END_148
-	LABEL_FALSE_158 :	jmpneq LABEL_FALSE_160 h.recirc.step 0xC
-	jmplt LABEL_FALSE_161 h.recirc.mark 0x2
+	jmp LABEL_END_100
+	jmp LABEL_END_100
+	LABEL_FALSE_110 :	jmpneq LABEL_FALSE_112 h.recirc.step 0xC
+	jmplt LABEL_FALSE_113 h.recirc.mark 0x2
 	mov h.recirc.step 0xD
-	jmp LABEL_END_148
-	LABEL_FALSE_161 :	jmpneq LABEL_FALSE_162 h.recirc.priority 0x0
+	jmp LABEL_END_100
+	LABEL_FALSE_113 :	jmpneq LABEL_FALSE_114 h.recirc.priority 0x0
 	mov h.recirc.step 0x0
-	jmp LABEL_END_148
-	LABEL_FALSE_162 :	mov h.recirc.queues_left h.recirc.priority
-	jmp LABEL_END_148
-	LABEL_FALSE_160 :	jmpneq LABEL_FALSE_163 h.recirc.step 0xD
-	jmpneq LABEL_FALSE_164 m.local_metadata__has_task1 0x0
+	jmp LABEL_END_100
+	LABEL_FALSE_114 :	mov h.recirc.queues_left h.recirc.priority
+	jmp LABEL_END_100
+	LABEL_FALSE_112 :	jmpneq LABEL_FALSE_115 h.recirc.step 0xD
+	jmpneq LABEL_FALSE_116 m.local_metadata__has_task1 0x0
 	mov h.recirc.step 0x0
-	jmp LABEL_END_148
-	LABEL_FALSE_164 :	jmplt LABEL_FALSE_165 h.recirc.mark 0x2
+	jmp LABEL_END_100
+	LABEL_FALSE_116 :	jmplt LABEL_FALSE_117 h.recirc.mark 0x2
 	mov h.falcon.status 0x4
 	mov m.local_metadata__returns_task28 0x1
 	mov h.recirc.step 0xC
-	jmp LABEL_END_148
-	LABEL_FALSE_165 :	mov h.falcon.status 0x2
+	jmp LABEL_END_100
+	LABEL_FALSE_117 :	mov h.falcon.status 0x2
 	mov m.local_metadata__returns_task28 0x1
 	mov h.recirc.step 0x0
-	jmp LABEL_END_148
-	LABEL_FALSE_163 :	jmpneq LABEL_FALSE_166 m.local_metadata__has_waiter2 0x1
-	jmpeq LABEL_FALSE_166 h.recirc.waiters_left 0x0
+	jmp LABEL_END_100
+	LABEL_FALSE_115 :	jmpneq LABEL_FALSE_118 m.local_metadata__has_waiter2 0x1
+	jmpeq LABEL_FALSE_118 h.recirc.waiters_left 0x0
 	mov h.recirc.return_step h.recirc.step
-	jmp LABEL_END_166
-	LABEL_FALSE_166 :	jmpneq LABEL_FALSE_167 h.recirc.step 0xA
+	jmp LABEL_END_118
+	LABEL_FALSE_118 :	jmpneq LABEL_FALSE_119 h.recirc.step 0xA
 	mov h.recirc.queues_left 0x4
 	mov h.recirc.return_step 0xC
-	jmp LABEL_END_166
-	LABEL_FALSE_167 :	mov h.recirc.return_step 0x0
-	LABEL_END_166 :	jmpeq LABEL_TRUE_168 m.local_metadata__has_waiter2 0x0
-	jmpeq LABEL_TRUE_168 h.recirc.tasks_wanted 0x0
-	jmpneq LABEL_FALSE_169 h.recirc.step 0xA
+	jmp LABEL_END_118
+	LABEL_FALSE_119 :	mov h.recirc.return_step 0x0
+	LABEL_END_118 :	jmpeq LABEL_TRUE_120 m.local_metadata__has_waiter2 0x0
+	jmpeq LABEL_TRUE_120 h.recirc.tasks_wanted 0x0
+	jmpneq LABEL_FALSE_121 h.recirc.step 0xA
 	mov h.falcon.op 0x85
 	mov h.falcon.kind 0x0
 	mov h.falcon.count h.recirc.tasks_wanted
@@ -1211,130 +1129,130 @@ apply {
 	mov m.local_metadata__reply_port33 h.recirc.executor_port
 	mov m.local_metadata__reply_length34 0x30
 	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_148
-	LABEL_FALSE_169 :	jmpeq LABEL_FALSE_170 h.recirc.executor_addr h.recirc.sender_addr
+	jmp LABEL_END_100
+	LABEL_FALSE_121 :	jmpeq LABEL_FALSE_122 h.recirc.executor_addr h.recirc.sender_addr
 	mov h.recirc.step 0x2
-	jmp LABEL_END_148
-	LABEL_FALSE_170 :	jmpeq LABEL_FALSE_171 h.recirc.executor_port h.recirc.sender_port
+	jmp LABEL_END_100
+	LABEL_FALSE_122 :	jmpeq LABEL_FALSE_123 h.recirc.executor_port h.recirc.sender_port
 	mov h.recirc.step 0x2
-	jmp LABEL_END_148
-	LABEL_FALSE_171 :	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_148
-	LABEL_TRUE_168 :	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_148
-	LABEL_TRUE_156 :	jmpneq LABEL_FALSE_172 m.local_metadata__has_task1 0x1
+	jmp LABEL_END_100
+	LABEL_FALSE_123 :	mov h.recirc.step h.recirc.return_step
+	jmp LABEL_END_100
+	LABEL_TRUE_120 :	mov h.recirc.step h.recirc.return_step
+	jmp LABEL_END_100
+	LABEL_TRUE_108 :	jmpneq LABEL_FALSE_124 m.local_metadata__has_task1 0x1
 	mov m.local_metadata__is_eligible27 0x1
-	jmpeq LABEL_END_173 h.recirc.mark 0x0
+	jmpeq LABEL_END_125 h.recirc.mark 0x0
 	mov m.MainControlT_tmp_3 h.detail.tags
 	and m.MainControlT_tmp_3 h.recirc.missing_tags
-	jmpeq LABEL_END_174 m.MainControlT_tmp_3 0x0
+	jmpeq LABEL_END_126 m.MainControlT_tmp_3 0x0
 	mov m.local_metadata__is_eligible27 0x0
-	LABEL_END_174 :	jmpneq LABEL_END_173 m.local_metadata__is_eligible27 0x0
-	jmpeq LABEL_END_173 h.recirc.mark 0x21
+	LABEL_END_126 :	jmpneq LABEL_END_125 m.local_metadata__is_eligible27 0x0
+	jmpeq LABEL_END_125 h.recirc.mark 0x21
 	add h.recirc.mark 0x1
-	LABEL_END_173 :	mov m.local_metadata__is_sized29 0x0
-	jmpeq LABEL_FALSE_176 h.recirc.mark 0x0
-	jmpneq LABEL_FALSE_176 h.call.function 0x0
-	jmpeq LABEL_FALSE_176 h.call.need_sizes 0x0
+	LABEL_END_125 :	mov m.local_metadata__is_sized29 0x0
+	jmpeq LABEL_FALSE_128 h.recirc.mark 0x0
+	jmpneq LABEL_FALSE_128 h.call.function 0x0
+	jmpeq LABEL_FALSE_128 h.call.need_sizes 0x0
 	mov m.local_metadata__is_sized29 0x1
-	jmpneq LABEL_END_177 m.local_metadata__is_eligible27 0x1
+	jmpneq LABEL_END_129 m.local_metadata__is_eligible27 0x1
 	mov m.local_metadata__spare30 0x8000008000010000
-	jmpeq LABEL_END_178 h.call.need_sizes 0x0
+	jmpeq LABEL_END_130 h.call.need_sizes 0x0
 	mov m.local_metadata__spare30 h.recirc.free_sizes
 	sub m.local_metadata__spare30 h.call.need_sizes
-	LABEL_END_178 :	and m.local_metadata__spare30 0x8000008000010000
-	jmpeq LABEL_END_179 m.local_metadata__spare30 0x8000008000010000
+	LABEL_END_130 :	and m.local_metadata__spare30 0x8000008000010000
+	jmpeq LABEL_END_131 m.local_metadata__spare30 0x8000008000010000
 	mov m.local_metadata__is_eligible27 0x0
-	LABEL_END_179 :	mov m.local_metadata__spare30 0x8080808080808080
-	jmpeq LABEL_END_180 h.call.need_counts 0x0
+	LABEL_END_131 :	mov m.local_metadata__spare30 0x8080808080808080
+	jmpeq LABEL_END_132 h.call.need_counts 0x0
 	mov m.local_metadata__spare30 h.recirc.free_counts
 	sub m.local_metadata__spare30 h.call.need_counts
-	LABEL_END_180 :	and m.local_metadata__spare30 0x8080808080808080
-	jmpeq LABEL_END_181 m.local_metadata__spare30 0x8080808080808080
+	LABEL_END_132 :	and m.local_metadata__spare30 0x8080808080808080
+	jmpeq LABEL_END_133 m.local_metadata__spare30 0x8080808080808080
 	mov m.local_metadata__is_eligible27 0x0
-	LABEL_END_181 :	mov m.MainControlT_tmp_4 h.call.need_counts
+	LABEL_END_133 :	mov m.MainControlT_tmp_4 h.call.need_counts
 	and m.MainControlT_tmp_4 0x7F
-	jmpneq LABEL_FALSE_182 m.MainControlT_tmp_4 0x0
-	jmpneq LABEL_END_182 h.recirc.scope 0x2
+	jmpneq LABEL_FALSE_134 m.MainControlT_tmp_4 0x0
+	jmpneq LABEL_END_134 h.recirc.scope 0x2
 	mov m.local_metadata__is_eligible27 0x0
-	jmp LABEL_END_182
-	jmp LABEL_END_182
-	LABEL_FALSE_182 :	jmpneq LABEL_END_182 m.local_metadata__is_eligible27 0x0
+	jmp LABEL_END_134
+	jmp LABEL_END_134
+	LABEL_FALSE_134 :	jmpneq LABEL_END_134 m.local_metadata__is_eligible27 0x0
 	or h.recirc.passed_kinds 0x2
-	LABEL_END_182 :	jmpneq LABEL_END_177 m.local_metadata__is_eligible27 0x0
+	LABEL_END_134 :	jmpneq LABEL_END_129 m.local_metadata__is_eligible27 0x0
 	or h.recirc.passed_kinds 0x1
-	LABEL_END_177 :	jmpneq LABEL_END_176 m.local_metadata__is_eligible27 0x0
+	LABEL_END_129 :	jmpneq LABEL_END_128 m.local_metadata__is_eligible27 0x0
 	mov h.recirc.mark 0x2
-	jmp LABEL_END_176
-	jmp LABEL_END_176
-	LABEL_FALSE_176 :	jmpeq LABEL_END_176 h.recirc.scope 0x0
+	jmp LABEL_END_128
+	jmp LABEL_END_128
+	LABEL_FALSE_128 :	jmpeq LABEL_END_128 h.recirc.scope 0x0
 	mov m.local_metadata__is_eligible27 0x0
-	LABEL_END_176 :	jmpneq LABEL_END_188 m.local_metadata__is_eligible27 0x1
-	jmpeq LABEL_END_188 h.task.node0 0x0
-	jmpgt LABEL_FALSE_189 m.local_metadata__node_limit22 h.task.skips
+	LABEL_END_128 :	jmpneq LABEL_END_140 m.local_metadata__is_eligible27 0x1
+	jmpeq LABEL_END_140 h.task.node0 0x0
+	jmpgt LABEL_FALSE_141 m.local_metadata__node_limit22 h.task.skips
 	mov m.local_metadata__node_limit22 0x0
-	jmp LABEL_END_189
-	LABEL_FALSE_189 :	sub m.local_metadata__node_limit22 h.task.skips
-	LABEL_END_189 :	jmpgt LABEL_FALSE_190 m.local_metadata__rack_limit23 h.task.skips
+	jmp LABEL_END_141
+	LABEL_FALSE_141 :	sub m.local_metadata__node_limit22 h.task.skips
+	LABEL_END_141 :	jmpgt LABEL_FALSE_142 m.local_metadata__rack_limit23 h.task.skips
 	mov m.local_metadata__rack_limit23 0x0
-	jmp LABEL_END_190
-	LABEL_FALSE_190 :	sub m.local_metadata__rack_limit23 h.task.skips
-	LABEL_END_190 :	jmpneq LABEL_FALSE_191 h.task.node0 h.recirc.executor_node
+	jmp LABEL_END_142
+	LABEL_FALSE_142 :	sub m.local_metadata__rack_limit23 h.task.skips
+	LABEL_END_142 :	jmpneq LABEL_FALSE_143 h.task.node0 h.recirc.executor_node
 	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x0
-	jmp LABEL_END_191
-	LABEL_FALSE_191 :	jmpneq LABEL_FALSE_192 h.task.node1 h.recirc.executor_node
+	jmp LABEL_END_143
+	LABEL_FALSE_143 :	jmpneq LABEL_FALSE_144 h.task.node1 h.recirc.executor_node
 	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x0
-	jmp LABEL_END_191
-	LABEL_FALSE_192 :	jmpneq LABEL_FALSE_193 h.task.node2 h.recirc.executor_node
+	jmp LABEL_END_143
+	LABEL_FALSE_144 :	jmpneq LABEL_FALSE_145 h.task.node2 h.recirc.executor_node
 	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x0
-	jmp LABEL_END_191
-	LABEL_FALSE_193 :	jmpneq LABEL_FALSE_194 h.recirc.executor_rack 0x0
+	jmp LABEL_END_143
+	LABEL_FALSE_145 :	jmpneq LABEL_FALSE_146 h.recirc.executor_rack 0x0
 	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x2
-	jmp LABEL_END_191
-	LABEL_FALSE_194 :	jmpneq LABEL_FALSE_195 m.local_metadata__rack024 h.recirc.executor_rack
+	jmp LABEL_END_143
+	LABEL_FALSE_146 :	jmpneq LABEL_FALSE_147 m.local_metadata__rack024 h.recirc.executor_rack
 	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x1
-	jmp LABEL_END_191
-	LABEL_FALSE_195 :	jmpneq LABEL_FALSE_196 m.local_metadata__rack125 h.recirc.executor_rack
+	jmp LABEL_END_143
+	LABEL_FALSE_147 :	jmpneq LABEL_FALSE_148 m.local_metadata__rack125 h.recirc.executor_rack
 	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x1
-	jmp LABEL_END_191
-	LABEL_FALSE_196 :	jmpneq LABEL_FALSE_197 m.local_metadata__rack226 h.recirc.executor_rack
+	jmp LABEL_END_143
+	LABEL_FALSE_148 :	jmpneq LABEL_FALSE_149 m.local_metadata__rack226 h.recirc.executor_rack
 	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x1
-	jmp LABEL_END_191
-	LABEL_FALSE_197 :	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x2
-	LABEL_END_191 :	jmpneq LABEL_FALSE_198 m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x0
+	jmp LABEL_END_143
+	LABEL_FALSE_149 :	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x2
+	LABEL_END_143 :	jmpneq LABEL_FALSE_150 m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x0
 	regadd placed_node m.local_metadata__target_input_port35 0x1
-	jmp LABEL_END_188
-	LABEL_FALSE_198 :	jmpneq LABEL_FALSE_199 m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x1
-	jmpneq LABEL_FALSE_199 m.local_metadata__node_limit22 0x0
+	jmp LABEL_END_140
+	LABEL_FALSE_150 :	jmpneq LABEL_FALSE_151 m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x1
+	jmpneq LABEL_FALSE_151 m.local_metadata__node_limit22 0x0
 	regadd placed_rack m.local_metadata__target_input_port35 0x1
-	jmp LABEL_END_188
-	LABEL_FALSE_199 :	jmpneq LABEL_FALSE_200 m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x2
-	jmpneq LABEL_FALSE_200 m.local_metadata__rack_limit23 0x0
+	jmp LABEL_END_140
+	LABEL_FALSE_151 :	jmpneq LABEL_FALSE_152 m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x2
+	jmpneq LABEL_FALSE_152 m.local_metadata__rack_limit23 0x0
 	regadd placed_remote m.local_metadata__target_input_port35 0x1
-	jmp LABEL_END_188
-	LABEL_FALSE_200 :	mov m.local_metadata__is_eligible27 0x0
+	jmp LABEL_END_140
+	LABEL_FALSE_152 :	mov m.local_metadata__is_eligible27 0x0
 	mov m.MainControlT_tmp_5 h.recirc.tasks_passed
 	sub m.MainControlT_tmp_5 h.recirc.tasks_passed_before
-	jmpgt LABEL_END_188 m.MainControlT_tmp_5 0x7FFFFFFF
+	jmpgt LABEL_END_140 m.MainControlT_tmp_5 0x7FFFFFFF
 	add h.task.skips 0x1
 	regadd skipped m.local_metadata__target_input_port35 0x1
-	LABEL_END_188 :	jmpneq LABEL_FALSE_202 m.local_metadata__is_eligible27 0x1
+	LABEL_END_140 :	jmpneq LABEL_FALSE_154 m.local_metadata__is_eligible27 0x1
 	regadd dispatched m.local_metadata__target_input_port35 0x1
 	add h.recirc.tasks_wanted 0xFFFF
 	mov h.recirc.queues_left 0x4
 	mov h.recirc.tasks_passed_before h.recirc.tasks_passed
 	mov h.recirc.tasks_passed 0x0
 	mov h.falcon.status h.recirc.passed_kinds
-	jmpneq LABEL_FALSE_203 m.local_metadata__is_sized29 0x1
+	jmpneq LABEL_FALSE_155 m.local_metadata__is_sized29 0x1
 	mov h.recirc.tasks_wanted 0x0
-	jmp LABEL_END_203
-	LABEL_FALSE_203 :	mov m.MainControlT_tmp_6 h.recirc.free_sizes
+	jmp LABEL_END_155
+	LABEL_FALSE_155 :	mov m.MainControlT_tmp_6 h.recirc.free_sizes
 	and m.MainControlT_tmp_6 0xFFFF
-	jmpeq LABEL_END_203 m.MainControlT_tmp_6 0x0
+	jmpeq LABEL_END_155 m.MainControlT_tmp_6 0x0
 	add h.recirc.free_sizes 0xFFFFFFFFFFFFFFFF
-	LABEL_END_203 :	jmpneq LABEL_END_205 h.recirc.return_step 0x9
+	LABEL_END_155 :	jmpneq LABEL_END_157 h.recirc.return_step 0x9
 	mov h.recirc.return_step h.recirc.list_step
-	LABEL_END_205 :	mov h.falcon.op 0x82
+	LABEL_END_157 :	mov h.falcon.op 0x82
 	mov h.falcon.kind 0x0
 	mov h.falcon.count h.recirc.tasks_wanted
 	mov h.falcon.ticket h.recirc.executor_ticket
@@ -1342,32 +1260,32 @@ apply {
 	mov m.local_metadata__reply_addr32 h.recirc.executor_addr
 	mov m.local_metadata__reply_port33 h.recirc.executor_port
 	mov m.local_metadata__reply_length34 0x50
-	jmpeq LABEL_END_206 h.recirc.mark 0x0
+	jmpeq LABEL_END_158 h.recirc.mark 0x0
 	mov h.falcon.kind 0x1
 	mov m.local_metadata__reply_length34 0xB0
-	LABEL_END_206 :	jmpneq LABEL_FALSE_207 h.recirc.tasks_wanted 0x0
+	LABEL_END_158 :	jmpneq LABEL_FALSE_159 h.recirc.tasks_wanted 0x0
 	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_148
-	LABEL_FALSE_207 :	mov h.recirc.step 0x2
-	jmp LABEL_END_148
-	LABEL_FALSE_202 :	jmpneq LABEL_FALSE_208 h.recirc.step 0x2
-	jmpneq LABEL_FALSE_208 h.recirc.mark 0x21
+	jmp LABEL_END_100
+	LABEL_FALSE_159 :	mov h.recirc.step 0x2
+	jmp LABEL_END_100
+	LABEL_FALSE_154 :	jmpneq LABEL_FALSE_160 h.recirc.step 0x2
+	jmpneq LABEL_FALSE_160 h.recirc.mark 0x21
 	add h.recirc.swap_count 0x1
 	mov h.falcon.status 0x4
 	mov m.local_metadata__returns_task28 0x1
-	jmp LABEL_END_148
-	LABEL_FALSE_208 :	add h.recirc.swap_count 0x1
+	jmp LABEL_END_100
+	LABEL_FALSE_160 :	add h.recirc.swap_count 0x1
 	add h.recirc.tasks_passed 0x1
 	mov h.recirc.step 0x3
-	jmp LABEL_END_148
-	LABEL_FALSE_172 :	jmpneq LABEL_FALSE_209 h.recirc.step 0x3
+	jmp LABEL_END_100
+	LABEL_FALSE_124 :	jmpneq LABEL_FALSE_161 h.recirc.step 0x3
 	mov h.recirc.step 0x4
-	jmp LABEL_END_148
-	LABEL_FALSE_209 :	jmpneq LABEL_FALSE_210 m.local_metadata__has_waiter2 0x0
-	jmpeq LABEL_FALSE_210 h.recirc.tasks_wanted 0x0
+	jmp LABEL_END_100
+	LABEL_FALSE_161 :	jmpneq LABEL_FALSE_162 m.local_metadata__has_waiter2 0x0
+	jmpeq LABEL_FALSE_162 h.recirc.tasks_wanted 0x0
 	regadd unparked m.local_metadata__target_input_port35 0x1
-	jmp LABEL_END_210
-	LABEL_FALSE_210 :	jmpneq LABEL_END_210 h.recirc.executor_is_sender 0x1
+	jmp LABEL_END_162
+	LABEL_FALSE_162 :	jmpneq LABEL_END_162 h.recirc.executor_is_sender 0x1
 	mov h.falcon.status h.recirc.passed_kinds
 	mov h.falcon.op 0x84
 	mov h.falcon.kind 0x0
@@ -1377,49 +1295,49 @@ apply {
 	mov m.local_metadata__reply_addr32 h.recirc.executor_addr
 	mov m.local_metadata__reply_port33 h.recirc.executor_port
 	mov m.local_metadata__reply_length34 0x30
-	LABEL_END_210 :	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_148
-	LABEL_TRUE_151 :	jmpneq LABEL_END_212 m.local_metadata__has_task1 0x1
+	LABEL_END_162 :	mov h.recirc.step h.recirc.return_step
+	jmp LABEL_END_100
+	LABEL_TRUE_103 :	jmpneq LABEL_END_164 m.local_metadata__has_task1 0x1
 	regadd enqueued m.local_metadata__target_input_port35 0x1
 	add h.recirc.tasks_left 0xFFFF
-	LABEL_END_212 :	jmpeq LABEL_TRUE_213 h.recirc.tasks_left 0x0
-	jmpneq LABEL_END_213 h.recirc.step 0x1
-	jmpneq LABEL_END_213 m.local_metadata__has_task1 0x0
-	LABEL_TRUE_213 :	mov h.recirc.list_step 0x6
-	LABEL_END_213 :	jmpneq LABEL_FALSE_214 m.local_metadata__has_waiter2 0x1
+	LABEL_END_164 :	jmpeq LABEL_TRUE_165 h.recirc.tasks_left 0x0
+	jmpneq LABEL_END_165 h.recirc.step 0x1
+	jmpneq LABEL_END_165 m.local_metadata__has_task1 0x0
+	LABEL_TRUE_165 :	mov h.recirc.list_step 0x6
+	LABEL_END_165 :	jmpneq LABEL_FALSE_166 m.local_metadata__has_waiter2 0x1
 	mov h.recirc.step 0x2
-	jmpneq LABEL_FALSE_215 h.recirc.waiters_left 0x0
+	jmpneq LABEL_FALSE_167 h.recirc.waiters_left 0x0
 	mov h.recirc.return_step h.recirc.list_step
-	jmp LABEL_END_215
-	LABEL_FALSE_215 :	mov h.recirc.return_step 0x9
-	LABEL_END_215 :	mov m.local_metadata__is_eligible27 0x1
+	jmp LABEL_END_167
+	LABEL_FALSE_167 :	mov h.recirc.return_step 0x9
+	LABEL_END_167 :	mov m.local_metadata__is_eligible27 0x1
 	mov m.MainControlT_tmp_2 h.recirc.new_task_tags
 	and m.MainControlT_tmp_2 h.recirc.missing_tags
-	jmpeq LABEL_END_216 m.MainControlT_tmp_2 0x0
+	jmpeq LABEL_END_168 m.MainControlT_tmp_2 0x0
 	mov m.local_metadata__is_eligible27 0x0
-	LABEL_END_216 :	mov m.local_metadata__spare30 0x8000008000010000
-	jmpeq LABEL_END_217 h.recirc.new_task_sizes 0x0
+	LABEL_END_168 :	mov m.local_metadata__spare30 0x8000008000010000
+	jmpeq LABEL_END_169 h.recirc.new_task_sizes 0x0
 	mov m.local_metadata__spare30 h.recirc.free_sizes
 	sub m.local_metadata__spare30 h.recirc.new_task_sizes
-	LABEL_END_217 :	and m.local_metadata__spare30 0x8000008000010000
-	jmpeq LABEL_END_218 m.local_metadata__spare30 0x8000008000010000
+	LABEL_END_169 :	and m.local_metadata__spare30 0x8000008000010000
+	jmpeq LABEL_END_170 m.local_metadata__spare30 0x8000008000010000
 	mov m.local_metadata__is_eligible27 0x0
-	LABEL_END_218 :	mov m.local_metadata__spare30 0x8080808080808080
-	jmpeq LABEL_END_219 h.recirc.new_task_counts 0x0
+	LABEL_END_170 :	mov m.local_metadata__spare30 0x8080808080808080
+	jmpeq LABEL_END_171 h.recirc.new_task_counts 0x0
 	mov m.local_metadata__spare30 h.recirc.free_counts
 	sub m.local_metadata__spare30 h.recirc.new_task_counts
-	LABEL_END_219 :	and m.local_metadata__spare30 0x8080808080808080
-	jmpeq LABEL_END_220 m.local_metadata__spare30 0x8080808080808080
+	LABEL_END_171 :	and m.local_metadata__spare30 0x8080808080808080
+	jmpeq LABEL_END_172 m.local_metadata__spare30 0x8080808080808080
 	mov m.local_metadata__is_eligible27 0x0
-	LABEL_END_220 :	jmpeq LABEL_END_221 h.recirc.scope 0x0
-	jmpneq LABEL_END_221 h.recirc.new_task_sizes 0x0
+	LABEL_END_172 :	jmpeq LABEL_END_173 h.recirc.scope 0x0
+	jmpneq LABEL_END_173 h.recirc.new_task_sizes 0x0
 	mov m.local_metadata__is_eligible27 0x0
-	LABEL_END_221 :	jmpneq LABEL_END_148 m.local_metadata__is_eligible27 0x0
+	LABEL_END_173 :	jmpneq LABEL_END_100 m.local_metadata__is_eligible27 0x0
 	mov h.recirc.queues_left 0x0
-	jmp LABEL_END_148
-	jmp LABEL_END_148
-	LABEL_FALSE_214 :	mov h.recirc.step h.recirc.list_step
-	LABEL_END_148 :	jmpneq LABEL_END_223 m.local_metadata__returns_task28 0x1
+	jmp LABEL_END_100
+	jmp LABEL_END_100
+	LABEL_FALSE_166 :	mov h.recirc.step h.recirc.list_step
+	LABEL_END_100 :	jmpneq LABEL_END_175 m.local_metadata__returns_task28 0x1
 	regadd returned m.local_metadata__target_input_port35 0x1
 	mov h.falcon.op 0x83
 	mov h.falcon.kind 0x0
@@ -1428,26 +1346,26 @@ apply {
 	mov m.local_metadata__reply_addr32 h.task.submitter_addr
 	mov m.local_metadata__reply_port33 h.task.submitter_port
 	mov m.local_metadata__reply_length34 0x50
-	LABEL_END_223 :	mov m.pna_main_output_metadata_output_port 0x0
-	jmpneq LABEL_END_224 m.local_metadata__has_reply31 0x1
+	LABEL_END_175 :	mov m.pna_main_output_metadata_output_port 0x0
+	jmpneq LABEL_END_176 m.local_metadata__has_reply31 0x1
 	mov h.ipv4.dst m.local_metadata__reply_addr32
 	mov h.ipv4.length m.local_metadata__reply_length34
 	add h.ipv4.length 0x14
 	mov h.udp.dst m.local_metadata__reply_port33
 	mov h.udp.length m.local_metadata__reply_length34
-	LABEL_END_224 :	jmpeq LABEL_FALSE_225 h.recirc.step 0x0
-	jmpneq LABEL_END_226 m.local_metadata__has_reply31 0x1
+	LABEL_END_176 :	jmpeq LABEL_FALSE_177 h.recirc.step 0x0
+	jmpneq LABEL_END_178 m.local_metadata__has_reply31 0x1
 	mov m.mirrorSlot 0x0
 	mov m.mirrorSession 0x1
 	mirror m.mirrorSlot m.mirrorSession
-	LABEL_END_226 :	mov m.local_metadata__target_is_recirculating36 0x1
+	LABEL_END_178 :	mov m.local_metadata__target_is_recirculating36 0x1
 	recirculate
-	jmp LABEL_END_144
-	LABEL_FALSE_225 :	jmpneq LABEL_FALSE_227 m.local_metadata__has_reply31 0x1
+	jmp LABEL_END_96
+	LABEL_FALSE_177 :	jmpneq LABEL_FALSE_179 m.local_metadata__has_reply31 0x1
 	invalidate h.recirc
-	jmp LABEL_END_144
-	LABEL_FALSE_227 :	drop
-	LABEL_END_144 :	emit h.ethernet
+	jmp LABEL_END_96
+	LABEL_FALSE_179 :	drop
+	LABEL_END_96 :	emit h.ethernet
 	emit h.ipv4
 	emit h.udp
 	emit h.falcon

@@ -201,7 +201,6 @@ control AccessTask(inout headers_t hdr, inout metadata_t meta) {
 #endif
     Field32(task_first_ptr) first_ptr;
     apply {
-        LocateTask.apply(hdr.recirc.priority, meta.pointer, meta.task_cell);
 #if HAS_TAGS
         mark.apply(meta.task_cell, hdr.recirc.mark);
 #endif
@@ -254,9 +253,11 @@ control AccessQueue(inout headers_t hdr, inout metadata_t meta) {
     apply {
         ChooseQueue.apply(hdr, meta);
 #if PRIORITIES_LOG2
-        count_3.apply(hdr, meta);
-        count_2.apply(hdr, meta);
-        count_1.apply(hdr, meta);
+        if (!SKIPS_IDLE_WORK || hdr.recirc.priority != 0 || meta.queue_use == RING_TAKE) {
+            count_3.apply(hdr, meta);
+            count_2.apply(hdr, meta);
+            count_1.apply(hdr, meta);
+        }
 #endif
         count_0.apply(hdr, meta);
         MovePointer.apply(hdr, meta);
@@ -265,7 +266,8 @@ control AccessQueue(inout headers_t hdr, inout metadata_t meta) {
         }
         ChooseTaskAccess.apply(hdr, meta);
         if (!SKIPS_IDLE_WORK || meta.task_cell.access != ACCESS_NONE) {
-            AccessTask.apply(hdr, meta);
+            LocateTask.apply(hdr.recirc.priority, meta.pointer, meta.task_cell);
+            WITH_ACCESS(meta.task_cell, AccessTask.apply(hdr, meta))
         }
         if (meta.task_cell.access == ACCESS_STORE) {
             RemoveFromList.apply(hdr);

@@ -430,178 +430,150 @@ apply {
 	mov m.local_metadata__task_cell_index11 m.MainControlT_tmp_2
 	or m.local_metadata__task_cell_index11 m.MainControlT_tmp_3
 	jmpneq LABEL_FALSE_23 m.local_metadata__task_cell_access10 0x2
+	mov m.local_metadata__task_cell_access10 0x2
 	regrd h.recirc.first_ptr task_first_ptr m.local_metadata__task_cell_index11
-	jmp LABEL_END_23
-	LABEL_FALSE_23 :	jmpneq LABEL_FALSE_24 m.local_metadata__task_cell_access10 0x1
-	regwr task_first_ptr m.local_metadata__task_cell_index11 h.recirc.first_ptr
-	jmp LABEL_END_23
-	LABEL_FALSE_24 :	regrd m.local_metadata__task_cell_old3214 task_first_ptr m.local_metadata__task_cell_index11
-	regwr task_first_ptr m.local_metadata__task_cell_index11 h.recirc.first_ptr
-	mov h.recirc.first_ptr m.local_metadata__task_cell_old3214
-	LABEL_END_23 :	jmpeq LABEL_END_22 m.local_metadata__queue_use4 0x4
-	jmpneq LABEL_FALSE_26 m.local_metadata__task_cell_access10 0x2
+	jmpeq LABEL_END_22 m.local_metadata__queue_use4 0x4
 	regrd h.task.job task_job m.local_metadata__task_cell_index11
-	jmp LABEL_END_26
-	LABEL_FALSE_26 :	jmpneq LABEL_FALSE_27 m.local_metadata__task_cell_access10 0x1
-	regwr task_job m.local_metadata__task_cell_index11 h.payload_task.job
-	jmp LABEL_END_26
-	LABEL_FALSE_27 :	regrd m.local_metadata__task_cell_old6415 task_job m.local_metadata__task_cell_index11
-	regwr task_job m.local_metadata__task_cell_index11 h.task.job
-	mov h.task.job m.local_metadata__task_cell_old6415
-	LABEL_END_26 :	jmpneq LABEL_FALSE_28 m.local_metadata__task_cell_access10 0x2
 	regrd h.task.serial task_serial m.local_metadata__task_cell_index11
-	jmp LABEL_END_28
-	LABEL_FALSE_28 :	jmpneq LABEL_FALSE_29 m.local_metadata__task_cell_access10 0x1
-	regwr task_serial m.local_metadata__task_cell_index11 h.payload_task.serial
-	jmp LABEL_END_28
-	LABEL_FALSE_29 :	regrd m.local_metadata__task_cell_old6415 task_serial m.local_metadata__task_cell_index11
-	regwr task_serial m.local_metadata__task_cell_index11 h.task.serial
-	mov h.task.serial m.local_metadata__task_cell_old6415
-	LABEL_END_28 :	jmpneq LABEL_FALSE_30 m.local_metadata__task_cell_access10 0x2
 	regrd h.task.submitter_addr task_submitter_addr m.local_metadata__task_cell_index11
-	jmp LABEL_END_30
-	LABEL_FALSE_30 :	jmpneq LABEL_FALSE_31 m.local_metadata__task_cell_access10 0x1
-	regwr task_submitter_addr m.local_metadata__task_cell_index11 h.payload_task.submitter_addr
-	jmp LABEL_END_30
-	LABEL_FALSE_31 :	regrd m.local_metadata__task_cell_old3214 task_submitter_addr m.local_metadata__task_cell_index11
-	regwr task_submitter_addr m.local_metadata__task_cell_index11 h.task.submitter_addr
-	mov h.task.submitter_addr m.local_metadata__task_cell_old3214
-	LABEL_END_30 :	jmpneq LABEL_FALSE_32 m.local_metadata__task_cell_access10 0x2
 	regrd h.task.submitter_port task_submitter_port m.local_metadata__task_cell_index11
-	jmp LABEL_END_32
-	LABEL_FALSE_32 :	jmpneq LABEL_FALSE_33 m.local_metadata__task_cell_access10 0x1
-	regwr task_submitter_port m.local_metadata__task_cell_index11 h.payload_task.submitter_port
-	jmp LABEL_END_32
-	LABEL_FALSE_33 :	regrd m.local_metadata__task_cell_old1613 task_submitter_port m.local_metadata__task_cell_index11
-	regwr task_submitter_port m.local_metadata__task_cell_index11 h.task.submitter_port
-	mov h.task.submitter_port m.local_metadata__task_cell_old1613
-	LABEL_END_32 :	jmpneq LABEL_FALSE_34 m.local_metadata__task_cell_access10 0x2
 	regrd h.task.claim_port task_claim_port m.local_metadata__task_cell_index11
-	jmp LABEL_END_34
-	LABEL_FALSE_34 :	jmpneq LABEL_FALSE_35 m.local_metadata__task_cell_access10 0x1
-	regwr task_claim_port m.local_metadata__task_cell_index11 h.payload_task.claim_port
-	jmp LABEL_END_34
-	LABEL_FALSE_35 :	regrd m.local_metadata__task_cell_old1613 task_claim_port m.local_metadata__task_cell_index11
-	regwr task_claim_port m.local_metadata__task_cell_index11 h.task.claim_port
-	mov h.task.claim_port m.local_metadata__task_cell_old1613
-	LABEL_END_34 :	jmpneq LABEL_FALSE_36 m.local_metadata__task_cell_access10 0x2
 	regrd h.task.node0 task_node0 m.local_metadata__task_cell_index11
-	jmp LABEL_END_36
-	LABEL_FALSE_36 :	jmpneq LABEL_FALSE_37 m.local_metadata__task_cell_access10 0x1
-	regwr task_node0 m.local_metadata__task_cell_index11 h.payload_task.node0
-	jmp LABEL_END_36
-	LABEL_FALSE_37 :	regrd m.local_metadata__task_cell_old1613 task_node0 m.local_metadata__task_cell_index11
-	regwr task_node0 m.local_metadata__task_cell_index11 h.task.node0
-	mov h.task.node0 m.local_metadata__task_cell_old1613
-	LABEL_END_36 :	jmpneq LABEL_FALSE_38 m.local_metadata__task_cell_access10 0x2
 	regrd h.task.node1 task_node1 m.local_metadata__task_cell_index11
-	jmp LABEL_END_38
-	LABEL_FALSE_38 :	jmpneq LABEL_FALSE_39 m.local_metadata__task_cell_access10 0x1
-	regwr task_node1 m.local_metadata__task_cell_index11 h.payload_task.node1
-	jmp LABEL_END_38
-	LABEL_FALSE_39 :	regrd m.local_metadata__task_cell_old1613 task_node1 m.local_metadata__task_cell_index11
-	regwr task_node1 m.local_metadata__task_cell_index11 h.task.node1
-	mov h.task.node1 m.local_metadata__task_cell_old1613
-	LABEL_END_38 :	jmpneq LABEL_FALSE_40 m.local_metadata__task_cell_access10 0x2
 	regrd h.task.node2 task_node2 m.local_metadata__task_cell_index11
-	jmp LABEL_END_40
-	LABEL_FALSE_40 :	jmpneq LABEL_FALSE_41 m.local_metadata__task_cell_access10 0x1
-	regwr task_node2 m.local_metadata__task_cell_index11 h.payload_task.node2
-	jmp LABEL_END_40
-	LABEL_FALSE_41 :	regrd m.local_metadata__task_cell_old1613 task_node2 m.local_metadata__task_cell_index11
-	regwr task_node2 m.local_metadata__task_cell_index11 h.task.node2
-	mov h.task.node2 m.local_metadata__task_cell_old1613
-	LABEL_END_40 :	jmpneq LABEL_FALSE_42 m.local_metadata__task_cell_access10 0x2
 	regrd h.task.skips task_skips m.local_metadata__task_cell_index11
 	jmp LABEL_END_22
-	LABEL_FALSE_42 :	jmpneq LABEL_FALSE_43 m.local_metadata__task_cell_access10 0x1
+	jmp LABEL_END_22
+	LABEL_FALSE_23 :	jmpneq LABEL_FALSE_25 m.local_metadata__task_cell_access10 0x1
+	mov m.local_metadata__task_cell_access10 0x1
+	regwr task_first_ptr m.local_metadata__task_cell_index11 h.recirc.first_ptr
+	jmpeq LABEL_END_22 m.local_metadata__queue_use4 0x4
+	regwr task_job m.local_metadata__task_cell_index11 h.payload_task.job
+	regwr task_serial m.local_metadata__task_cell_index11 h.payload_task.serial
+	regwr task_submitter_addr m.local_metadata__task_cell_index11 h.payload_task.submitter_addr
+	regwr task_submitter_port m.local_metadata__task_cell_index11 h.payload_task.submitter_port
+	regwr task_claim_port m.local_metadata__task_cell_index11 h.payload_task.claim_port
+	regwr task_node0 m.local_metadata__task_cell_index11 h.payload_task.node0
+	regwr task_node1 m.local_metadata__task_cell_index11 h.payload_task.node1
+	regwr task_node2 m.local_metadata__task_cell_index11 h.payload_task.node2
 	regwr task_skips m.local_metadata__task_cell_index11 h.payload_task.skips
 	jmp LABEL_END_22
-	LABEL_FALSE_43 :	regrd m.local_metadata__task_cell_old1613 task_skips m.local_metadata__task_cell_index11
+	jmp LABEL_END_22
+	LABEL_FALSE_25 :	mov m.local_metadata__task_cell_access10 0x3
+	regrd m.local_metadata__task_cell_old3214 task_first_ptr m.local_metadata__task_cell_index11
+	regwr task_first_ptr m.local_metadata__task_cell_index11 h.recirc.first_ptr
+	mov h.recirc.first_ptr m.local_metadata__task_cell_old3214
+	jmpeq LABEL_END_22 m.local_metadata__queue_use4 0x4
+	regrd m.local_metadata__task_cell_old6415 task_job m.local_metadata__task_cell_index11
+	regwr task_job m.local_metadata__task_cell_index11 h.task.job
+	mov h.task.job m.local_metadata__task_cell_old6415
+	regrd m.local_metadata__task_cell_old6415 task_serial m.local_metadata__task_cell_index11
+	regwr task_serial m.local_metadata__task_cell_index11 h.task.serial
+	mov h.task.serial m.local_metadata__task_cell_old6415
+	regrd m.local_metadata__task_cell_old3214 task_submitter_addr m.local_metadata__task_cell_index11
+	regwr task_submitter_addr m.local_metadata__task_cell_index11 h.task.submitter_addr
+	mov h.task.submitter_addr m.local_metadata__task_cell_old3214
+	regrd m.local_metadata__task_cell_old1613 task_submitter_port m.local_metadata__task_cell_index11
+	regwr task_submitter_port m.local_metadata__task_cell_index11 h.task.submitter_port
+	mov h.task.submitter_port m.local_metadata__task_cell_old1613
+	regrd m.local_metadata__task_cell_old1613 task_claim_port m.local_metadata__task_cell_index11
+	regwr task_claim_port m.local_metadata__task_cell_index11 h.task.claim_port
+	mov h.task.claim_port m.local_metadata__task_cell_old1613
+	regrd m.local_metadata__task_cell_old1613 task_node0 m.local_metadata__task_cell_index11
+	regwr task_node0 m.local_metadata__task_cell_index11 h.task.node0
+	mov h.task.node0 m.local_metadata__task_cell_old1613
+	regrd m.local_metadata__task_cell_old1613 task_node1 m.local_metadata__task_cell_index11
+	regwr task_node1 m.local_metadata__task_cell_index11 h.task.node1
+	mov h.task.node1 m.local_metadata__task_cell_old1613
+	regrd m.local_metadata__task_cell_old1613 task_node2 m.local_metadata__task_cell_index11
+	regwr task_node2 m.local_metadata__task_cell_index11 h.task.node2
+	mov h.task.node2 m.local_metadata__task_cell_old1613
+	regrd m.local_metadata__task_cell_old1613 task_skips m.local_metadata__task_cell_index11
 	regwr task_skips m.local_metadata__task_cell_index11 h.task.skips
 	mov h.task.skips m.local_metadata__task_cell_old1613
-	LABEL_END_22 :	jmpneq LABEL_END_44 m.local_metadata__task_cell_access10 0x1
+	LABEL_END_22 :	jmpneq LABEL_END_28 m.local_metadata__task_cell_access10 0x1
 	invalidate h.payload_task
-	LABEL_END_44 :	jmpneq LABEL_FALSE_45 h.recirc.step 0x1
-	jmpneq LABEL_FALSE_45 m.local_metadata__is_counted7 0x1
+	LABEL_END_28 :	jmpneq LABEL_FALSE_29 h.recirc.step 0x1
+	jmpneq LABEL_FALSE_29 m.local_metadata__is_counted7 0x1
 	mov h.recirc.waiters_left 0x2000
 	mov m.local_metadata__waiters_use5 0x2
-	jmp LABEL_END_45
-	LABEL_FALSE_45 :	jmpneq LABEL_END_45 h.recirc.step 0x2
-	jmpneq LABEL_END_45 m.local_metadata__is_counted7 0x0
-	jmpgt LABEL_FALSE_47 h.recirc.tasks_wanted h.recirc.tasks_ahead
+	jmp LABEL_END_29
+	LABEL_FALSE_29 :	jmpneq LABEL_END_29 h.recirc.step 0x2
+	jmpneq LABEL_END_29 m.local_metadata__is_counted7 0x0
+	jmpgt LABEL_FALSE_31 h.recirc.tasks_wanted h.recirc.tasks_ahead
 	mov h.recirc.tasks_wanted 0x0
-	jmp LABEL_END_47
-	LABEL_FALSE_47 :	sub h.recirc.tasks_wanted h.recirc.tasks_ahead
-	LABEL_END_47 :	mov m.local_metadata__waiters_use5 0x1
-	LABEL_END_45 :	jmpneq LABEL_FALSE_48 m.local_metadata__waiters_use5 0x2
+	jmp LABEL_END_31
+	LABEL_FALSE_31 :	sub h.recirc.tasks_wanted h.recirc.tasks_ahead
+	LABEL_END_31 :	mov m.local_metadata__waiters_use5 0x1
+	LABEL_END_29 :	jmpneq LABEL_FALSE_32 m.local_metadata__waiters_use5 0x2
 	regrd m.MainControlT_Fetch_AccessWaiters_occupancy waiters 0x0
-	jmpeq LABEL_END_48 m.MainControlT_Fetch_AccessWaiters_occupancy 0x0
+	jmpeq LABEL_END_32 m.MainControlT_Fetch_AccessWaiters_occupancy 0x0
 	mov m.MainControlT_tmp_8 m.MainControlT_Fetch_AccessWaiters_occupancy
 	add m.MainControlT_tmp_8 0xFFFFFFFF
 	regwr waiters 0x0 m.MainControlT_tmp_8
-	jmp LABEL_END_48
-	jmp LABEL_END_48
-	LABEL_FALSE_48 :	jmpneq LABEL_END_48 m.local_metadata__waiters_use5 0x1
-	jmpeq LABEL_END_48 h.recirc.tasks_wanted 0x0
+	jmp LABEL_END_32
+	jmp LABEL_END_32
+	LABEL_FALSE_32 :	jmpneq LABEL_END_32 m.local_metadata__waiters_use5 0x1
+	jmpeq LABEL_END_32 h.recirc.tasks_wanted 0x0
 	regrd m.MainControlT_Fetch_AccessWaiters_add_value waiters 0x0
-	jmplt LABEL_TRUE_51 m.MainControlT_Fetch_AccessWaiters_add_value 0x2000
-	jmp LABEL_END_48
-	LABEL_TRUE_51 :	jmpeq LABEL_END_48 m.MainControlT_Fetch_AccessWaiters_add_value 0x2000
+	jmplt LABEL_TRUE_35 m.MainControlT_Fetch_AccessWaiters_add_value 0x2000
+	jmp LABEL_END_32
+	LABEL_TRUE_35 :	jmpeq LABEL_END_32 m.MainControlT_Fetch_AccessWaiters_add_value 0x2000
 	add m.MainControlT_Fetch_AccessWaiters_add_value 0x1
 	regwr waiters 0x0 m.MainControlT_Fetch_AccessWaiters_add_value
 	mov m.local_metadata__has_waiter2 0x1
-	LABEL_END_48 :	jmpneq LABEL_FALSE_53 m.local_metadata__has_waiter2 0x1
+	LABEL_END_32 :	jmpneq LABEL_FALSE_37 m.local_metadata__has_waiter2 0x1
 	regrd m.MainControlT_Fetch_AccessWaiters_pointer waiter_add_ptr 0x0
 	mov m.MainControlT_tmp_9 m.MainControlT_Fetch_AccessWaiters_pointer
 	add m.MainControlT_tmp_9 0x1
 	regwr waiter_add_ptr 0x0 m.MainControlT_tmp_9
 	mov m.local_metadata__waiter_cell_access16 0x1
-	jmp LABEL_END_53
-	LABEL_FALSE_53 :	jmpneq LABEL_END_53 m.local_metadata__waiters_use5 0x2
-	jmpeq LABEL_END_53 m.MainControlT_Fetch_AccessWaiters_occupancy 0x0
+	jmp LABEL_END_37
+	LABEL_FALSE_37 :	jmpneq LABEL_END_37 m.local_metadata__waiters_use5 0x2
+	jmpeq LABEL_END_37 m.MainControlT_Fetch_AccessWaiters_occupancy 0x0
 	regrd m.MainControlT_Fetch_AccessWaiters_pointer waiter_retrieve_ptr 0x0
 	mov m.MainControlT_tmp_10 m.MainControlT_Fetch_AccessWaiters_pointer
 	add m.MainControlT_tmp_10 0x1
 	regwr waiter_retrieve_ptr 0x0 m.MainControlT_tmp_10
 	mov m.local_metadata__waiter_cell_access16 0x2
 	mov m.local_metadata__has_waiter2 0x1
-	jmplt LABEL_TRUE_55 m.MainControlT_Fetch_AccessWaiters_occupancy h.recirc.waiters_left
-	jmp LABEL_END_53
-	LABEL_TRUE_55 :	mov h.recirc.waiters_left m.MainControlT_Fetch_AccessWaiters_occupancy
-	LABEL_END_53 :	jmpneq LABEL_END_56 m.local_metadata__has_waiter2 0x1
+	jmplt LABEL_TRUE_39 m.MainControlT_Fetch_AccessWaiters_occupancy h.recirc.waiters_left
+	jmp LABEL_END_37
+	LABEL_TRUE_39 :	mov h.recirc.waiters_left m.MainControlT_Fetch_AccessWaiters_occupancy
+	LABEL_END_37 :	jmpneq LABEL_END_40 m.local_metadata__has_waiter2 0x1
 	mov m.local_metadata__waiter_cell_index17 m.MainControlT_Fetch_AccessWaiters_pointer
 	and m.local_metadata__waiter_cell_index17 0x1FFF
-	jmpneq LABEL_FALSE_57 m.local_metadata__waiter_cell_access16 0x2
+	jmpneq LABEL_FALSE_41 m.local_metadata__waiter_cell_access16 0x2
+	mov m.local_metadata__waiter_cell_access16 0x2
 	regrd h.recirc.executor_addr waiter_addr m.local_metadata__waiter_cell_index17
-	jmp LABEL_END_57
-	LABEL_FALSE_57 :	regwr waiter_addr m.local_metadata__waiter_cell_index17 h.recirc.executor_addr
-	LABEL_END_57 :	jmpneq LABEL_FALSE_58 m.local_metadata__waiter_cell_access16 0x2
 	regrd h.recirc.executor_port waiter_port m.local_metadata__waiter_cell_index17
-	jmp LABEL_END_58
-	LABEL_FALSE_58 :	regwr waiter_port m.local_metadata__waiter_cell_index17 h.recirc.executor_port
-	LABEL_END_58 :	jmpneq LABEL_FALSE_59 m.local_metadata__waiter_cell_access16 0x2
 	regrd h.recirc.executor_ticket waiter_ticket m.local_metadata__waiter_cell_index17
-	jmp LABEL_END_59
-	LABEL_FALSE_59 :	regwr waiter_ticket m.local_metadata__waiter_cell_index17 h.recirc.executor_ticket
-	LABEL_END_59 :	jmpneq LABEL_FALSE_60 m.local_metadata__waiter_cell_access16 0x2
 	regrd h.recirc.tasks_wanted waiter_wanted m.local_metadata__waiter_cell_index17
-	jmp LABEL_END_60
-	LABEL_FALSE_60 :	regwr waiter_wanted m.local_metadata__waiter_cell_index17 h.recirc.tasks_wanted
-	LABEL_END_60 :	jmpneq LABEL_FALSE_61 m.local_metadata__waiter_cell_access16 0x2
 	regrd h.recirc.executor_node waiter_node m.local_metadata__waiter_cell_index17
-	jmp LABEL_END_61
-	LABEL_FALSE_61 :	regwr waiter_node m.local_metadata__waiter_cell_index17 h.recirc.executor_node
-	LABEL_END_61 :	jmpneq LABEL_FALSE_62 m.local_metadata__waiter_cell_access16 0x2
 	regrd h.recirc.executor_rack waiter_rack m.local_metadata__waiter_cell_index17
-	jmp LABEL_END_62
-	LABEL_FALSE_62 :	regwr waiter_rack m.local_metadata__waiter_cell_index17 h.recirc.executor_rack
-	LABEL_END_62 :	jmpneq LABEL_FALSE_63 m.local_metadata__waiter_cell_access16 0x1
+	jmp LABEL_END_41
+	LABEL_FALSE_41 :	jmpneq LABEL_FALSE_42 m.local_metadata__waiter_cell_access16 0x1
+	mov m.local_metadata__waiter_cell_access16 0x1
+	regwr waiter_addr m.local_metadata__waiter_cell_index17 h.recirc.executor_addr
+	regwr waiter_port m.local_metadata__waiter_cell_index17 h.recirc.executor_port
+	regwr waiter_ticket m.local_metadata__waiter_cell_index17 h.recirc.executor_ticket
+	regwr waiter_wanted m.local_metadata__waiter_cell_index17 h.recirc.tasks_wanted
+	regwr waiter_node m.local_metadata__waiter_cell_index17 h.recirc.executor_node
+	regwr waiter_rack m.local_metadata__waiter_cell_index17 h.recirc.executor_rack
+	jmp LABEL_END_41
+	LABEL_FALSE_42 :	mov m.local_metadata__waiter_cell_access16 0x3
+	regwr waiter_addr m.local_metadata__waiter_cell_index17 h.recirc.executor_addr
+	regwr waiter_port m.local_metadata__waiter_cell_index17 h.recirc.executor_port
+	regwr waiter_ticket m.local_metadata__waiter_cell_index17 h.recirc.executor_ticket
+	regwr waiter_wanted m.local_metadata__waiter_cell_index17 h.recirc.tasks_wanted
+	regwr waiter_node m.local_metadata__waiter_cell_index17 h.recirc.executor_node
+	regwr waiter_rack m.local_metadata__waiter_cell_index17 h.recirc.executor_rack
+	LABEL_END_41 :	jmpneq LABEL_FALSE_43 m.local_metadata__waiter_cell_access16 0x1
 	regrd m.MainControlT_Fetch_AccessWaiters_add_slots_value waiting_slots 0x0
 	add m.MainControlT_Fetch_AccessWaiters_add_slots_value h.recirc.tasks_wanted
 	regwr waiting_slots 0x0 m.MainControlT_Fetch_AccessWaiters_add_slots_value
-	jmp LABEL_END_56
-	LABEL_FALSE_63 :	jmpneq LABEL_END_56 m.local_metadata__waiter_cell_access16 0x2
+	jmp LABEL_END_40
+	LABEL_FALSE_43 :	jmpneq LABEL_END_40 m.local_metadata__waiter_cell_access16 0x2
 	regrd m.MainControlT_Fetch_AccessWaiters_remove_slots_value waiting_slots 0x0
 	sub m.MainControlT_Fetch_AccessWaiters_remove_slots_value h.recirc.tasks_wanted
 	regwr waiting_slots 0x0 m.MainControlT_Fetch_AccessWaiters_remove_slots_value
@@ -611,7 +583,7 @@ apply {
 	mov h.recirc.queues_left 0x1
 	mov h.recirc.tasks_passed 0x0
 	mov h.recirc.tasks_passed_before 0x0
-	LABEL_END_56 :	jmpneq LABEL_END_0 h.recirc.step 0x6
+	LABEL_END_40 :	jmpneq LABEL_END_0 h.recirc.step 0x6
 	regrd h.ack.epoch epoch 0x0
 	mov h.ack.add_ptr m.local_metadata__tail_ptr9
 	mov h.ack.retrieve_ptr m.local_metadata__pointer8
@@ -622,56 +594,56 @@ apply {
 	jmp LABEL_END_0
 	LABEL_FALSE_0 :	mov m.MainControlT_Fetch_Admit_has_token 0x0
 	regrd m.MainControlT_Fetch_Admit_match_token_tmp token 0x0
-	jmpneq LABEL_END_67 m.MainControlT_Fetch_Admit_match_token_tmp h.falcon.token
+	jmpneq LABEL_END_47 m.MainControlT_Fetch_Admit_match_token_tmp h.falcon.token
 	mov m.MainControlT_Fetch_Admit_has_token 0x1
-	LABEL_END_67 :	jmpnv LABEL_FALSE_68 h.room
+	LABEL_END_47 :	jmpnv LABEL_FALSE_48 h.room
 	add h.falcon.kind 0xFE
 	mov m.MainControlT_Fetch_Admit_length h.udp.length
 	add m.MainControlT_Fetch_Admit_length 0xFFBE
-	jmp LABEL_END_68
-	LABEL_FALSE_68 :	mov m.MainControlT_Fetch_Admit_length h.udp.length
+	jmp LABEL_END_48
+	LABEL_FALSE_48 :	mov m.MainControlT_Fetch_Admit_length h.udp.length
 	add m.MainControlT_Fetch_Admit_length 0xFFD0
-	LABEL_END_68 :	mov m.MainControlT_Fetch_Admit_expected m.MainControlT_Fetch_Admit_length
+	LABEL_END_48 :	mov m.MainControlT_Fetch_Admit_expected m.MainControlT_Fetch_Admit_length
 	add m.MainControlT_Fetch_Admit_expected 0x1
-	jmpneq LABEL_END_69 m.local_metadata__is_datagram3 0x1
-	jmpneq LABEL_END_69 h.falcon.magic_and_version 0x466102
-	jmpneq LABEL_FALSE_70 h.falcon.op 0x3
-	jmpneq LABEL_FALSE_70 h.falcon.kind 0x0
+	jmpneq LABEL_END_49 m.local_metadata__is_datagram3 0x1
+	jmpneq LABEL_END_49 h.falcon.magic_and_version 0x466102
+	jmpneq LABEL_FALSE_50 h.falcon.op 0x3
+	jmpneq LABEL_FALSE_50 h.falcon.kind 0x0
 	mov m.MainControlT_Fetch_Admit_expected 0x20
-	jmp LABEL_END_69
-	LABEL_FALSE_70 :	jmpneq LABEL_FALSE_71 h.falcon.op 0x1
-	jmpneq LABEL_FALSE_71 h.submit.priority_high 0x0
-	jmpgt LABEL_FALSE_71 h.submit.priority 0x3
-	jmpneq LABEL_FALSE_72 h.falcon.kind 0x0
-	jmpgt LABEL_FALSE_72 h.falcon.count 0x20
+	jmp LABEL_END_49
+	LABEL_FALSE_50 :	jmpneq LABEL_FALSE_51 h.falcon.op 0x1
+	jmpneq LABEL_FALSE_51 h.submit.priority_high 0x0
+	jmpgt LABEL_FALSE_51 h.submit.priority 0x3
+	jmpneq LABEL_FALSE_52 h.falcon.kind 0x0
+	jmpgt LABEL_FALSE_52 h.falcon.count 0x20
 	mov m.MainControlT_Fetch_Admit_expected h.falcon.count
 	shl m.MainControlT_Fetch_Admit_expected 0x5
-	jmp LABEL_END_69
-	LABEL_FALSE_72 :	jmpneq LABEL_END_69 h.falcon.kind 0x1
-	jmpgt LABEL_END_69 h.falcon.count 0xB
+	jmp LABEL_END_49
+	LABEL_FALSE_52 :	jmpneq LABEL_END_49 h.falcon.kind 0x1
+	jmpgt LABEL_END_49 h.falcon.count 0xB
 	mov m.MainControlT_Fetch_Admit_expected h.falcon.count
 	shl m.MainControlT_Fetch_Admit_expected 0x7
-	jmp LABEL_END_69
-	LABEL_FALSE_71 :	jmpneq LABEL_FALSE_74 h.falcon.op 0x2
-	jmpneq LABEL_FALSE_74 h.falcon.kind 0x0
-	jmpneq LABEL_TRUE_75 h.falcon.count 0x0
-	jmpnv LABEL_END_69 h.room
-	jmpneq LABEL_END_69 h.room.replaces 0x1
-	LABEL_TRUE_75 :	mov m.MainControlT_Fetch_Admit_expected 0x0
-	jmp LABEL_END_69
-	jmp LABEL_END_69
-	LABEL_FALSE_74 :	jmpneq LABEL_END_69 h.falcon.kind 0x0
-	jmpeq LABEL_TRUE_76 h.falcon.op 0x5
-	jmpeq LABEL_TRUE_76 h.falcon.op 0x4
-	jmp LABEL_END_69
-	LABEL_TRUE_76 :	mov m.MainControlT_Fetch_Admit_expected 0x0
-	LABEL_END_69 :	jmpeq LABEL_FALSE_77 m.MainControlT_Fetch_Admit_length m.MainControlT_Fetch_Admit_expected
+	jmp LABEL_END_49
+	LABEL_FALSE_51 :	jmpneq LABEL_FALSE_54 h.falcon.op 0x2
+	jmpneq LABEL_FALSE_54 h.falcon.kind 0x0
+	jmpneq LABEL_TRUE_55 h.falcon.count 0x0
+	jmpnv LABEL_END_49 h.room
+	jmpneq LABEL_END_49 h.room.replaces 0x1
+	LABEL_TRUE_55 :	mov m.MainControlT_Fetch_Admit_expected 0x0
+	jmp LABEL_END_49
+	jmp LABEL_END_49
+	LABEL_FALSE_54 :	jmpneq LABEL_END_49 h.falcon.kind 0x0
+	jmpeq LABEL_TRUE_56 h.falcon.op 0x5
+	jmpeq LABEL_TRUE_56 h.falcon.op 0x4
+	jmp LABEL_END_49
+	LABEL_TRUE_56 :	mov m.MainControlT_Fetch_Admit_expected 0x0
+	LABEL_END_49 :	jmpeq LABEL_FALSE_57 m.MainControlT_Fetch_Admit_length m.MainControlT_Fetch_Admit_expected
 	regadd malformed m.local_metadata__target_input_port33 0x1
 	jmp LABEL_END_0
-	LABEL_FALSE_77 :	jmpneq LABEL_FALSE_78 m.MainControlT_Fetch_Admit_has_token 0x0
+	LABEL_FALSE_57 :	jmpneq LABEL_FALSE_58 m.MainControlT_Fetch_Admit_has_token 0x0
 	regadd unauthorized m.local_metadata__target_input_port33 0x1
 	jmp LABEL_END_0
-	LABEL_FALSE_78 :	mov m.local_metadata__pass0 0x1
+	LABEL_FALSE_58 :	mov m.local_metadata__pass0 0x1
 	validate h.recirc
 	mov h.recirc.sender_kind h.falcon.kind
 	mov h.recirc.sender_status h.falcon.status
@@ -688,28 +660,28 @@ apply {
 	mov h.ack.sequence 0x0
 	mov h.ack.oldest_ptr 0x0
 	validate h.task
-	jmpneq LABEL_FALSE_79 h.falcon.op 0x1
+	jmpneq LABEL_FALSE_59 h.falcon.op 0x1
 	mov h.recirc.tasks_left h.falcon.count
 	mov h.recirc.list_step 0x1
-	jmplt LABEL_FALSE_80 h.submit.priority 0x1
+	jmplt LABEL_FALSE_60 h.submit.priority 0x1
 	mov h.recirc.list_priority 0x0
 	mov h.recirc.step 0x6
 	jmp LABEL_END_0
-	LABEL_FALSE_80 :	jmpeq LABEL_TRUE_81 h.falcon.count 0x0
-	jmpeq LABEL_TRUE_81 h.falcon.kind 0x1
+	LABEL_FALSE_60 :	jmpeq LABEL_TRUE_61 h.falcon.count 0x0
+	jmpeq LABEL_TRUE_61 h.falcon.kind 0x1
 	mov h.recirc.list_priority h.submit.priority
 	mov h.recirc.step 0x1
 	jmp LABEL_END_0
-	LABEL_TRUE_81 :	mov h.recirc.list_priority h.submit.priority
+	LABEL_TRUE_61 :	mov h.recirc.list_priority h.submit.priority
 	mov h.recirc.step 0x6
 	jmp LABEL_END_0
-	LABEL_FALSE_79 :	jmpneq LABEL_FALSE_82 h.falcon.op 0x5
+	LABEL_FALSE_59 :	jmpneq LABEL_FALSE_62 h.falcon.op 0x5
 	mov h.recirc.step 0xA
 	jmp LABEL_END_0
-	LABEL_FALSE_82 :	jmpneq LABEL_FALSE_83 h.falcon.op 0x4
+	LABEL_FALSE_62 :	jmpneq LABEL_FALSE_63 h.falcon.op 0x4
 	mov h.recirc.step 0xB
 	jmp LABEL_END_0
-	LABEL_FALSE_83 :	mov h.recirc.executor_is_sender 0x1
+	LABEL_FALSE_63 :	mov h.recirc.executor_is_sender 0x1
 	mov h.recirc.executor_addr h.ipv4.src
 	mov h.recirc.executor_port h.udp.src
 	mov h.recirc.executor_ticket h.falcon.ticket
@@ -720,37 +692,37 @@ apply {
 	mov h.recirc.queues_left 0x1
 	mov h.recirc.tasks_passed 0x0
 	mov h.recirc.tasks_passed_before 0x0
-	jmpneq LABEL_FALSE_84 h.falcon.count 0x0
+	jmpneq LABEL_FALSE_64 h.falcon.count 0x0
 	mov h.recirc.step 0x0
 	jmp LABEL_END_0
-	LABEL_FALSE_84 :	jmpnv LABEL_FALSE_85 h.room
-	jmpeq LABEL_FALSE_85 h.room.scope 0x0
+	LABEL_FALSE_64 :	jmpnv LABEL_FALSE_65 h.room
+	jmpeq LABEL_FALSE_65 h.room.scope 0x0
 	mov h.recirc.step 0x0
 	jmp LABEL_END_0
-	LABEL_FALSE_85 :	mov h.recirc.step 0x2
-	LABEL_END_0 :	jmpneq LABEL_FALSE_86 m.local_metadata__pass0 0x0
+	LABEL_FALSE_65 :	mov h.recirc.step 0x2
+	LABEL_END_0 :	jmpneq LABEL_FALSE_66 m.local_metadata__pass0 0x0
 	drop
-	jmp LABEL_END_86
-	LABEL_FALSE_86 :	jmpneq LABEL_END_87 m.local_metadata__pass0 0x1
+	jmp LABEL_END_66
+	LABEL_FALSE_66 :	jmpneq LABEL_END_67 m.local_metadata__pass0 0x1
 	mov h.ipv4.src h.ipv4.dst
 	mov h.udp.src h.udp.dst
-	LABEL_END_87 :	regrd m.local_metadata__node_limit22 node_limit 0x0
+	LABEL_END_67 :	regrd m.local_metadata__node_limit22 node_limit 0x0
 	regrd m.local_metadata__rack_limit23 rack_limit 0x0
-	jmpneq LABEL_FALSE_88 m.local_metadata__pass0 0x1
-	jmpneq LABEL_FALSE_88 h.recirc.step 0x2
+	jmpneq LABEL_FALSE_68 m.local_metadata__pass0 0x1
+	jmpneq LABEL_FALSE_68 h.recirc.step 0x2
 	regwr rack_of_node0 h.recirc.executor_node h.recirc.executor_rack
 	regwr rack_of_node1 h.recirc.executor_node h.recirc.executor_rack
 	regwr rack_of_node2 h.recirc.executor_node h.recirc.executor_rack
-	jmp LABEL_END_88
-	LABEL_FALSE_88 :	jmpeq LABEL_END_88 h.task.node0 0x0
+	jmp LABEL_END_68
+	LABEL_FALSE_68 :	jmpeq LABEL_END_68 h.task.node0 0x0
 	regrd m.local_metadata__rack024 rack_of_node0 h.task.node0
 	regrd m.local_metadata__rack125 rack_of_node1 h.task.node1
 	regrd m.local_metadata__rack226 rack_of_node2 h.task.node2
-	LABEL_END_88 :	jmpneq LABEL_FALSE_90 m.local_metadata__pass0 0x1
-	jmpneq LABEL_END_90 h.falcon.op 0x3
-	jmpneq LABEL_END_90 h.falcon.kind 0x0
+	LABEL_END_68 :	jmpneq LABEL_FALSE_70 m.local_metadata__pass0 0x1
+	jmpneq LABEL_END_70 h.falcon.op 0x3
+	jmpneq LABEL_END_70 h.falcon.kind 0x0
 	regadd completed m.local_metadata__target_input_port33 0x1
-	jmpeq LABEL_END_90 h.task.submitter_port 0x0
+	jmpeq LABEL_END_70 h.task.submitter_port 0x0
 	mov h.falcon.op 0x83
 	mov h.falcon.kind 0x0
 	mov h.falcon.count 0x0
@@ -758,11 +730,11 @@ apply {
 	mov m.local_metadata__reply_addr30 h.task.submitter_addr
 	mov m.local_metadata__reply_port31 h.task.submitter_port
 	mov m.local_metadata__reply_length32 0x50
-	jmp LABEL_END_90
-	jmp LABEL_END_90
-	LABEL_FALSE_90 :	jmpeq LABEL_TRUE_93 h.recirc.step 0x1
-	jmpeq LABEL_TRUE_93 h.recirc.step 0x9
-	jmpneq LABEL_FALSE_94 h.recirc.step 0x6
+	jmp LABEL_END_70
+	jmp LABEL_END_70
+	LABEL_FALSE_70 :	jmpeq LABEL_TRUE_73 h.recirc.step 0x1
+	jmpeq LABEL_TRUE_73 h.recirc.step 0x9
+	jmpneq LABEL_FALSE_74 h.recirc.step 0x6
 	regadd rejected m.local_metadata__target_input_port33 h.recirc.tasks_left
 	mov h.falcon.ticket h.recirc.sender_ticket
 	mov h.falcon.count h.recirc.tasks_left
@@ -773,36 +745,36 @@ apply {
 	invalidate h.task
 	mov h.recirc.step 0x0
 	mov m.local_metadata__has_reply29 0x1
-	jmpneq LABEL_FALSE_95 m.local_metadata__rack_limit23 0x0
+	jmpneq LABEL_FALSE_75 m.local_metadata__rack_limit23 0x0
 	mov h.falcon.status 0x3C
-	jmp LABEL_END_95
-	LABEL_FALSE_95 :	mov h.falcon.status 0x3E
-	LABEL_END_95 :	jmpneq LABEL_FALSE_96 h.recirc.sender_kind 0x0
+	jmp LABEL_END_75
+	LABEL_FALSE_75 :	mov h.falcon.status 0x3E
+	LABEL_END_75 :	jmpneq LABEL_FALSE_76 h.recirc.sender_kind 0x0
 	mov m.local_metadata__reply_length32 h.recirc.tasks_left
 	shl m.local_metadata__reply_length32 0x5
-	jmp LABEL_END_96
-	LABEL_FALSE_96 :	mov m.local_metadata__reply_length32 h.recirc.tasks_left
+	jmp LABEL_END_76
+	LABEL_FALSE_76 :	mov m.local_metadata__reply_length32 h.recirc.tasks_left
 	shl m.local_metadata__reply_length32 0x7
-	LABEL_END_96 :	add m.local_metadata__reply_length32 0x30
-	jmp LABEL_END_90
-	LABEL_FALSE_94 :	jmpeq LABEL_TRUE_97 h.recirc.step 0x2
-	jmpeq LABEL_TRUE_97 h.recirc.step 0x3
-	jmpneq LABEL_FALSE_98 h.recirc.step 0x4
+	LABEL_END_76 :	add m.local_metadata__reply_length32 0x30
+	jmp LABEL_END_70
+	LABEL_FALSE_74 :	jmpeq LABEL_TRUE_77 h.recirc.step 0x2
+	jmpeq LABEL_TRUE_77 h.recirc.step 0x3
+	jmpneq LABEL_FALSE_78 h.recirc.step 0x4
 	mov h.recirc.queues_left h.recirc.priority
 	mov h.recirc.step 0x2
-	jmpneq LABEL_END_90 m.local_metadata__has_task1 0x0
+	jmpneq LABEL_END_70 m.local_metadata__has_task1 0x0
 	mov h.falcon.status 0x2
 	mov m.local_metadata__returns_task28 0x1
-	jmp LABEL_END_90
-	jmp LABEL_END_90
-	LABEL_FALSE_98 :	jmpneq LABEL_FALSE_100 m.local_metadata__has_waiter2 0x1
-	jmpeq LABEL_FALSE_100 h.recirc.waiters_left 0x0
+	jmp LABEL_END_70
+	jmp LABEL_END_70
+	LABEL_FALSE_78 :	jmpneq LABEL_FALSE_80 m.local_metadata__has_waiter2 0x1
+	jmpeq LABEL_FALSE_80 h.recirc.waiters_left 0x0
 	mov h.recirc.return_step h.recirc.step
-	jmp LABEL_END_100
-	LABEL_FALSE_100 :	mov h.recirc.return_step 0x0
-	LABEL_END_100 :	jmpeq LABEL_TRUE_101 m.local_metadata__has_waiter2 0x0
-	jmpeq LABEL_TRUE_101 h.recirc.tasks_wanted 0x0
-	jmpneq LABEL_FALSE_102 h.recirc.step 0xA
+	jmp LABEL_END_80
+	LABEL_FALSE_80 :	mov h.recirc.return_step 0x0
+	LABEL_END_80 :	jmpeq LABEL_TRUE_81 m.local_metadata__has_waiter2 0x0
+	jmpeq LABEL_TRUE_81 h.recirc.tasks_wanted 0x0
+	jmpneq LABEL_FALSE_82 h.recirc.step 0xA
 	mov h.falcon.op 0x85
 	mov h.falcon.kind 0x0
 	mov h.falcon.count h.recirc.tasks_wanted
@@ -812,77 +784,77 @@ apply {
 	mov m.local_metadata__reply_port31 h.recirc.executor_port
 	mov m.local_metadata__reply_length32 0x30
 	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_90
-	LABEL_FALSE_102 :	jmpeq LABEL_FALSE_103 h.recirc.executor_addr h.recirc.sender_addr
+	jmp LABEL_END_70
+	LABEL_FALSE_82 :	jmpeq LABEL_FALSE_83 h.recirc.executor_addr h.recirc.sender_addr
 	mov h.recirc.step 0x2
-	jmp LABEL_END_90
-	LABEL_FALSE_103 :	jmpeq LABEL_FALSE_104 h.recirc.executor_port h.recirc.sender_port
+	jmp LABEL_END_70
+	LABEL_FALSE_83 :	jmpeq LABEL_FALSE_84 h.recirc.executor_port h.recirc.sender_port
 	mov h.recirc.step 0x2
-	jmp LABEL_END_90
-	LABEL_FALSE_104 :	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_90
-	LABEL_TRUE_101 :	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_90
-	LABEL_TRUE_97 :	jmpneq LABEL_FALSE_105 m.local_metadata__has_task1 0x1
+	jmp LABEL_END_70
+	LABEL_FALSE_84 :	mov h.recirc.step h.recirc.return_step
+	jmp LABEL_END_70
+	LABEL_TRUE_81 :	mov h.recirc.step h.recirc.return_step
+	jmp LABEL_END_70
+	LABEL_TRUE_77 :	jmpneq LABEL_FALSE_85 m.local_metadata__has_task1 0x1
 	mov m.local_metadata__is_eligible27 0x1
-	jmpeq LABEL_END_106 h.task.node0 0x0
-	jmpgt LABEL_FALSE_107 m.local_metadata__node_limit22 h.task.skips
+	jmpeq LABEL_END_86 h.task.node0 0x0
+	jmpgt LABEL_FALSE_87 m.local_metadata__node_limit22 h.task.skips
 	mov m.local_metadata__node_limit22 0x0
-	jmp LABEL_END_107
-	LABEL_FALSE_107 :	sub m.local_metadata__node_limit22 h.task.skips
-	LABEL_END_107 :	jmpgt LABEL_FALSE_108 m.local_metadata__rack_limit23 h.task.skips
+	jmp LABEL_END_87
+	LABEL_FALSE_87 :	sub m.local_metadata__node_limit22 h.task.skips
+	LABEL_END_87 :	jmpgt LABEL_FALSE_88 m.local_metadata__rack_limit23 h.task.skips
 	mov m.local_metadata__rack_limit23 0x0
-	jmp LABEL_END_108
-	LABEL_FALSE_108 :	sub m.local_metadata__rack_limit23 h.task.skips
-	LABEL_END_108 :	jmpneq LABEL_FALSE_109 h.task.node0 h.recirc.executor_node
+	jmp LABEL_END_88
+	LABEL_FALSE_88 :	sub m.local_metadata__rack_limit23 h.task.skips
+	LABEL_END_88 :	jmpneq LABEL_FALSE_89 h.task.node0 h.recirc.executor_node
 	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x0
-	jmp LABEL_END_109
-	LABEL_FALSE_109 :	jmpneq LABEL_FALSE_110 h.task.node1 h.recirc.executor_node
+	jmp LABEL_END_89
+	LABEL_FALSE_89 :	jmpneq LABEL_FALSE_90 h.task.node1 h.recirc.executor_node
 	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x0
-	jmp LABEL_END_109
-	LABEL_FALSE_110 :	jmpneq LABEL_FALSE_111 h.task.node2 h.recirc.executor_node
+	jmp LABEL_END_89
+	LABEL_FALSE_90 :	jmpneq LABEL_FALSE_91 h.task.node2 h.recirc.executor_node
 	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x0
-	jmp LABEL_END_109
-	LABEL_FALSE_111 :	jmpneq LABEL_FALSE_112 h.recirc.executor_rack 0x0
+	jmp LABEL_END_89
+	LABEL_FALSE_91 :	jmpneq LABEL_FALSE_92 h.recirc.executor_rack 0x0
 	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x2
-	jmp LABEL_END_109
-	LABEL_FALSE_112 :	jmpneq LABEL_FALSE_113 m.local_metadata__rack024 h.recirc.executor_rack
+	jmp LABEL_END_89
+	LABEL_FALSE_92 :	jmpneq LABEL_FALSE_93 m.local_metadata__rack024 h.recirc.executor_rack
 	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x1
-	jmp LABEL_END_109
-	LABEL_FALSE_113 :	jmpneq LABEL_FALSE_114 m.local_metadata__rack125 h.recirc.executor_rack
+	jmp LABEL_END_89
+	LABEL_FALSE_93 :	jmpneq LABEL_FALSE_94 m.local_metadata__rack125 h.recirc.executor_rack
 	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x1
-	jmp LABEL_END_109
-	LABEL_FALSE_114 :	jmpneq LABEL_FALSE_115 m.local_metadata__rack226 h.recirc.executor_rack
+	jmp LABEL_END_89
+	LABEL_FALSE_94 :	jmpneq LABEL_FALSE_95 m.local_metadata__rack226 h.recirc.executor_rack
 	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x1
-	jmp LABEL_END_109
-	LABEL_FALSE_115 :	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x2
-	LABEL_END_109 :	jmpneq LABEL_FALSE_116 m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x0
+	jmp LABEL_END_89
+	LABEL_FALSE_95 :	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x2
+	LABEL_END_89 :	jmpneq LABEL_FALSE_96 m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x0
 	regadd placed_node m.local_metadata__target_input_port33 0x1
-	jmp LABEL_END_106
-	LABEL_FALSE_116 :	jmpneq LABEL_FALSE_117 m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x1
-	jmpneq LABEL_FALSE_117 m.local_metadata__node_limit22 0x0
+	jmp LABEL_END_86
+	LABEL_FALSE_96 :	jmpneq LABEL_FALSE_97 m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x1
+	jmpneq LABEL_FALSE_97 m.local_metadata__node_limit22 0x0
 	regadd placed_rack m.local_metadata__target_input_port33 0x1
-	jmp LABEL_END_106
-	LABEL_FALSE_117 :	jmpneq LABEL_FALSE_118 m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x2
-	jmpneq LABEL_FALSE_118 m.local_metadata__rack_limit23 0x0
+	jmp LABEL_END_86
+	LABEL_FALSE_97 :	jmpneq LABEL_FALSE_98 m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x2
+	jmpneq LABEL_FALSE_98 m.local_metadata__rack_limit23 0x0
 	regadd placed_remote m.local_metadata__target_input_port33 0x1
-	jmp LABEL_END_106
-	LABEL_FALSE_118 :	mov m.local_metadata__is_eligible27 0x0
+	jmp LABEL_END_86
+	LABEL_FALSE_98 :	mov m.local_metadata__is_eligible27 0x0
 	mov m.MainControlT_tmp_0 h.recirc.tasks_passed
 	sub m.MainControlT_tmp_0 h.recirc.tasks_passed_before
-	jmpgt LABEL_END_106 m.MainControlT_tmp_0 0x7FFFFFFF
+	jmpgt LABEL_END_86 m.MainControlT_tmp_0 0x7FFFFFFF
 	add h.task.skips 0x1
 	regadd skipped m.local_metadata__target_input_port33 0x1
-	LABEL_END_106 :	jmpneq LABEL_FALSE_120 m.local_metadata__is_eligible27 0x1
+	LABEL_END_86 :	jmpneq LABEL_FALSE_100 m.local_metadata__is_eligible27 0x1
 	regadd dispatched m.local_metadata__target_input_port33 0x1
 	add h.recirc.tasks_wanted 0xFFFF
 	mov h.recirc.queues_left 0x1
 	mov h.recirc.tasks_passed_before h.recirc.tasks_passed
 	mov h.recirc.tasks_passed 0x0
 	mov h.falcon.status 0x3C
-	jmpneq LABEL_END_121 h.recirc.return_step 0x9
+	jmpneq LABEL_END_101 h.recirc.return_step 0x9
 	mov h.recirc.return_step h.recirc.list_step
-	LABEL_END_121 :	mov h.falcon.op 0x82
+	LABEL_END_101 :	mov h.falcon.op 0x82
 	mov h.falcon.kind 0x0
 	mov h.falcon.count h.recirc.tasks_wanted
 	mov h.falcon.ticket h.recirc.executor_ticket
@@ -890,23 +862,23 @@ apply {
 	mov m.local_metadata__reply_addr30 h.recirc.executor_addr
 	mov m.local_metadata__reply_port31 h.recirc.executor_port
 	mov m.local_metadata__reply_length32 0x50
-	jmpneq LABEL_FALSE_122 h.recirc.tasks_wanted 0x0
+	jmpneq LABEL_FALSE_102 h.recirc.tasks_wanted 0x0
 	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_90
-	LABEL_FALSE_122 :	mov h.recirc.step 0x2
-	jmp LABEL_END_90
-	LABEL_FALSE_120 :	add h.recirc.swap_count 0x1
+	jmp LABEL_END_70
+	LABEL_FALSE_102 :	mov h.recirc.step 0x2
+	jmp LABEL_END_70
+	LABEL_FALSE_100 :	add h.recirc.swap_count 0x1
 	add h.recirc.tasks_passed 0x1
 	mov h.recirc.step 0x3
-	jmp LABEL_END_90
-	LABEL_FALSE_105 :	jmpneq LABEL_FALSE_123 h.recirc.step 0x3
+	jmp LABEL_END_70
+	LABEL_FALSE_85 :	jmpneq LABEL_FALSE_103 h.recirc.step 0x3
 	mov h.recirc.step 0x4
-	jmp LABEL_END_90
-	LABEL_FALSE_123 :	jmpneq LABEL_FALSE_124 m.local_metadata__has_waiter2 0x0
-	jmpeq LABEL_FALSE_124 h.recirc.tasks_wanted 0x0
+	jmp LABEL_END_70
+	LABEL_FALSE_103 :	jmpneq LABEL_FALSE_104 m.local_metadata__has_waiter2 0x0
+	jmpeq LABEL_FALSE_104 h.recirc.tasks_wanted 0x0
 	regadd unparked m.local_metadata__target_input_port33 0x1
-	jmp LABEL_END_124
-	LABEL_FALSE_124 :	jmpneq LABEL_END_124 h.recirc.executor_is_sender 0x1
+	jmp LABEL_END_104
+	LABEL_FALSE_104 :	jmpneq LABEL_END_104 h.recirc.executor_is_sender 0x1
 	mov h.falcon.status 0x3C
 	mov h.falcon.op 0x84
 	mov h.falcon.kind 0x0
@@ -916,24 +888,24 @@ apply {
 	mov m.local_metadata__reply_addr30 h.recirc.executor_addr
 	mov m.local_metadata__reply_port31 h.recirc.executor_port
 	mov m.local_metadata__reply_length32 0x30
-	LABEL_END_124 :	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_90
-	LABEL_TRUE_93 :	jmpneq LABEL_END_126 m.local_metadata__has_task1 0x1
+	LABEL_END_104 :	mov h.recirc.step h.recirc.return_step
+	jmp LABEL_END_70
+	LABEL_TRUE_73 :	jmpneq LABEL_END_106 m.local_metadata__has_task1 0x1
 	regadd enqueued m.local_metadata__target_input_port33 0x1
 	add h.recirc.tasks_left 0xFFFF
-	LABEL_END_126 :	jmpeq LABEL_TRUE_127 h.recirc.tasks_left 0x0
-	jmpneq LABEL_END_127 h.recirc.step 0x1
-	jmpneq LABEL_END_127 m.local_metadata__has_task1 0x0
-	LABEL_TRUE_127 :	mov h.recirc.list_step 0x6
-	LABEL_END_127 :	jmpneq LABEL_FALSE_128 m.local_metadata__has_waiter2 0x1
+	LABEL_END_106 :	jmpeq LABEL_TRUE_107 h.recirc.tasks_left 0x0
+	jmpneq LABEL_END_107 h.recirc.step 0x1
+	jmpneq LABEL_END_107 m.local_metadata__has_task1 0x0
+	LABEL_TRUE_107 :	mov h.recirc.list_step 0x6
+	LABEL_END_107 :	jmpneq LABEL_FALSE_108 m.local_metadata__has_waiter2 0x1
 	mov h.recirc.step 0x2
-	jmpneq LABEL_FALSE_129 h.recirc.waiters_left 0x0
+	jmpneq LABEL_FALSE_109 h.recirc.waiters_left 0x0
 	mov h.recirc.return_step h.recirc.list_step
-	jmp LABEL_END_90
-	LABEL_FALSE_129 :	mov h.recirc.return_step 0x9
-	jmp LABEL_END_90
-	LABEL_FALSE_128 :	mov h.recirc.step h.recirc.list_step
-	LABEL_END_90 :	jmpneq LABEL_END_130 m.local_metadata__returns_task28 0x1
+	jmp LABEL_END_70
+	LABEL_FALSE_109 :	mov h.recirc.return_step 0x9
+	jmp LABEL_END_70
+	LABEL_FALSE_108 :	mov h.recirc.step h.recirc.list_step
+	LABEL_END_70 :	jmpneq LABEL_END_110 m.local_metadata__returns_task28 0x1
 	regadd returned m.local_metadata__target_input_port33 0x1
 	mov h.falcon.op 0x83
 	mov h.falcon.kind 0x0
@@ -942,26 +914,26 @@ apply {
 	mov m.local_metadata__reply_addr30 h.task.submitter_addr
 	mov m.local_metadata__reply_port31 h.task.submitter_port
 	mov m.local_metadata__reply_length32 0x50
-	LABEL_END_130 :	mov m.pna_main_output_metadata_output_port 0x0
-	jmpneq LABEL_END_131 m.local_metadata__has_reply29 0x1
+	LABEL_END_110 :	mov m.pna_main_output_metadata_output_port 0x0
+	jmpneq LABEL_END_111 m.local_metadata__has_reply29 0x1
 	mov h.ipv4.dst m.local_metadata__reply_addr30
 	mov h.ipv4.length m.local_metadata__reply_length32
 	add h.ipv4.length 0x14
 	mov h.udp.dst m.local_metadata__reply_port31
 	mov h.udp.length m.local_metadata__reply_length32
-	LABEL_END_131 :	jmpeq LABEL_FALSE_132 h.recirc.step 0x0
-	jmpneq LABEL_END_133 m.local_metadata__has_reply29 0x1
+	LABEL_END_111 :	jmpeq LABEL_FALSE_112 h.recirc.step 0x0
+	jmpneq LABEL_END_113 m.local_metadata__has_reply29 0x1
 	mov m.mirrorSlot 0x0
 	mov m.mirrorSession 0x1
 	mirror m.mirrorSlot m.mirrorSession
-	LABEL_END_133 :	mov m.local_metadata__target_is_recirculating34 0x1
+	LABEL_END_113 :	mov m.local_metadata__target_is_recirculating34 0x1
 	recirculate
-	jmp LABEL_END_86
-	LABEL_FALSE_132 :	jmpneq LABEL_FALSE_134 m.local_metadata__has_reply29 0x1
+	jmp LABEL_END_66
+	LABEL_FALSE_112 :	jmpneq LABEL_FALSE_114 m.local_metadata__has_reply29 0x1
 	invalidate h.recirc
-	jmp LABEL_END_86
-	LABEL_FALSE_134 :	drop
-	LABEL_END_86 :	emit h.ethernet
+	jmp LABEL_END_66
+	LABEL_FALSE_114 :	drop
+	LABEL_END_66 :	emit h.ethernet
 	emit h.ipv4
 	emit h.udp
 	emit h.falcon

@@ -129,7 +129,7 @@ control AccessWaiters(inout headers_t hdr, inout metadata_t meta) {
         }
         if (!SKIPS_IDLE_WORK || meta.has_waiter == 1) {
             LocateWaiter.apply(pointer, meta.waiter_cell);
-            AccessWaiter.apply(hdr, meta.waiter_cell);
+            WITH_ACCESS(meta.waiter_cell, AccessWaiter.apply(hdr, meta.waiter_cell))
             if (meta.waiter_cell.access == ACCESS_STORE) {
                 add_slots.apply(hdr.recirc.tasks_wanted);
             } else if (meta.waiter_cell.access == ACCESS_LOAD) {

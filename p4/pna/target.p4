@@ -12,6 +12,20 @@ typedef token_t token_cell_t;
 // A branch around operations that would do nothing saves time here.
 const bool SKIPS_IDLE_WORK = true;
 
+// Does `work`, which accesses several fields of a cell. Each branch states its access, so that the
+// compiler removes the test of it from every field's operation.
+#define WITH_ACCESS(cell, work)                  \
+    if (cell.access == ACCESS_LOAD) {            \
+        cell.access = ACCESS_LOAD;               \
+        work;                                    \
+    } else if (cell.access == ACCESS_STORE) {    \
+        cell.access = ACCESS_STORE;              \
+        work;                                    \
+    } else {                                     \
+        cell.access = ACCESS_EXCHANGE;           \
+        work;                                    \
+    }
+
 struct cell_t {
     access_t access;
     index_t  index;

@@ -25,6 +25,9 @@ struct token_cell_t {
 // stages would also keep other work out of them.
 const bool SKIPS_IDLE_WORK = false;
 
+// Each register has one place in the pipeline, so work on a cell cannot branch by its access.
+#define WITH_ACCESS(cell, work) work;
+
 struct cell_t {
     access_t access;
     index_t  index;
