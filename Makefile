@@ -2,8 +2,8 @@
 # make demo      install missing packages, build, and run a job
 # make test      install missing packages, build, and run the tests; PARTS='unit/io cli/batch.bats'
 #                builds and runs only those folders or files of tests/
-# make bench     measure speed and memory; PARTS=calls, delay, falcon, resources, graph, a2a, sim, sweep,
-#                mpi, placement or ocs picks one
+# make bench     measure speed and memory; PARTS=calls, delay, falcon, streams, resources, graph, a2a,
+#                sim, sweep, mpi, placement or ocs picks one
 # make simulate  run 100,000 schedules of faults in virtual time, and show that they find faults
 # make fuzz      run each fuzzer for $(FUZZ_SECONDS); PARTS names some
 # make lint      check format, and run the static analysers
