@@ -150,3 +150,16 @@ with_small_tmpdir() {
     script='if [ {} = 1 ] && mkdir failed 2>/dev/null; then sleep 1; exit 1; fi; head -c 4000000 /dev/zero'
     same "$(with_small_tmpdir timeout 60 falcon-submit -k -j2 --retries 1 --array 1-50 --shell "$script" | wc -c)" 200000000
 }
+
+@test "output in many small writes is whole, and --line-buffer holds none back from a task that waits" {
+    script='for i in $(seq 3000); do echo "$i"; echo "$i" >&2; done'
+    falcon-submit --shell "$script" >out 2>err
+    seq 3000 | cmp - out
+    cmp out err
+    mkfifo go
+    background falcon-submit --line-buffer --shell "$script; cat go" >early 2>/dev/null
+    eventually cmp -s out early
+    echo last >go
+    finish "$pid"
+    same "$status $(tail -n 1 early)" '0 last'
+}

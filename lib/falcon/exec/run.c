@@ -20,7 +20,11 @@
 /* The memory of a cgroup is sampled more rarely as its task grows older, down to this rate. */
 #define SAMPLE_PERIOD_MAX (250 * MILLISECOND)
 
-enum { READ_SIZE = 64 * 1024 };
+/* A task that writes line by line would wake the executor for each line. So after small reads in
+ * quick succession, its output is left to collect in the pipe for this long. */
+#define COALESCE_PERIOD MILLISECOND
+
+enum { READ_SIZE = 64 * 1024, SMALL_READ_SIZE = 4096 };
 
 /* The run keeps the write end open until the process exits, so a task without output wakes the
  * executor once and not three times. */
@@ -28,6 +32,8 @@ struct pipe {
     struct run *run;
     int ends[2];
     struct loop_watch watch;
+    int64_t read_at;
+    struct loop_timer coalescing; /* while it runs, the pipe is not watched */
 };
 
 struct run {
@@ -59,6 +65,7 @@ struct run {
 static void close_pipe(struct pipe *pipe)
 {
     loop_unwatch(pipe->run->running.runner->loop, &pipe->watch);
+    loop_stop_timer(&pipe->coalescing);
     file_close(&pipe->ends[0]);
     file_close(&pipe->ends[1]);
 }
@@ -170,6 +177,28 @@ static void end_if_over(void *context)
         finish(run);
 }
 
+static loop_callback on_output;
+
+static void watch_pipe(void *context)
+{
+    struct pipe *pipe = context;
+    loop_stop_timer(&pipe->coalescing);
+    if (pipe->ends[0] >= 0)
+        loop_watch(pipe->run->running.runner->loop, &pipe->watch, pipe->ends[0], EPOLLIN, on_output,
+                   pipe);
+}
+
+static void coalesce_small_writes(struct pipe *pipe)
+{
+    struct loop *loop = pipe->run->running.runner->loop;
+    int64_t now = clock_now();
+    if (now - pipe->read_at < 2 * COALESCE_PERIOD) {
+        loop_unwatch(loop, &pipe->watch);
+        loop_set_timer(loop, &pipe->coalescing, now + COALESCE_PERIOD, watch_pipe, pipe);
+    }
+    pipe->read_at = now;
+}
+
 static void read_pipe(struct pipe *pipe)
 {
     const struct run *run = pipe->run;
@@ -182,6 +211,8 @@ static void read_pipe(struct pipe *pipe)
                         (struct span){data, (size_t)got});
     else if (got == 0 || errno != EAGAIN)
         close_pipe(pipe);
+    if (got > 0 && got < SMALL_READ_SIZE && !run->exited)
+        coalesce_small_writes(pipe);
 }
 
 static void on_output(void *context)
@@ -205,6 +236,8 @@ static void note_exit(struct run *run)
     run->exited = true;
     for (size_t i = 0; i < ARRAY_LENGTH(run->pipes); i++) {
         file_close(&run->pipes[i].ends[1]);
+        if (run->pipes[i].coalescing.callback)
+            watch_pipe(&run->pipes[i]);
         read_pipe(&run->pipes[i]);
     }
 }
@@ -220,9 +253,7 @@ static void resume(struct running *running)
     struct run *run = (struct run *)running;
     timeout_pause(&run->timeout, false);
     for (struct pipe *pipe = run->pipes; pipe < run->pipes + ARRAY_LENGTH(run->pipes); pipe++)
-        if (pipe->ends[0] >= 0)
-            loop_watch(run->running.runner->loop, &pipe->watch, pipe->ends[0], EPOLLIN, on_output,
-                       pipe);
+        watch_pipe(pipe);
 }
 
 static void kill_tree(void *context)
