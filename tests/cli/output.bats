@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What falcon-submit prints, and how it ends.
-# shellcheck disable=SC2016 # single quotes keep text for the tasks' shells
+# shellcheck disable=SC2016,SC2154 # text for the tasks' shells; variables set by common.bash
 
 load ../support/common
 
@@ -159,7 +159,7 @@ with_small_tmpdir() {
     mkfifo go
     background falcon-submit --line-buffer --shell "$script; cat go" >early 2>/dev/null
     eventually cmp -s out early
-    echo last >go
+    timeout 20 sh -c 'echo last >go'
     finish "$pid"
     same "$status $(tail -n 1 early)" '0 last'
 }

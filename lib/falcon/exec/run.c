@@ -21,8 +21,10 @@
 #define SAMPLE_PERIOD_MAX (250 * MILLISECOND)
 
 /* A task that writes line by line would wake the executor for each line. So after small reads in
- * quick succession, its output is left to collect in the pipe for this long. */
+ * quick succession, its output is left to collect in the pipe for this long. If that fills the
+ * pipe, the task is held up, and it is not tried again for a while. */
 #define COALESCE_PERIOD MILLISECOND
+#define COALESCE_BACKOFF (100 * MILLISECOND)
 
 enum { READ_SIZE = 64 * 1024, SMALL_READ_SIZE = 4096 };
 
@@ -33,6 +35,7 @@ struct pipe {
     int ends[2];
     struct loop_watch watch;
     int64_t read_at;
+    int64_t backoff_end;
     struct loop_timer coalescing; /* while it runs, the pipe is not watched */
 };
 
@@ -177,24 +180,42 @@ static void end_if_over(void *context)
         finish(run);
 }
 
+static bool has_event(int fd, short event)
+{
+    struct pollfd state = {fd, event, 0};
+    return poll(&state, 1, 0) > 0 && state.revents & event;
+}
+
+static bool is_full(const struct pipe *pipe)
+{
+    return pipe->ends[1] >= 0 && !has_event(pipe->ends[1], POLLOUT);
+}
+
 static loop_callback on_output;
 
-static void watch_pipe(void *context)
+static void watch_pipe(struct pipe *pipe)
 {
-    struct pipe *pipe = context;
     loop_stop_timer(&pipe->coalescing);
     if (pipe->ends[0] >= 0)
         loop_watch(pipe->run->running.runner->loop, &pipe->watch, pipe->ends[0], EPOLLIN, on_output,
                    pipe);
 }
 
+static void end_coalescing(void *context)
+{
+    struct pipe *pipe = context;
+    if (is_full(pipe))
+        pipe->backoff_end = clock_now() + COALESCE_BACKOFF;
+    watch_pipe(pipe);
+}
+
 static void coalesce_small_writes(struct pipe *pipe)
 {
     struct loop *loop = pipe->run->running.runner->loop;
     int64_t now = clock_now();
-    if (now - pipe->read_at < 2 * COALESCE_PERIOD) {
+    if (now - pipe->read_at < 2 * COALESCE_PERIOD && now >= pipe->backoff_end) {
         loop_unwatch(loop, &pipe->watch);
-        loop_set_timer(loop, &pipe->coalescing, now + COALESCE_PERIOD, watch_pipe, pipe);
+        loop_set_timer(loop, &pipe->coalescing, now + COALESCE_PERIOD, end_coalescing, pipe);
     }
     pipe->read_at = now;
 }
@@ -305,19 +326,10 @@ static void cancel(struct running *running)
                        clock_min(clock_now(), run->running.execution->lease_end) + LEASE_GRACE);
 }
 
-static bool has_event(int fd, short event)
-{
-    struct pollfd state = {fd, event, 0};
-    return poll(&state, 1, 0) > 0 && state.revents & event;
-}
-
 static bool has_full_pipe(void *context)
 {
     const struct run *run = context;
-    bool is_full = false;
-    for (size_t i = 0; i < ARRAY_LENGTH(run->pipes); i++)
-        is_full |= run->pipes[i].ends[1] >= 0 && !has_event(run->pipes[i].ends[1], POLLOUT);
-    return is_full;
+    return is_full(&run->pipes[0]) || is_full(&run->pipes[1]);
 }
 
 /* The task may have ended, with the events that say so still to be handled. */
