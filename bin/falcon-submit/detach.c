@@ -1,6 +1,5 @@
 #include "detach.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <sys/param.h>
 #include <sys/stat.h>
@@ -21,13 +20,6 @@ static struct {
     struct store_submission submission;
     char *cores_path;
 } own = {.job.lock = -1};
-
-static bool open_as(int target, const char *name, int flags, struct error *error)
-{
-    struct file_path path = store_path(&own.job, name);
-    AUTO(file_close) int fd = open(path.text, flags | O_CLOEXEC, 0600);
-    return (fd >= 0 && dup2(fd, target) >= 0) || error_errno(error, "cannot open %s", path.text);
-}
 
 static bool create_job(struct run *run, const char *state_dir, struct error *error)
 {
@@ -104,15 +96,13 @@ static bool share_cores(const struct run *run, struct error *error)
     return file_make_directory(directory, 0700, error);
 }
 
-static bool print_id_and_detach(const char *directory, struct error *error)
+static bool print_id_and_detach(struct error *error)
 {
-    struct file_path log = store_path(&own.job, "stderr");
     AUTO_FREE char *id = mem_printf("%" PRIu64 "\n", own.job.id);
     return (file_write_all(STDOUT_FILENO, span_of(id)) ||
             error_errno(error, "cannot write to stdout")) &&
-           daemon_detach(log.text, error) &&
-           open_as(STDOUT_FILENO, "stdout", O_WRONLY | O_CREAT | O_TRUNC, error) &&
-           (chdir(directory) == 0 || error_errno(error, "cannot enter %s", directory));
+           daemon_detach(store_path(&own.job, "stdout").text, store_path(&own.job, "stderr").text,
+                         error);
 }
 
 /* A signal ends the process before end.json is written, which leaves the job interrupted. */
@@ -152,7 +142,7 @@ enum status detach_job(struct settings *settings)
                    (is_nested || share_cores(&run, &error));
     if (started)
         run_publish(&run);
-    started = started && print_id_and_detach(run.directory, &error);
+    started = started && print_id_and_detach(&error);
     enum status status = started ? run_to_the_end(&run) : program_report(&error);
     if (!started && is_new && own.job.lock >= 0)
         store_remove(&own.job, &error);

@@ -67,7 +67,8 @@ static bool on_ready(struct address address, struct error *error)
     if (given.foreground)
         return true;
     AUTO_FREE char *log = state_dir_switch_path(settings.state_dir, "log");
-    return daemon_detach(log, error);
+    return (chdir("/") == 0 || error_errno(error, "cannot enter /")) &&
+           daemon_detach("/dev/null", log, error);
 }
 
 bool command_start(int argc, char **argv, const char *state_dir, struct error *error)

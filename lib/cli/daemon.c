@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/mem.h"
 #include "cli/program.h"
 #include "io/file.h"
 
@@ -38,17 +39,18 @@ bool daemon_fork(struct error *error)
     return true;
 }
 
-bool daemon_detach(const char *log, struct error *error)
+static bool reopen(int fd, const char *path, int flags, struct error *error)
 {
-    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    int log_fd = open(log, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
-    bool detached = nothing >= 0 && log_fd >= 0 && chdir("/") == 0 &&
-                    dup2(nothing, STDIN_FILENO) >= 0 && dup2(nothing, STDOUT_FILENO) >= 0 &&
-                    dup2(log_fd, STDERR_FILENO) >= 0 && write(to_parent, "", 1) == 1;
-    if (!detached)
-        error_errno(error, "cannot detach, with the log %s", log);
-    file_close(&nothing);
-    file_close(&log_fd);
+    AUTO(file_close) int opened = open(path, flags | O_CLOEXEC, 0600);
+    return (opened >= 0 && dup2(opened, fd) >= 0) || error_errno(error, "cannot open %s", path);
+}
+
+bool daemon_detach(const char *output, const char *log, struct error *error)
+{
+    bool detached = reopen(STDIN_FILENO, "/dev/null", O_RDONLY, error) &&
+                    reopen(STDOUT_FILENO, output, O_WRONLY | O_CREAT | O_TRUNC, error) &&
+                    reopen(STDERR_FILENO, log, O_WRONLY | O_CREAT | O_APPEND, error) &&
+                    (write(to_parent, "", 1) == 1 || error_errno(error, "cannot detach"));
     file_close(&to_parent);
     return detached;
 }

@@ -177,6 +177,21 @@ of_tasks() {
     same "$(falcon-submit --status "$job" --per-task | wc -l)" 3
 }
 
+@test "a job whose id is printed stays, though its directory goes just then" {
+    mkfifo id && exec {reader}<>id
+    dd if=/dev/zero of=id bs=4k count=1024 oflag=nonblock 2>/dev/null || true # the id has to wait
+    mkdir gone && cd gone
+    falcon-submit --detach true >../id 3>&- &
+    cd ..
+    eventually job_has 1 .total 1
+    rmdir gone
+    read -ru "$reader" job
+    wait $!
+    same "$job" 1
+    run -1 falcon-submit --wait "$job"
+    has "$output" 'gone'
+}
+
 @test "jobs that version 0.1.0 stored show, and so does one whose status file is damaged" {
     mkdir -p "$FALCON_DIR/jobs"
     cp -r "$ROOT/tests/cli/stored/job-1" "$FALCON_DIR/jobs/1"
