@@ -5,7 +5,6 @@
 #include "base/bytes.h"
 #include "base/mem.h"
 #include "falcon/core/executor_batches.h"
-#include "falcon/proto/diagnostic.h"
 #include "falcon/proto/fit.h"
 
 /* A claim holds its slot for this long without an answer, and less if several submitters are
@@ -23,60 +22,10 @@
 #define HOLD_BACK_MAX SECOND
 #define HOLD_BACK_IF_WANTED MILLISECOND
 
-#define NO_ROOM_HOLD (250 * MILLISECOND)
-
 /* HOLD messages are delayed by this much, so that several are sent together. */
 #define HOLD_PERIOD (10 * MILLISECOND)
 
-enum { UNACKNOWLEDGED_MAX = 2 << 20, SHORT_INPUT_MAX = 64 << 10 };
-
-static void move(struct execution *execution, struct execution_list *list)
-{
-    if (execution->list)
-        TAILQ_REMOVE(execution->list, execution, link);
-    TAILQ_INSERT_TAIL(list, execution, link);
-    execution->list = list;
-}
-
-static struct execution *add(struct executor_sessions *sessions, struct executor_session *session,
-                             const struct wire_task *task, struct execution_list *list)
-{
-    struct execution *execution = TAILQ_LAST(&sessions->spare, execution_list);
-    if (!execution)
-        execution = mem_new(struct execution);
-    execution->task = *task;
-    execution->needs = NULL;
-    execution->session = session;
-    execution->is_assigned = true;
-    execution->is_command = execution->has_long_input = false;
-    execution->missing_input = 0;
-    execution->tags = 0;
-    execution->taken_at = sessions->now;
-    execution->ended_at = execution->claimed_at = 0;
-    move(execution, list);
-    TAILQ_INSERT_TAIL(&sessions->all_taken, execution, age_link);
-    return execution;
-}
-
-static void discard(struct executor_sessions *sessions, struct execution *execution)
-{
-    TAILQ_REMOVE(&sessions->all_taken, execution, age_link);
-    move(execution, &sessions->spare);
-}
-
-static void release(struct executor_sessions *sessions, struct execution *execution,
-                    enum wire_status status)
-{
-    executor_unbook(sessions->setup.executor, execution->needs);
-    execution->needs = NULL;
-    if (execution->is_assigned)
-        executor_release(sessions->setup.executor, &execution->task, status);
-    else
-        executor_vacate(sessions->setup.executor);
-    if (execution->session && execution->session->state == SESSION_ENDING)
-        executor_wake_by(sessions, 0);
-    discard(sessions, execution);
-}
+enum { SHORT_INPUT_MAX = 64 << 10 };
 
 void claims_free(struct execution_list *list)
 {
@@ -85,11 +34,6 @@ void claims_free(struct execution_list *list)
         free(execution);
     }
     TAILQ_INIT(list);
-}
-
-static void send_serial(struct executor_session *session, enum message_type type, uint64_t serial)
-{
-    session_send(&session->session, &(struct message){.type = type, .serial = serial});
 }
 
 void claims_start_session(struct executor_session *session)
@@ -149,11 +93,6 @@ static bool can_run(const struct executor_sessions *sessions,
     return sessions->setup.host->has_function(sessions->setup.context, call->function);
 }
 
-static bool is_congested(const struct executor_session *session)
-{
-    return session_unacknowledged_bytes(&session->session) > UNACKNOWLEDGED_MAX;
-}
-
 /* Returns whether the task has been dealt with, and need not be claimed. */
 static bool serve_call(struct executor_sessions *sessions, struct executor_session *session,
                        const struct wire_task *task, const struct wire_detail *detail)
@@ -166,11 +105,11 @@ static bool serve_call(struct executor_sessions *sessions, struct executor_sessi
         executor_release(sessions->setup.executor, task, WIRE_REFUSED);
         return true;
     }
-    if (!session->is_primary || calls->are_claimed || is_congested(session) ||
+    if (!session->is_primary || calls->are_claimed || executor_is_congested(session) ||
         !replay_admits(&calls->window, sessions->now, call.issued_at, detail->tags) ||
         !can_run(sessions, session, &call))
         return false;
-    struct execution *execution = add(sessions, session, task, &session->unclaimed);
+    struct execution *execution = execution_create(sessions, session, task, &session->unclaimed);
     execution->deadline = sessions->now + CALL_HOLD_AFTER;
     executor_wake_by(sessions, execution->deadline);
     note_start(sessions, execution);
@@ -181,7 +120,7 @@ static bool serve_call(struct executor_sessions *sessions, struct executor_sessi
 static struct execution *claim(struct executor_sessions *sessions, struct executor_session *session,
                                const struct wire_task *task, struct amounts *needs)
 {
-    struct execution *execution = add(sessions, session, task, &session->asking);
+    struct execution *execution = execution_create(sessions, session, task, &session->asking);
     execution->needs = needs;
     execution->claimed_at = session->state == SESSION_OPEN ? sessions->now : 0;
     if (session->answer_due == NEVER)
@@ -228,19 +167,11 @@ static struct execution *take_answered(struct executor_session *session, uint64_
     return NULL;
 }
 
-static void hold_back(struct executor_sessions *sessions, struct execution *execution, int64_t ns)
-{
-    execution->session = NULL;
-    execution->deadline = sessions->now + ns;
-    executor_wake_by(sessions, execution->deadline);
-    move(execution, &sessions->held_back);
-}
-
 void claims_release_held_back(struct executor_sessions *sessions, int64_t now)
 {
     FOR_EACH_EXECUTION (execution, &sessions->held_back) {
         if (execution->deadline <= now)
-            release(sessions, execution, WIRE_REFUSED);
+            execution_release(sessions, execution, WIRE_REFUSED);
         else
             executor_wake_by(sessions, execution->deadline);
     }
@@ -253,11 +184,11 @@ static void on_refusal(struct executor_sessions *sessions, struct executor_sessi
     bool is_in_demand = sessions->started_job != session->job_id && sessions->started_at &&
                         sessions->now - sessions->started_at < SECOND;
     if (execution && refusal->duration_ns)
-        hold_back(
+        execution_hold_back(
             sessions, execution,
             MIN((int64_t)refusal->duration_ns, is_in_demand ? HOLD_BACK_IF_WANTED : HOLD_BACK_MAX));
     else if (execution)
-        release(sessions, execution, WIRE_REFUSED);
+        execution_release(sessions, execution, WIRE_REFUSED);
 }
 
 /* A grant is late if its claim was given up. The needs of a sized task are then no longer booked.
@@ -269,13 +200,13 @@ static void on_grant(struct executor_sessions *sessions, struct executor_session
         take_answered(session, grant->first ? grant->first : grant->serial);
     if (!execution && !(grant->flags & MESSAGE_SIZED) &&
         executor_occupy(sessions->setup.executor)) {
-        execution = add(sessions, session,
-                        &(struct wire_task){.job = session->job_id, .serial = grant->serial},
-                        &session->running);
+        execution = execution_create(
+            sessions, session, &(struct wire_task){.job = session->job_id, .serial = grant->serial},
+            &session->running);
         execution->is_assigned = false;
     }
     if (!execution) {
-        send_serial(session, MESSAGE_DECLINE, grant->serial);
+        executor_send_serial(session, MESSAGE_DECLINE, grant->serial);
         return;
     }
     execution->task.serial = grant->serial;
@@ -288,7 +219,7 @@ static void on_grant(struct executor_sessions *sessions, struct executor_session
     execution->missing_input = message_missing_input(grant);
     execution->has_long_input = execution->missing_input > SHORT_INPUT_MAX;
     session->calls.are_claimed = false;
-    move(execution, &session->running);
+    execution_move(execution, &session->running);
     note_start(sessions, execution);
     sessions->setup.host->start(sessions->setup.context, execution, &session->job, grant);
 }
@@ -308,14 +239,6 @@ static void on_input(const struct executor_sessions *sessions, struct executor_s
     }
 }
 
-static void hold(struct executor_session *session, struct execution *execution)
-{
-    if (execution->list != &session->unclaimed)
-        return;
-    move(execution, &session->running);
-    send_serial(session, MESSAGE_HOLD, execution->task.serial);
-}
-
 /* Sends a HOLD for each unclaimed call whose deadline is at or before `time`. */
 static void hold_calls(struct executor_sessions *sessions, struct executor_session *session,
                        int64_t time)
@@ -325,7 +248,7 @@ static void hold_calls(struct executor_sessions *sessions, struct executor_sessi
             executor_wake_by(sessions, execution->deadline + HOLD_PERIOD);
             break;
         }
-        hold(session, execution);
+        execution_hold(session, execution);
     }
 }
 
@@ -346,7 +269,7 @@ static void on_fence(struct executor_sessions *sessions, struct executor_session
 static void resume_output(const struct executor_sessions *sessions,
                           struct executor_session *session)
 {
-    if (!session->has_blocked_output || is_congested(session))
+    if (!session->has_blocked_output || executor_is_congested(session))
         return;
     session->has_blocked_output = false;
     FOR_EACH_EXECUTION (execution, &session->running)
@@ -394,10 +317,10 @@ static bool give_back(struct executor_sessions *sessions, struct execution *exec
     if (execution->list != &session->asking) {
         if (!sessions->setup.host->withdraw(sessions->setup.context, execution))
             return false;
-        send_serial(session, MESSAGE_DECLINE, execution->task.serial);
+        executor_send_serial(session, MESSAGE_DECLINE, execution->task.serial);
         session->has_given_back = true;
     }
-    release(sessions, execution, WIRE_REFUSED);
+    execution_release(sessions, execution, WIRE_REFUSED);
     return true;
 }
 
@@ -414,7 +337,7 @@ static void give_up_asking(struct executor_sessions *sessions, struct executor_s
                            enum wire_status status)
 {
     FOR_EACH_EXECUTION (execution, &session->asking)
-        release(sessions, execution, status);
+        execution_release(sessions, execution, status);
     session->answer_due = NEVER;
 }
 
@@ -428,27 +351,14 @@ void claims_advance(struct executor_sessions *sessions, struct executor_session 
     hold_calls(sessions, session, sessions->now);
 }
 
-static void renew(const struct executor_sessions *sessions, struct execution *execution,
-                  int64_t end)
-{
-    execution->lease_end = end;
-    sessions->setup.host->renew(sessions->setup.context, execution);
-}
-
 void claims_renew(const struct executor_sessions *sessions, const struct executor_session *session)
 {
     FOR_EACH_EXECUTION (execution, &session->unclaimed)
-        renew(sessions, execution, session->lease_end);
+        execution_renew(sessions, execution, session->lease_end);
     FOR_EACH_EXECUTION (execution, &session->running)
-        renew(sessions, execution, session->lease_end);
+        execution_renew(sessions, execution, session->lease_end);
     if (session->workers.handle)
         sessions->setup.host->renew_workers(session->workers.handle, session->lease_end);
-}
-
-static void make_orphan(struct executor_sessions *sessions, struct execution *execution)
-{
-    execution->session = NULL;
-    move(execution, &sessions->orphans);
 }
 
 void claims_cancel(struct executor_sessions *sessions, struct executor_session *session,
@@ -457,149 +367,12 @@ void claims_cancel(struct executor_sessions *sessions, struct executor_session *
     give_up_asking(sessions, session, status);
     set_stalled(sessions, session, false);
     FOR_EACH_EXECUTION (execution, &session->unclaimed)
-        move(execution, &session->running);
+        execution_move(execution, &session->running);
     FOR_EACH_EXECUTION (execution, &session->running) {
         if (give_back(sessions, execution))
             continue;
         sessions->setup.host->cancel(sessions->setup.context, execution);
         if (orphan)
-            make_orphan(sessions, execution);
+            execution_orphan(sessions, execution);
     }
-}
-
-/* Returns the session to which an execution reports, or NULL if it was cancelled. */
-static struct executor_session *listener_of(const struct execution *execution)
-{
-    struct executor_session *session = execution->session;
-    return session && session->state != SESSION_ENDING ? session : NULL;
-}
-
-struct executor_workers *execution_workers(const struct execution *execution)
-{
-    return &execution->session->workers;
-}
-
-bool execution_may_write(const struct execution *execution)
-{
-    struct executor_session *session = listener_of(execution);
-    if (!session || !is_congested(session))
-        return true;
-    session->has_blocked_output = true;
-    return false;
-}
-
-void execution_write(struct execution *execution, int fd, struct span data)
-{
-    struct executor_session *session = listener_of(execution);
-    if (!session)
-        return;
-    hold(session, execution);
-    session_send(&session->session, &(struct message){.type = MESSAGE_OUTPUT,
-                                                      .serial = execution->task.serial,
-                                                      .fd = (uint64_t)fd,
-                                                      .data = data});
-}
-
-/* A task that ends after its lease may have been killed by the watchdog, so its result is
- * dropped. */
-static bool is_wanted(const struct executor_sessions *sessions, const struct execution *execution)
-{
-    const struct executor_session *session = listener_of(execution);
-    return session && sessions->now < session->lease_end;
-}
-
-/* Tasks that are fetched and not claimed go back through the switch, and nothing tells when they
- * are queued again. So one slot, which must keep their order, does not fetch them.
- *
- * A command that is claimed for a free slot starts only once the slot's last result is in the log.
- * A fast network makes that worth more than the little time that fetching ahead would save.
- *
- * A sized task is never fetched ahead, and says nothing of the tasks that would be. */
-static bool warrants_prefetch(const struct executor *executor, const struct execution *execution)
-{
-    uint64_t flags = execution->session->job.flags;
-    if (execution->needs || execution->has_long_input ||
-        (flags & MESSAGE_NO_PREFETCH && executor_keeps_order(executor)))
-        return false;
-    return !(flags & MESSAGE_LOGGED) || !execution->is_command || executor_is_distant(executor);
-}
-
-static void note_success(const struct executor_sessions *sessions,
-                         const struct execution *execution, int64_t run_ns)
-{
-    if (warrants_prefetch(sessions->setup.executor, execution))
-        executor_note_success(sessions->setup.executor, sessions->now,
-                              execution->ended_at ? execution->ended_at : sessions->now, run_ns);
-}
-
-static void send_result(struct execution *execution, struct message *result)
-{
-    struct executor_session *session = execution->session;
-    hold(session, execution);
-    result->type = MESSAGE_RESULT;
-    result->serial = execution->task.serial;
-    session_send(&session->session, result);
-}
-
-void execution_end(struct executor_sessions *sessions, int64_t now, struct execution *execution,
-                   struct message *result)
-{
-    sessions->now = now;
-    reservation_note_run(&sessions->reservation, (int64_t)result->run_ns);
-    if (is_wanted(sessions, execution)) {
-        send_result(execution, result);
-        if (!result->exit)
-            note_success(sessions, execution, (int64_t)result->run_ns);
-    }
-    release(sessions, execution, WIRE_RAN);
-}
-
-void execution_return(struct executor_sessions *sessions, int64_t now, struct execution *execution,
-                      const struct call_result *result)
-{
-    sessions->now = now;
-    if (!is_wanted(sessions, execution) || execution->list != &execution->session->unclaimed ||
-        result->data.size > CALL_RESULT_MAX) {
-        execution_end(sessions, now, execution,
-                      &(struct message){.exit = result->exit,
-                                        .time_ns = (uint64_t)result->started_at,
-                                        .run_ns = (uint64_t)result->run_ns,
-                                        .data = result->data});
-        return;
-    }
-    if (!result->exit)
-        note_success(sessions, execution, result->run_ns);
-    executor_vacate(sessions->setup.executor);
-    batches_add(sessions, execution->session, &execution->task, result);
-    discard(sessions, execution);
-}
-
-void execution_fail(struct executor_sessions *sessions, int64_t now, struct execution *execution,
-                    int exit, unsigned flags, const char *why)
-{
-    AUTO_FREE char *line = diagnostic_line("falcon-exec", why);
-    struct message result = {
-        .cause = CAUSE_NOT_STARTED, .exit = (uint64_t)exit, .flags = flags, .data = span_of(line)};
-    execution_end(sessions, now, execution, &result);
-}
-
-void execution_decline(struct executor_sessions *sessions, int64_t now, struct execution *execution)
-{
-    sessions->now = now;
-    if (!listener_of(execution)) {
-        release(sessions, execution, WIRE_REFUSED);
-        return;
-    }
-    send_serial(execution->session, MESSAGE_DECLINE, execution->task.serial);
-    hold_back(sessions, execution, NO_ROOM_HOLD);
-}
-
-void execution_abandon(struct executor_sessions *sessions, struct execution *execution,
-                       struct message *result)
-{
-    if (!is_wanted(sessions, execution))
-        return;
-    send_result(execution, result);
-    make_orphan(sessions, execution);
-    renew(sessions, execution, NEVER);
 }

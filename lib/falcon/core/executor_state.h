@@ -9,7 +9,7 @@
 
 TAILQ_HEAD(execution_list, execution);
 
-enum { EXECUTOR_DIALS_MAX = 4 };
+enum { EXECUTOR_DIALS_MAX = 4, EXECUTOR_UNACKNOWLEDGED_MAX = 2 << 20 };
 
 /* A session's unclaimed calls, and their results. */
 struct session_calls {
@@ -103,4 +103,15 @@ struct executor_sessions {
 static inline void executor_wake_by(struct executor_sessions *sessions, int64_t time)
 {
     sessions->next_due = clock_min(sessions->next_due, time);
+}
+
+static inline void executor_send_serial(struct executor_session *session, enum message_type type,
+                                        uint64_t serial)
+{
+    session_send(&session->session, &(struct message){.type = type, .serial = serial});
+}
+
+static inline bool executor_is_congested(const struct executor_session *session)
+{
+    return session_unacknowledged_bytes(&session->session) > EXECUTOR_UNACKNOWLEDGED_MAX;
 }
