@@ -296,3 +296,24 @@ END
     same "$(xargs <numbers) $(xargs <slots)" '1 2 3 01 01 01'
     same "$(falcon-submit -k --count 2 --shell 'echo "a {#}>b" $(( {#}<<2 ))' | xargs)" 'a 1>b 4 a 2>b 8'
 }
+
+@test "no word with a task's number or slot is a descriptor, wherever it stands" {
+    while IFS='~' read -r line expected; do
+        echo "$line"
+        rm -f f
+        falcon-submit -j1 --count 1 --shell=bash "${line//\\n/$'\n'}"
+        same "$(xargs <f)" "$expected"
+    done <<'END'
+echo {#}0>f; echo {#}{%}>>f; echo 1{%}2{#}3>>f; echo {#}\\n>>f~10 11 11213 1
+echo a >1; cat <{#}>f; cat {#}<f >>f.2; cat f.2 >>f; rm f.2~a a
+: "`echo {#}0>f`" "$(echo {#}1>>f)" $(( $(echo {#}2>>f; echo 0) ))~10 11 12
+cat <<E >f\n<b>{#}</b> {#}>x\nE\necho {#}0>>f~<b>1</b> 1>x 10
+cat <<<a >f; : $'\''; ((x = 1 << {#}, y = {#}0>9))\necho $x $y $[1<<{#}] {#}0>>f~a 2 1 2 10
+echo ${v:-a {#}>b} $(({#}0>9)) '{#}0>c' x1{#}>f~a 1>b 1 10>c x11
+function 1 { echo called; }; :;{#}>f~called
+END
+    falcon-submit --count 1 --shell 'echo "`echo {#}>f`"'
+    same "$(<f)" 1
+    falcon-submit -j1 -N2 --shell 'echo {1} {2}1>>short; echo {2}>>short' ::: a b c
+    same "$(<short)" "$(lines 'a b1' b 'c 1' '')"
+}

@@ -70,6 +70,7 @@ struct scan {
     struct here_document pending[HERE_DOCUMENTS_MAX]; /* they start after the next newline */
     size_t pending_count;
     const struct bashism *found;
+    bool *descriptors; /* if they are wanted, the scan goes on after a bashism */
     uint32_t used;     /* a bit for each of `variables` */
     uint32_t assigned; /* likewise */
     uint32_t called;   /* a bit for each of `builtins` */
@@ -116,7 +117,7 @@ static bool take(struct scan *scan, const char *text)
 
 static bool goes_on(const struct scan *scan)
 {
-    return !scan->found && scan->at < scan->script.size;
+    return (!scan->found || scan->descriptors) && scan->at < scan->script.size;
 }
 
 static bool is_name_byte(char byte)
@@ -218,6 +219,13 @@ static void scan_parameter(struct scan *scan, bool is_quoted)
         scan_piece(scan, is_quoted && peek(scan, 0) != '"');
 }
 
+/* Takes the text after $', and its end. */
+static void skip_ansi_quotation(struct scan *scan)
+{
+    while (goes_on(scan) && !take(scan, "'"))
+        scan->at += peek(scan, 0) == '\\' ? 2 : 1;
+}
+
 /* Takes the text after a $. */
 static void scan_expansion(struct scan *scan, bool is_quoted)
 {
@@ -239,8 +247,12 @@ static void scan_expansion(struct scan *scan, bool is_quoted)
         scan_parameter(scan, is_quoted);
     } else if (take(scan, "[")) {
         FOUND(scan, "$[ ]");
+        while (goes_on(scan) && !take(scan, "]"))
+            scan_piece(scan, true);
     } else if (!is_quoted && is_among(peek(scan, 0), "'\"")) {
         FOUND(scan, "a $ before a quote");
+        if (take(scan, "'"))
+            skip_ansi_quotation(scan);
     } else if (!take(scan, "$")) {
         scan->used |= variable_bit(take_name(scan));
     }
@@ -285,6 +297,14 @@ static bool is_sequence(struct span text)
 
 /* What has a meaning in a word, by its place. */
 enum { HAS_BRACES = 1, HAS_PATTERNS = 2 };
+
+/* Call it with the word that has just been taken. An escaped newline does not end the digits. */
+static void mark_descriptor(const struct scan *scan, struct span word)
+{
+    if (scan->descriptors && is_among(peek(scan, 0), "<>") &&
+        count_among(word, "0123456789\\\n") == word.size)
+        memset(scan->descriptors + scan->at - word.size, true, word.size);
+}
 
 static struct span scan_word(struct scan *scan, unsigned meaning)
 {
@@ -345,13 +365,15 @@ static void scan_here_documents(struct scan *scan)
 
 static void scan_redirection(struct scan *scan)
 {
-    bool strips_tabs = take(scan, "<<-");
-    bool is_here = strips_tabs || take(scan, "<<");
+    bool is_string = take(scan, "<<<");
+    bool strips_tabs = !is_string && take(scan, "<<-");
+    bool is_here = strips_tabs || (!is_string && take(scan, "<<"));
     bool duplicates = !is_here && take(scan, ">&");
-    if (!is_here && !duplicates)
+    if (!is_string && !is_here && !duplicates)
         scan->at += 1 + is_among(peek(scan, 1), ">&|");
     scan->at += count_among(rest_of(scan), " \t");
     struct span word = scan_word(scan, is_here ? 0 : HAS_BRACES);
+    mark_descriptor(scan, word);
     struct span plain = span_skip(word, count_among(word, "'\""));
     bool may_be_number = count_among(plain, "$`");
     if (span_starts_with(plain, "{")) /* a replacement string */
@@ -449,6 +471,7 @@ static void take_word(struct scan *scan, struct command *command)
     bool may_assign = !command->name.size || shell_text_is_listed(command->name, "local ");
     bool assigns = may_assign && !command->in_patterns && check_assignment(scan);
     struct span word = scan_word(scan, assigns ? 0 : meaning_in(command));
+    mark_descriptor(scan, word);
     if (is_among(peek(scan, 0), "<>") && count_among(word, "0123456789") == word.size) {
         if (word.size > 1)
             FOUND(scan, "a descriptor above 9");
@@ -478,8 +501,12 @@ static bool take_operator(struct scan *scan, struct command *command)
         scan_redirection(scan);
         return true;
     }
-    if (byte == '(' && !command->in_patterns && starts_arithmetic(scan))
+    if (byte == '(' && !command->in_patterns && starts_arithmetic(scan)) {
         FOUND(scan, "(( ))");
+        take(scan, "((");
+        scan_arithmetic(scan);
+        return true;
+    }
     bool ends_branch = span_starts_with(rest_of(scan), ";;");
     scan->at += span_starts_with(rest_of(scan), "&&") ? 2 : 1;
     if (byte == '\n')
@@ -530,4 +557,11 @@ const struct bashism *bashism_find(struct span script)
     if (missing)
         return &builtins[__builtin_ctz(missing)];
     return scan.found || !unset ? scan.found : &variables[__builtin_ctz(unset)];
+}
+
+bool *bashism_mark_descriptors(struct span script)
+{
+    struct scan scan = {.script = script, .descriptors = mem_array(bool, script.size + 1)};
+    scan_commands(&scan, '\0');
+    return scan.descriptors;
 }

@@ -18,3 +18,8 @@ struct bashism {
 
 /* Returns one of them, or NULL. A variable is returned only if there is nothing else. */
 const struct bashism *bashism_find(struct span script);
+
+/* Returns for each byte, and for the script's end, whether bash takes it as part of the descriptor
+ * of a redirection, like the 10 of 10>file. Dash takes only a single digit so. The caller frees the
+ * array. */
+bool *bashism_mark_descriptors(struct span script);

@@ -120,9 +120,6 @@ struct quoting_place quoting_pass_value(struct quoting *quoting, struct span nex
         .quote = quoting_open_quote(quoting),
         .alone = !closer && strchr(" ", quoting->previous) && span_starts_with(next, " "),
         .by_variable = quoting->intricate,
-        .may_be_descriptor = !quoting_open_quote(quoting) && !quoting->lost &&
-                             strchr(" \t\n0123456789", quoting->previous) &&
-                             (span_starts_with(next, "<") || span_starts_with(next, ">")),
         .is_ansi = closer == ANSI_QUOTE,
     };
     quoting->previous = ORDINARY;

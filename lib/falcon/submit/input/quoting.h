@@ -25,8 +25,7 @@ struct quoting_place {
     char quote; /* the quote that is open, or 0 */
     bool alone; /* it is a word of its own */
     bool by_variable;
-    bool may_be_descriptor; /* bare digits here would belong to the redirection that follows */
-    bool is_ansi;           /* the open quote is bash's $', within which a backslash escapes */
+    bool is_ansi; /* the open quote is bash's $', within which a backslash escapes */
 };
 
 /* A script that is being built. Start from {0}, and add its own text to `body`. */

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "base/mem.h"
+#include "falcon/submit/input/bashism.h"
 #include "falcon/submit/input/script_words.h"
 #include "falcon/submit/input/template_pieces.h"
 
@@ -133,6 +134,30 @@ static bool find_places(struct template *template, struct error *error)
             quoting_follow(&quoting, piece->text);
     }
     return true;
+}
+
+/* A value is quoted, and so is no descriptor. But where their number varies, one may be missing. */
+static void find_descriptors(struct template *template, struct template_values values)
+{
+    AUTO(buf_free) struct buf script = {0};
+    AUTO_FREE size_t *starts = mem_array(size_t, template->piece_count);
+    for (size_t i = 0; i < template->piece_count; i++) {
+        const struct template_piece *piece = &template->pieces[i];
+        starts[i] = script.size;
+        if (piece->kind == TEMPLATE_STRING)
+            buf_add_byte(&script,
+                         template_piece_is_value(piece) && !values.is_variable ? 'x' : '1');
+        else
+            buf_add(&script, piece->text);
+    }
+    AUTO_FREE bool *marks = bashism_mark_descriptors(buf_span(&script));
+    for (size_t i = 0; i < template->piece_count; i++) {
+        struct template_piece *piece = &template->pieces[i];
+        size_t at = starts[i];
+        piece->in_descriptor =
+            piece->kind == TEMPLATE_STRING && marks[at] &&
+            (!template_piece_is_value(piece) || marks[at + 1] || (at && marks[at - 1]));
+    }
 }
 
 /* Values within quotes stay one word, unless the word is repeated. */
@@ -300,7 +325,6 @@ struct template *template_create(const struct template_options *options,
     struct template *template = mem_new(struct template);
     template->shell = options->shell;
     template->quote_values = options->shell && options->word_count > 0;
-    template->parts_numbers = !options->has_first_syntax;
     if (!add_words(template, options, values, error) ||
         (!values.is_variable && !check_positions(template, values.count, error)) ||
         (template->quote_values && !find_places(template, error)) ||
@@ -309,6 +333,8 @@ struct template *template_create(const struct template_options *options,
         template_destroy(template);
         return NULL;
     }
+    if (template->quote_values && !options->has_first_syntax)
+        find_descriptors(template, values);
     if (values.repeats_words && template->quote_values)
         mark_repeated_script_words(template);
     else if (values.repeats_words)

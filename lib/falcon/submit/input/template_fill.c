@@ -56,6 +56,7 @@ static void write_string(struct filling *filling, const struct template_piece *p
                          size_t end)
 {
     struct buf *body = &filling->out.body;
+    size_t start = body->size;
     int position = piece->string.position;
     filling->has_word |= piece->string.kind != REPLACEMENT_VALUE;
     if (piece->string.kind == REPLACEMENT_SEQ) {
@@ -76,9 +77,9 @@ static void write_string(struct filling *filling, const struct template_piece *p
             write_value(filling, piece, i);
         }
     }
-    if (piece->string.kind != REPLACEMENT_VALUE && piece->place.may_be_descriptor &&
-        filling->template->parts_numbers)
-        buf_add_byte(body, ' ');
+    /* Empty quotes keep the word from being a descriptor, and do not change what a log matches. */
+    if (piece->in_descriptor && (piece->string.kind != REPLACEMENT_VALUE || body->size == start))
+        buf_add_text(body, "\"\"");
 }
 
 static void write_piece(struct filling *filling, const struct template_piece *piece, size_t first,

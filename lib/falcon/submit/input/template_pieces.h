@@ -12,7 +12,8 @@ struct template_piece {
     struct span text;
     struct replacement string;
     struct quoting_place place; /* in a script */
-    size_t repeated; /* if a word that is repeated starts here, the number of its pieces */
+    bool in_descriptor; /* bare digits here would be part of a descriptor, as in {#}0>file */
+    size_t repeated;    /* if a word that is repeated starts here, the number of its pieces */
 };
 
 struct template
@@ -21,7 +22,6 @@ struct template
     size_t piece_count;
     bool shell;
     bool quote_values;
-    bool parts_numbers; /* from a redirection that follows, as in {#}>file */
     struct injection evaluation;
     struct template_demands demands;
     uint64_t uses;       /* the replacement strings that may stand for any one value */
