@@ -69,6 +69,17 @@ static bool keeps_its_switch(const struct run *run, struct error *error)
                         run->job->id);
 }
 
+static bool find_provenance(const struct run *run, struct error *error)
+{
+    struct job_options *job = &run->settings->job;
+    struct provenance_sources sources = {.results_directory = job->records.results_directory,
+                                         .cwd = run->directory,
+                                         .env = buf_span(&run->settings->env_changes),
+                                         .plugins = buf_span(&job->dispatch.plugins),
+                                         .key = &job->dispatch.key};
+    return !sources.results_directory || provenance_find(&sources, &job->records.provenance, error);
+}
+
 /* The name, if there is one, is held until the program ends. */
 static bool prepare_to_dispatch(struct run *run, struct error *error)
 {
@@ -84,7 +95,7 @@ static bool prepare_to_dispatch(struct run *run, struct error *error)
            find_jobs(run->state_dir, &settings->after, error) &&
            (!settings->unique_name ||
             unique_take(run->state_dir, settings->unique_name, error) >= 0) &&
-           records_check(&settings->job.records, error) &&
+           records_check(&settings->job.records, error) && find_provenance(run, error) &&
            (!run->job || !dispatch->target.origin || store_has(run->job, "has-switch") ||
             store_mark(run->job, "has-switch", error));
 }

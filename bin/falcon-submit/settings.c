@@ -489,6 +489,7 @@ static struct settings *parse(int argc, char **argv, const struct store_submissi
     take_operands(command_line_parse_advised(&options, foreign_options_advise, argc, argv));
     settings.tasks.command.has_first_syntax =
         stored ? stored->has_first_syntax : resumes_first_syntax();
+    settings.job.records.is_first_version = stored && stored->has_first_syntax;
     settings.tasks.delimiter = null_ends_values ? '\0' : '\n';
     pipe_settings_take(&settings);
     if (settings.action > ACTION_DETACH)

@@ -68,7 +68,7 @@ pipeline() {
     same "$(printed | jq -r '"\(.exit) \(.attempts) \(has("start_s")) \(.error)"')" \
         "$(lines "-1 0 false its predecessor 'b' was skipped, as 'a' failed" "-1 0 false its predecessor 'a' failed" '1 1 true null' '0 1 true null')"
     same "$(sort ran | xargs)" 'a other'
-    same "$(cat out/*/result.json | jq -c 'del(.format, .command_hash)')" "$(printed | jq -c 'del(.stdout, .stderr)')"
+    same "$(cat out/*/result.json | jq -c 'del(.format, .provenance)')" "$(printed | jq -c 'del(.stdout, .stderr)')"
     same "$(grep '^2' log | cut -f2,7,8)" $':\t-1\t0'
     fails 1 '2 tasks were skipped because a predecessor failed' falcon-submit --summary --json --tasks tasks
     same "$(printed | jq -c '[.tasks, .failed, .not_run, .skipped]')" '[4,3,2,0]'

@@ -16,6 +16,18 @@ STORED=$ROOT/tests/cli/stored
     same "$(falcon-submit --wait 1)" "$(printf '%s {0} {%%} {-1} {= x =}\n' a b c)"
 }
 
+@test "a stored job that has finished no task replaces the output that it left" {
+    job=$FALCON_DIR/jobs/1
+    mkdir -p "$FALCON_DIR/jobs" out/1 && cp -r "$STORED/job-1-plain-text" "$job"
+    rm "$job/journal" "$job/end.json"
+    printf '%s\0' falcon-submit --detach --results out echo whole >"$job/arguments"
+    printf '%s\0' "$PWD" >"$job/directory"
+    printf '%s\0' "FALCON_DIR=$FALCON_DIR" "PATH=$PATH" >"$job/environment"
+    echo unfinished >out/1/stdout
+    falcon-submit --continue 1
+    same "$(falcon-submit --wait 1) $(<out/1/stdout)" 'whole whole'
+}
+
 @test "a new job has a format of its own, and keeps the new syntax" {
     job=$(falcon-submit --detach -j1 --shell '[ -e mended ] && echo {-1} {%}' ::: a :::+ b)
     run -1 falcon-submit --wait "$job"
@@ -50,4 +62,13 @@ STORED=$ROOT/tests/cli/stored
     same "$("${resume[@]}" --joblog 'out{a}.json/joblog' --resume-failed -k \
         'true &>/dev/null; [ -e mended ] && echo {}' ::: a b | xargs)" 'a b'
     same "$(cat 'out{a}.json/1/stdout')" a
+}
+
+@test "a stored log and results with a number before a redirection are resumed" {
+    script='[ -e mended ] && echo {#}0>f'
+    run -1 falcon-submit --joblog log --results out --no-replace --shell=bash "${script/'{#}'/1}"
+    jq 'del(.provenance) | .argv[0] = "/bin/sh"' out/1/result.json >old && mv old out/1/result.json
+    touch mended
+    falcon-submit --joblog log --resume-failed --results out --count 1 --shell=bash "$script"
+    same "$(<f)" 10
 }

@@ -87,8 +87,8 @@ at_terminal() {
     diff -r before out
     fails 2 'out/2/ holds' falcon-submit --results out echo ::: a x c
     same "$(printed) $(cat out/*/stdout | xargs)" 'a a b c'
-    falcon-submit --results out --shell=bash echo ::: a b c d
-    same "$(jq -r '.argv[0]' out/*/result.json | xargs)" 'bash bash bash bash'
+    falcon-submit --results out echo ::: a b c d
+    same "$(cat out/*/stdout | xargs)" 'a b c d'
 }
 
 @test "a job that is refused for its first task's results leaves the earlier job's log" {
@@ -126,14 +126,4 @@ at_terminal() {
     touch go
     falcon-submit --joblog log --resume --results out --shell "$script" ::: a
     same "$(jq .exit out/1/result.json)" 0
-}
-
-@test "--results knows a result without a hash by its arguments, and keeps output without a result" {
-    falcon-submit --results out echo a
-    jq 'del(.command_hash)' out/1/result.json >old && mv old out/1/result.json
-    fails 2 'another command' falcon-submit --results out echo b
-    falcon-submit --results out echo a
-    rm out/1/result.json
-    fails 2 'another command' falcon-submit --results out echo b
-    falcon-submit --joblog log --resume --results out echo a
 }

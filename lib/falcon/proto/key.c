@@ -12,7 +12,7 @@
 enum { HEX_FILE_MAX = 4096 };
 
 /* What is derived from the key. These numbers are part of the protocol. */
-enum purpose { PURPOSE_TOKEN = 1, PURPOSE_STREAMS = 2, PURPOSE_CALLS = 3 };
+enum purpose { PURPOSE_TOKEN = 1, PURPOSE_STREAMS = 2, PURPOSE_CALLS = 3, PURPOSE_HASHES = 4 };
 
 static void derive(const struct key *key, enum purpose purpose, uint8_t out[KEY_SIZE])
 {
@@ -43,6 +43,15 @@ struct call_keys key_for_calls(const struct key *key, uint64_t job)
     crypto_generichash((uint8_t *)&keys, sizeof keys, subject, sizeof subject, secret,
                        sizeof secret);
     return keys;
+}
+
+uint64_t key_hash(const struct key *key, struct span text)
+{
+    uint8_t secret[KEY_SIZE];
+    uint8_t hash[crypto_shorthash_BYTES];
+    derive(key, PURPOSE_HASHES, secret);
+    crypto_shorthash(hash, (const uint8_t *)text.data, text.size, secret);
+    return bytes_get(hash, sizeof hash);
 }
 
 uint64_t key_random(void)

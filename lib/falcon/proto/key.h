@@ -30,5 +30,8 @@ struct channel_terms key_terms(const struct key *key, uint64_t job);
 
 struct call_keys key_for_calls(const struct key *key, uint64_t job);
 
+/* Returns a hash of `text` that reveals nothing of it to anyone without the key. */
+uint64_t key_hash(const struct key *key, struct span text);
+
 /* Returns a number that nobody can guess. */
 uint64_t key_random(void);

@@ -132,21 +132,31 @@ static bool may_start(void *context, struct task_record *task)
     return intake_start_or_postpone(&((struct job *)context)->intake, task);
 }
 
+static struct results results_of(const struct job *job)
+{
+    const struct records_options *records = &job->options->records;
+    return (struct results){.directory = records->results_directory,
+                            .provenance = records->provenance,
+                            .is_resumed = job->records.log.is_resumed ||
+                                          job->feed.journaled.count || records->is_first_version,
+                            .is_amending = job->records.log.is_resumed && job->feed.logged.count};
+}
+
 static bool check_results(void *context, const struct task_record *task, struct error *error)
 {
-    const struct job *job = context;
-    const struct records_options *records = &job->options->records;
-    bool is_resumed = records->log_mode >= JOBLOG_RESUME || job->feed.journaled.count;
-    return results_check(records->results_directory, task, is_resumed, error);
+    struct results results = results_of(context);
+    return results_check(&results, task, error);
 }
 
 static bool on_started(void *context, const struct task_record *task, struct error *error)
 {
-    const struct job_options *options = ((struct job *)context)->options;
-    const char *results = options->records.results_directory;
-    if (options->publisher)
-        publisher_note_change(options->publisher);
-    return !results || results_start(results, task, error);
+    const struct job *job = context;
+    if (job->options->publisher)
+        publisher_note_change(job->options->publisher);
+    if (!job->options->records.results_directory)
+        return true;
+    struct results results = results_of(job);
+    return results_start(&results, task, error);
 }
 
 static bool on_output(void *context, struct task_record *task, int fd, struct span data,
@@ -219,9 +229,11 @@ static bool on_finished(void *context, struct task_record *task, const char *nod
 {
     struct job *job = context;
     name_node(job, task, node);
-    const char *results = job->options->records.results_directory;
-    if (results && !results_finish(results, job->options->output.job, task, error))
-        return false;
+    if (job->options->records.results_directory) {
+        struct results results = results_of(job);
+        if (!results_finish(&results, job->options->output.job, task, error))
+            return false;
+    }
     job->finished++;
     job->failed += task_failed(task);
     if (task->attempts)

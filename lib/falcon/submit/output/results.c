@@ -11,9 +11,8 @@
 #include "base/mem.h"
 #include "falcon/submit/output/render.h"
 #include "io/file.h"
-#include "io/json_document.h"
 
-/* While a task runs, this holds the start of its result.json, which tells its command. */
+/* While a task runs, this holds the start of its result.json, which tells its provenance. */
 #define DRAFT ".result.json"
 
 static struct file_path path_of(const char *directory, uint64_t seq, const char *name)
@@ -41,58 +40,12 @@ bool results_prepare(const char *directory, struct error *error)
             error_errno(error, "cannot write in %s", directory));
 }
 
-/* Appends the start of a result. The hash is of the command as a log has it, so it covers a task's
- * own variables, directory and stdin. */
-static void add_opening(struct buf *out, const struct task_record *task)
-{
-    AUTO(buf_free) struct buf command = {0};
-    task_write_unguarded(task, &command);
-    buf_printf(out, "{\"command_hash\":\"%016" PRIx64 "\"", placement_hash(buf_span(&command)));
-}
-
-static void add_command(struct buf *out, const struct task_record *task)
-{
-    add_opening(out, task);
-    size_t brace = out->size;
-    render_json_command(out, task);
-    out->data[brace] = ',';
-}
-
-/* Compares a result that version 0.1.0 wrote without a hash, or that a user has reformatted. */
-static bool is_result_of(struct span text, const struct task_record *task)
-{
-    AUTO(buf_free) struct buf own = {0};
-    add_command(&own, task);
-    buf_add_byte(&own, '}');
-    struct error ignored;
-    int line = 0;
-    json_auto_t *stored = json_document_parse(text, &line, &ignored);
-    json_auto_t *wanted = json_document_parse(buf_span(&own), &line, &ignored);
-    const char *key = json_object_get(stored, "command_hash") ? "command_hash"
-                      : json_object_get(stored, "argv")       ? "argv"
-                                                              : "argv_base64";
-    json_t *had = json_object_get(stored, key), *has = json_object_get(wanted, key);
-    /* The hash of a script leaves out its shell too, so that --shell=bash can resume it. */
-    if (task->is_script && json_array_size(had) == 3 && json_array_size(has) == 3)
-        return json_equal(json_array_get(had, 2), json_array_get(has, 2));
-    return json_equal(had, has);
-}
-
-enum holder { HOLDER_UNKNOWN, HOLDER_SAME, HOLDER_OTHER };
-
-static enum holder holder_by(const char *directory, const struct task_record *task,
-                             const char *name)
+static bool read_file(const char *directory, const struct task_record *task, const char *name,
+                      struct buf *text)
 {
     AUTO(file_close) int fd = open(path_of(directory, task->seq, name).text, O_RDONLY | O_CLOEXEC);
-    AUTO(buf_free) struct buf text = {0};
-    if (fd < 0 || !file_read_all(fd, &text, NEVER) || !text.size)
-        return HOLDER_UNKNOWN;
-    AUTO(buf_free) struct buf opening = {0};
-    add_opening(&opening, task);
-    return span_starts_with(buf_span(&text), buf_text(&opening)) ||
-                   is_result_of(buf_span(&text), task)
-               ? HOLDER_SAME
-               : HOLDER_OTHER;
+    text->size = 0;
+    return fd >= 0 && file_read_all(fd, text, NEVER) && text->size;
 }
 
 static bool has_data(const char *directory, const struct task_record *task, const char *name)
@@ -107,29 +60,39 @@ bool results_has_folder(const char *directory, uint64_t seq)
 }
 
 /* The draft is read first, as another job may rename it to the result meanwhile. */
-bool results_check(const char *directory, const struct task_record *task, bool is_resumed,
+static const char *find_conflict(const struct results *results, const struct task_record *task)
+{
+    const char *directory = results->directory;
+    AUTO(buf_free) struct buf stored = {0};
+    if (read_file(directory, task, DRAFT, &stored) ||
+        read_file(directory, task, "result.json", &stored))
+        return provenance_conflict(buf_span(&stored), &results->provenance, task,
+                                   results->is_amending);
+    bool has_output = has_data(directory, task, "stdout") || has_data(directory, task, "stderr");
+    return has_output && !results->is_resumed ? "another command" : NULL;
+}
+
+bool results_check(const struct results *results, const struct task_record *task,
                    struct error *error)
 {
-    if (!results_has_folder(directory, task->seq))
-        return true;
-    enum holder holder = holder_by(directory, task, DRAFT);
-    if (holder == HOLDER_UNKNOWN)
-        holder = holder_by(directory, task, "result.json");
-    if (holder == HOLDER_SAME ||
-        (holder == HOLDER_UNKNOWN && (is_resumed || !(has_data(directory, task, "stdout") ||
-                                                      has_data(directory, task, "stderr")))))
+    const char *directory = results->directory;
+    const char *conflict =
+        results_has_folder(directory, task->seq) ? find_conflict(results, task) : NULL;
+    if (!conflict)
         return true;
     AUTO(buf_free) struct buf shown = {0};
     task_show_command(task, &shown);
     return error_input(error,
-                       "%s holds the results of another command than: %s; give --results another "
-                       "directory, or remove the old results",
-                       path_of(directory, task->seq, "").text, buf_text(&shown));
+                       "%s holds the results of %s than: %s; give --results another directory, "
+                       "or remove the old results",
+                       path_of(directory, task->seq, "").text, conflict, buf_text(&shown));
 }
 
 /* The lock keeps two jobs from taking one folder at once, where the file system has such locks. */
-static bool take_folder(const char *directory, const struct task_record *task, struct error *error)
+static bool take_folder(const struct results *results, const struct task_record *task,
+                        struct error *error)
 {
+    const char *directory = results->directory;
     struct file_path own = path_of(directory, task->seq, "");
     if (mkdir(own.text, 0777) < 0 && errno != EEXIST)
         return error_errno(error, "cannot write in %s", own.text);
@@ -139,8 +102,9 @@ static bool take_folder(const char *directory, const struct task_record *task, s
     if (lock >= 0)
         flock(lock, LOCK_EX);
     AUTO(buf_free) struct buf opening = {0};
-    add_opening(&opening, task);
-    bool taken = results_check(directory, task, true, error) &&
+    provenance_write(&opening, &results->provenance, task);
+    buf_add_byte(&opening, '}');
+    bool taken = results_check(results, task, error) &&
                  write_file(directory, task, DRAFT, O_CREAT | O_TRUNC, buf_span(&opening), error) &&
                  (unlink(path_of(directory, task->seq, "result.json").text) == 0 ||
                   errno == ENOENT || error_errno(error, "cannot write in %s", own.text));
@@ -148,9 +112,11 @@ static bool take_folder(const char *directory, const struct task_record *task, s
     return taken;
 }
 
-bool results_start(const char *directory, const struct task_record *task, struct error *error)
+bool results_start(const struct results *results, const struct task_record *task,
+                   struct error *error)
 {
-    return take_folder(directory, task, error) &&
+    const char *directory = results->directory;
+    return take_folder(results, task, error) &&
            write_file(directory, task, "stdout", O_CREAT | O_TRUNC, span_of(""), error) &&
            write_file(directory, task, "stderr", O_CREAT | O_TRUNC, span_of(""), error);
 }
@@ -162,11 +128,15 @@ bool results_add_output(const char *directory, const struct task_record *task, i
                       error);
 }
 
-bool results_finish(const char *directory, const char *job, const struct task_record *task,
+bool results_finish(const struct results *results, const char *job, const struct task_record *task,
                     struct error *error)
 {
+    const char *directory = results->directory;
     AUTO(buf_free) struct buf text = {0};
-    add_command(&text, task);
+    provenance_write(&text, &results->provenance, task);
+    size_t brace = text.size;
+    render_json_command(&text, task);
+    text.data[brace] = ',';
     render_json_result(&text, task);
     render_json_job(&text, job);
     buf_add_text(&text, ",\"format\":\"falcon-result/1\"}\n");
