@@ -7,6 +7,8 @@
 #include "base/mem.h"
 #include "io/escape.h"
 
+enum { BLOCK_TASKS = 64 };
+
 struct dependency_counter {
     uint32_t unfinished;
     uint32_t waiter_count;
@@ -66,12 +68,10 @@ void arrivals_start(struct arrivals *arrivals, struct trace *trace,
 
 static void free_lists(struct task *task)
 {
-    if (task->prefer || task->others || task->names) {
+    if (task->prefer || task->others) {
         free(task->prefer);
         free(task->others);
-        free(task->names);
         task->prefer = task->others = NULL;
-        task->names = NULL;
     }
 }
 
@@ -90,18 +90,24 @@ static void release_waiters(struct arrivals *arrivals, struct dependency_counter
     *counter = (struct dependency_counter){0};
 }
 
+static void free_block(struct task *block)
+{
+    for (struct task *task = block; task < block + BLOCK_TASKS; task++) {
+        free_lists(task);
+        task_details_destroy(task->details);
+    }
+    free(block);
+}
+
 void arrivals_free(struct arrivals *arrivals)
 {
     if (!arrivals->trace)
         return;
     for (uint32_t counter = 1; counter <= arrivals->trace->shape.dependency_count; counter++)
         free(arrivals->dependencies[counter].waiters);
-    for (size_t i = 0; i < arrivals->task_count; i++) {
-        free_lists(arrivals->tasks[i]);
-        free(arrivals->tasks[i]);
-    }
-    free(arrivals->tasks);
-    free(arrivals->spares);
+    for (size_t i = 0; i < arrivals->block_count; i++)
+        free_block(arrivals->blocks[i]);
+    free(arrivals->blocks);
     fifo_free(&arrivals->released);
     free(arrivals->dependencies);
 }
@@ -126,16 +132,48 @@ static struct resources use_of(const struct row *row, uint32_t pieces)
                               .memory = row->use.memory / pieces};
 }
 
+/* A spare task keeps its details, for the next one to overwrite. */
+static void add_details(const struct arrivals *arrivals, struct task *task)
+{
+    const struct trace_task *row = arrivals->row;
+    const struct row *given = trace_row(arrivals->trace);
+    enum scenario_cpus cpus = arrivals->settings.cpus;
+    task->request.cpus = fmin(given->cpus ?: 1, task->cpus);
+    task->details = task->details ?: mem_new(struct task_details);
+    free(task->details->names);
+    *task->details = (struct task_details){
+        .names = names_of(given),
+        .used = use_of(given, cpus == CPUS_SPLIT ? row->cpus : 1),
+        .requested = row->requested,
+        .nodes = cpus != CPUS_GANG ? 0 : row->nodes ?: arrivals->trace->shape.is_within_nodes,
+        .is_exclusive = row->is_exclusive && cpus != CPUS_SPLIT};
+}
+
+static void add_spare(struct arrivals *arrivals, struct task *task)
+{
+    task->next_spare = arrivals->spares;
+    arrivals->spares = task;
+}
+
+static struct task *take_spare(struct arrivals *arrivals)
+{
+    if (!arrivals->spares) {
+        struct task *block = mem_array(struct task, BLOCK_TASKS);
+        arrivals->blocks = mem_grow(arrivals->blocks, arrivals->block_count, sizeof(struct task *));
+        arrivals->blocks[arrivals->block_count++] = block;
+        for (size_t i = BLOCK_TASKS; i-- > 0;)
+            add_spare(arrivals, &block[i]);
+    }
+    struct task *task = arrivals->spares;
+    arrivals->spares = task->next_spare;
+    task->owner = NULL;
+    return task;
+}
+
 static struct task *make_task(struct arrivals *arrivals)
 {
     const struct trace_task *row = arrivals->row;
-    if (!arrivals->spare_count) {
-        arrivals->spares = mem_grow(arrivals->spares, arrivals->task_count, sizeof(struct task *));
-        arrivals->tasks = mem_grow(arrivals->tasks, arrivals->task_count, sizeof(struct task *));
-        arrivals->spares[arrivals->spare_count++] = arrivals->tasks[arrivals->task_count++] =
-            mem_new(struct task);
-    }
-    struct task *task = arrivals->spares[--arrivals->spare_count];
+    struct task *task = take_spare(arrivals);
     task->number = arrivals->taken++;
     task->job = row->job;
     task->object = row->object;
@@ -143,9 +181,6 @@ static struct task *make_task(struct arrivals *arrivals)
     task->duration = row->duration;
     task->cpus = arrivals->settings.cpus == CPUS_GANG ? row->cpus : 1;
     task->gpus = arrivals->settings.counts_gpus ? row->gpus : 0;
-    task->requested = row->requested;
-    task->nodes = arrivals->settings.cpus != CPUS_GANG ? 0 : row->nodes ?: arrivals->trace->shape.is_within_nodes;
-    task->is_exclusive = row->is_exclusive && arrivals->settings.cpus != CPUS_SPLIT;
     task->priority = row->priority;
     task->prefer_count = row->prefer_count;
     task->submit = task->ready = task->queued = arrivals->due;
@@ -154,12 +189,8 @@ static struct task *make_task(struct arrivals *arrivals)
     task->user = row->user;
     task->request.memory =
         arrivals->settings.cpus == CPUS_SPLIT ? row->memory / row->cpus : row->memory;
-    if (arrivals->settings.named) {
-        const struct row *given = trace_row(arrivals->trace);
-        task->names = names_of(given);
-        task->request.cpus = fmin(given->cpus ?: 1, task->cpus);
-        task->used = use_of(given, arrivals->settings.cpus == CPUS_SPLIT ? row->cpus : 1);
-    }
+    if (arrivals->settings.detailed)
+        add_details(arrivals, task);
     memcpy(task->counts_toward, row->counts_toward, sizeof task->counts_toward);
     if (row->prefer_count)
         task->prefer = memcpy(mem_array(uint32_t, row->prefer_count), row->prefer,
@@ -195,7 +226,7 @@ void arrivals_finish(struct arrivals *arrivals, struct task *task, int64_t now)
             release_waiters(arrivals, counter, now);
     }
     free_lists(task);
-    arrivals->spares[arrivals->spare_count++] = task;
+    add_spare(arrivals, task);
 }
 
 struct task *arrivals_take_released(struct arrivals *arrivals)

@@ -14,7 +14,7 @@ struct arrivals_settings {
     int64_t surge_at;
     double surge;
     enum scenario_cpus cpus;
-    bool named; /* fill in each task's `names`, `request.cpus` and `used` */
+    bool detailed; /* fill in each task's `details` and `request.cpus` */
     bool counts_gpus;
 };
 
@@ -34,10 +34,9 @@ struct arrivals {
     uint64_t taken;
     struct dependency_counter *dependencies;
     struct fifo released;
-    struct task **tasks; /* every task that was ever allocated */
-    size_t task_count;
-    struct task **spares; /* a stack, since the task that ended last is still in the CPU's cache */
-    size_t spare_count;
+    struct task **blocks; /* the arrays in which all tasks lie */
+    size_t block_count;
+    struct task *spares; /* a stack, since the task that ended last is still in the CPU's cache */
 };
 
 /* Rewinds the trace. arrivals_free() frees the tasks too, and also takes a zeroed struct. */

@@ -196,11 +196,11 @@ bool sim_engine_admit(const struct sim_engine *engine, const struct task *task, 
     if (task->gpus)
         return error_no(
             error, "the task {%s} fits no node: it needs %g cpus, %.0f bytes and %u GPUs together",
-            task->names, cpus, memory, task->gpus);
+            task->details->names, cpus, memory, task->gpus);
     if (memory > 0)
         return error_no(error,
                         "the task {%s} fits no node: it needs %g cpus together with %.0f bytes",
-                        task->names, cpus, memory);
+                        task->details->names, cpus, memory);
     return error_no(error, "the task {%s} fits no node: it needs %g cpus, and the most is %g",
-                    task->names, cpus, sim->cluster->most.size.cpus);
+                    task->details->names, cpus, sim->cluster->most.size.cpus);
 }

@@ -49,7 +49,7 @@ static void record_task(struct simulation *simulation, const struct task *task)
     if (!simulation->task_log)
         return;
     struct buf *out = output_buffer(simulation->task_log);
-    buf_printf(out, "{%s,\"node\":\"", task->names);
+    buf_printf(out, "{%s,\"node\":\"", task->details->names);
     escape_json(out, span_of(cluster_name(sim->cluster, task->node).text));
     buf_printf(out, "\",\"cpus\":%u", task->cpus);
     log_time(out, "submit_s", task->submit - sim->origin);
@@ -64,7 +64,7 @@ static void leave_out(struct simulation *simulation, struct task *task)
 {
     if (++simulation->unfit <= UNFIT_NAMED_MAX)
         buf_printf(&simulation->unfit_names, "%s{%s}", simulation->unfit > 1 ? ", " : "",
-                   task->names);
+                   task->details->names);
     arrivals_finish(&simulation->arrivals, task, simulation->engine.sim.now);
 }
 

@@ -1,6 +1,7 @@
 /* A task on its way through a cluster. Times are nanoseconds on the run's clock. */
 #pragma once
 
+#include <stdlib.h>
 #include <sys/queue.h>
 
 #include "sim/cluster/resources.h"
@@ -12,17 +13,31 @@
 /* Where a task runs, as seen from its data. */
 enum distance { DISTANCE_NODE, DISTANCE_RACK, DISTANCE_REMOTE, DISTANCE_NO_DATA };
 
+/* What only the task log and a scheduler that has decide() or admit() need of a task. */
+struct task_details {
+    char *names;           /* for the task log and for messages, as members of a JSON object */
+    struct resources used; /* as it was measured, or 0 */
+    int64_t requested;     /* its time limit, or 0 */
+    uint32_t nodes;        /* that it must be spread over, or 0 for any number */
+    bool is_exclusive;
+};
+
+static inline void task_details_destroy(struct task_details *details)
+{
+    if (details)
+        free(details->names);
+    free(details);
+}
+
+/* A large run holds millions of these, and they are most of its memory. */
 struct task {
     uint64_t number; /* in order of submission */
     uint64_t job;
     uint64_t object; /* or 0 */
     uint64_t input_bytes;
     int64_t duration;
-    int64_t requested; /* its time limit, or 0 */
     uint32_t cpus;
-    uint32_t gpus;  /* on the node of its first slot; 0 if the run does not count GPUs */
-    uint32_t nodes; /* that it must be spread over, or 0 for any number */
-    bool is_exclusive;
+    uint32_t gpus; /* on the node of its first slot; 0 if the run does not count GPUs */
     int64_t priority;
     uint32_t *prefer;
     uint32_t prefer_count;
@@ -42,16 +57,18 @@ struct task {
     uint32_t unmet;   /* dependency counters that it still waits for */
     uint32_t *others; /* the nodes of its other slots */
     uint32_t counts_toward[TRACE_DEPENDENCIES_OF_TASK];
-    char *names; /* for the task log and for messages, as members of a JSON object */
+    struct task_details *details; /* or NULL, if the run needs none */
 
     uint32_t attempt; /* rises with each kill */
     bool is_packed;
-    uint64_t user;     /* or 0 */
-    struct job *owner; /* from when it is ready, until next() has heard that it finished */
+    uint64_t user; /* or 0 */
+    union {
+        struct job *owner; /* from when it is ready, until next() has heard that it finished */
+        struct task *next_spare; /* after that */
+    };
     /* What the trace asks for. The memory may be a share, which sim_slot_need() turns into bytes.
      * The cpus are not rounded, and are set only under a scheduler that has decide(). */
     struct resources request;
-    struct resources used;  /* as it was measured, or 0; also only under decide() */
     TAILQ_ENTRY(task) link; /* in its job's lists, also only under decide() */
 };
 

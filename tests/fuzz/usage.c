@@ -8,7 +8,8 @@
 static void book_twice(const struct usage *usage)
 {
     struct cluster *cluster = cluster_create(1, 1, 4, 1);
-    struct task task = {.job = row_hash(span_of("index")), .request.cpus = 1};
+    struct task_details details = {0};
+    struct task task = {.job = row_hash(span_of("index")), .details = &details, .request.cpus = 1};
     struct usage_profile profile;
     usage_find(usage, cluster, &task, &profile);
     struct booking booking = booking_empty(&cluster->usual);

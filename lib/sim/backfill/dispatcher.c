@@ -114,8 +114,8 @@ void dispatcher_grow(struct sim *sim)
 
 static struct needs needs_of_task(const struct dispatcher *dispatcher, const struct task *task)
 {
-    return needs_of(task->cpus, task->request.memory, task->gpus, task->nodes,
-                    task->is_exclusive || dispatcher->whole_nodes, dispatcher->largest);
+    return needs_of(task->cpus, task->request.memory, task->gpus, task->details->nodes,
+                    task->details->is_exclusive || dispatcher->whole_nodes, dispatcher->largest);
 }
 
 bool dispatcher_admit(struct sim *sim, const struct task *task)
@@ -129,7 +129,7 @@ bool dispatcher_admit(struct sim *sim, const struct task *task)
     /* To leave out what only needs more nodes would make a small cluster look good. */
     if (pieces && pieces < needs.pieces && !sim->scenario->cluster)
         error_no(sim_fail(sim), "the job {%s} needs %u nodes, and the cluster has only %u",
-                 task->names, needs_nodes(&needs, dispatcher->largest), sim->nodes);
+                 task->details->names, needs_nodes(&needs, dispatcher->largest), sim->nodes);
     return pieces >= needs.pieces;
 }
 
@@ -157,7 +157,7 @@ void dispatcher_offer(struct sim *sim, struct task *task)
                              : needs_nodes(&needs, dispatcher->largest);
         needs = (struct needs){.piece.cpus = 1, .pieces = units, .cpus = units};
     }
-    int64_t estimate = MAX(task->requested, task->duration) + sim->scenario->net_delay;
+    int64_t estimate = MAX(task->details->requested, task->duration) + sim->scenario->net_delay;
     job->task = task;
     job->entry.request =
         (struct job_queue_request){needs, clock_min(MAX(estimate, 1), TRACE_TIME_MAX)};

@@ -343,7 +343,7 @@ static bool exceeds_cap_alone(struct sim *sim, struct muse *muse, struct task *t
             sim_fail(sim),
             "the task {%s} can never run under a cap of %.10g W: with it alone, the nodes draw "
             "%.10g W; raise --power-cap, or end it with --cap-for",
-            task->names, muse->manager.limit, watts);
+            task->details->names, muse->manager.limit, watts);
     return true;
 }
 

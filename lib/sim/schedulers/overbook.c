@@ -294,7 +294,7 @@ static bool check_kind(struct sim *sim, const struct waitlist_kind *kind)
     return error_no(sim_fail(sim),
                     "the task {%s} fits no node within --tolerance, even alone: by %s it takes "
                     "up to %g cpus and %.0f bytes",
-                    waitlist_first(kind)->names,
+                    waitlist_first(kind)->details->names,
                     self->options.usage.content ? "--usage" : "measurement",
                     usage_most(&needs[RESOURCE_CPUS]), usage_most(&needs[RESOURCE_MEMORY]));
 }

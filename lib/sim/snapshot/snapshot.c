@@ -29,7 +29,7 @@ void snapshot_destroy(struct snapshot *snapshot)
         struct snapshot_task *entry = &snapshot->tasks[i];
         free(entry->task.prefer);
         free(entry->task.others);
-        free(entry->task.names);
+        task_details_destroy(entry->task.details);
         free(entry->name);
         json_decref(entry->given);
         json_decref(entry->command);
@@ -121,7 +121,8 @@ static void name_task(struct snapshot_task *entry, const char *job, const char *
     buf_add_text(&member, "\"name\":\"");
     escape_json(&member, span_of(entry->name));
     buf_add_byte(&member, '"');
-    entry->task.names = buf_text(&member);
+    entry->task.details = mem_new(struct task_details);
+    entry->task.details->names = buf_text(&member);
 }
 
 static bool read_names(const struct reader *self, struct snapshot_task *entry, const char *position)

@@ -53,7 +53,7 @@ static double unit_of(const struct usage_curve *curve, const struct cluster *clu
  * kept more cpus busy than the largest node has would take all of that node's. */
 static double measured_use(const struct cluster *cluster, const struct task *task, enum resource r)
 {
-    double used = task->used.of[r], most = cluster->most.size.of[r];
+    double used = task->details->used.of[r], most = cluster->most.size.of[r];
     double unit = exp2(logb(used) - 3);
     double rounded = MIN(unit * ceil(used / unit), most);
     return r == RESOURCE_MEMORY && most > 0 ? MAX(rounded, used) : rounded;
@@ -73,7 +73,7 @@ bool usage_find(const struct usage *usage, const struct cluster *cluster, const 
         const struct usage_curve *curve = (usage ? find_curve(usage, task, r) : NULL) ?: &as_asked;
         profile->of[r] = (struct usage_need){
             curve, curve->is_relative ? requests[r] : unit_of(curve, cluster, r), requests[r]};
-        bool is_measured = curve == &as_asked && task->used.of[r] > 0;
+        bool is_measured = curve == &as_asked && task->details->used.of[r] > 0;
         if (is_measured)
             profile->of[r].scale = measured_use(cluster, task, r);
         is_known |= curve != &as_asked || is_measured;
