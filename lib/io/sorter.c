@@ -7,8 +7,12 @@
 #include "base/varint.h"
 #include "io/spool.h"
 
-/* A record is stored as the difference from the previous key, then its size, then its bytes. */
+/* In the batch, a record is the difference from the previous key, then its size, then its bytes.
+ * The spool is front-coded: it omits the first bytes that a record shares with the previous one,
+ * and has their count in the low bits of the size. */
 enum {
+    SHARED_BITS = 4,
+    SHARED_MAX = (1 << SHARED_BITS) - 1,
     HEAD_MAX = 2 * VARINT_SIZE_MAX,
     CHUNK = 64 * 1024,
     MERGE_WIDTH = 16, /* few enough to find the least by looking at each */
@@ -25,7 +29,7 @@ struct cursor {
     struct run rest;
     struct buf chunk;
     size_t used; /* of the chunk */
-    struct span record;
+    struct buf record;
 };
 
 struct sorter {
@@ -49,6 +53,12 @@ struct entry {
     const char *at;
 };
 
+static void cursor_free(struct cursor *cursor)
+{
+    buf_free(&cursor->chunk);
+    buf_free(&cursor->record);
+}
+
 struct sorter *sorter_create(size_t batch_size)
 {
     struct sorter *sorter = mem_new(struct sorter);
@@ -66,7 +76,7 @@ void sorter_destroy(struct sorter *sorter)
     spool_pool_destroy(sorter->pool);
     free(sorter->runs);
     buf_free(&sorter->batch);
-    buf_free(&sorter->cursor.chunk);
+    cursor_free(&sorter->cursor);
     free(sorter);
 }
 
@@ -132,6 +142,40 @@ static void sort_batch(struct sorter *sorter)
     free(entries);
 }
 
+static inline size_t count_shared(struct span a, struct span b)
+{
+    size_t most = MIN(MIN(a.size, b.size), SHARED_MAX);
+    size_t count = 0;
+    while (count < most && a.data[count] == b.data[count])
+        count++;
+    return count;
+}
+
+/* The first record shares nothing, since it may start a run. */
+static bool write_batch(struct sorter *sorter)
+{
+    AUTO(buf_free) struct buf chunk = {0};
+    struct span previous = {0};
+    const char *end = sorter->batch.data + sorter->batch.size;
+    for (const char *at = sorter->batch.data; at < end;) {
+        uint64_t difference = varint_take(&at);
+        struct span record = take_record(&at);
+        size_t shared = count_shared(previous, record);
+        size_t size = record.size - shared;
+        char *out = varint_put(buf_reserve(&chunk, HEAD_MAX + size), difference);
+        out = mempcpy(varint_put(out, size << SHARED_BITS | shared), record.data + shared, size);
+        chunk.size = (size_t)(out - chunk.data);
+        previous = record;
+        at += record.size;
+        if (chunk.size < CHUNK && at < end)
+            continue;
+        if (!spool_append(sorter->spool, buf_span(&chunk), &sorter->failure))
+            return false;
+        chunk.size = 0;
+    }
+    return true;
+}
+
 static void spool_batch(struct sorter *sorter)
 {
     if (!sorter->batch.size)
@@ -143,8 +187,7 @@ static void spool_batch(struct sorter *sorter)
     if (!sorter->run_count || (int64_t)(before + varint_take(&first)) < sorter->spooled_key)
         *mem_append(sorter->runs, sorter->run_count) =
             (struct run){.offset = spool_size(sorter->spool), .key = before};
-    sorter->failed =
-        sorter->failed || !spool_append(sorter->spool, buf_span(&sorter->batch), &sorter->failure);
+    sorter->failed = sorter->failed || !write_batch(sorter);
     sorter->runs[sorter->run_count - 1].end = spool_size(sorter->spool);
     sorter->spooled_key = sorter->last_key;
     sorter->batch.size = 0;
@@ -182,13 +225,15 @@ advance(struct sorter *sorter, const struct spool *spool, struct cursor *cursor)
     const char *start = cursor->chunk.data + cursor->used;
     const char *at = start;
     cursor->rest.key += varint_take(&at);
-    size_t size = varint_take(&at);
+    size_t sizes = varint_take(&at);
+    size_t size = sizes >> SHARED_BITS;
     size_t whole = (size_t)(at - start) + size;
     if (!fetch(sorter, spool, cursor, whole))
         return false;
     cursor->used += whole;
     cursor->rest.offset += whole;
-    cursor->record = (struct span){cursor->chunk.data + cursor->used - size, size};
+    cursor->record.size = sizes & SHARED_MAX;
+    buf_add(&cursor->record, (struct span){cursor->chunk.data + cursor->used - size, size});
     return true;
 }
 
@@ -205,15 +250,15 @@ static void merge(struct sorter *sorter, const struct spool *old, const struct r
         struct cursor *least = cursors;
         for (struct cursor *other = cursors + 1; other < cursors + count; other++)
             least = (int64_t)other->rest.key < (int64_t)least->rest.key ? other : least;
-        sorter_add(sorter, (int64_t)least->rest.key, least->record);
+        sorter_add(sorter, (int64_t)least->rest.key, buf_span(&least->record));
         if (!advance(sorter, old, least)) {
-            buf_free(&least->chunk);
+            cursor_free(least);
             count--;
             memmove(least, least + 1, (size_t)(cursors + count - least) * sizeof *least);
         }
     }
     for (size_t i = 0; i < count; i++)
-        buf_free(&cursors[i].chunk);
+        cursor_free(&cursors[i]);
     spool_batch(sorter);
 }
 
@@ -251,7 +296,7 @@ bool sorter_next(struct sorter *sorter, int64_t *key, struct span *record)
     if (!advance(sorter, sorter->spool, &sorter->cursor))
         return false;
     *key = (int64_t)sorter->cursor.rest.key;
-    *record = sorter->cursor.record;
+    *record = buf_span(&sorter->cursor.record);
     return true;
 }
 

@@ -19,7 +19,8 @@ const struct span row_keys[ROW_KEY_COUNT] = {
     KEY("nodes"),      KEY("exclusive"),   KEY("partition"),
 };
 
-/* A record has the duration and the job. If the row has more, a mask and those parts follow. */
+/* A record has the job and the duration. If the row has more, a mask and those parts follow. The
+ * job is first because a sorter stores only once what neighbouring records start with. */
 enum {
     HAS_NAMES = 1,
     HAS_LISTS = 2,
@@ -116,7 +117,7 @@ void row_encode(const struct row *row, struct buf *out)
     out->size = 0;
     char *at = buf_reserve(out, NUMBERS_SIZE_MAX + row->job.size + names + lists +
                                     row->batch.partition.size);
-    at = put_span(varint_put(at, (uint64_t)row->duration), row->job);
+    at = varint_put(put_span(at, row->job), (uint64_t)row->duration);
     if (parts)
         *at++ = (char)parts;
     if (parts & HAS_NAMES)
@@ -180,8 +181,8 @@ void row_decode(struct span record, struct row *row)
 {
     const struct span none = {"", 0};
     const char *at = record.data;
-    row->duration = (int64_t)varint_take(&at);
     row->job = take_span(&at);
+    row->duration = (int64_t)varint_take(&at);
     int parts = at < record.data + record.size ? (uint8_t)*at++ : 0;
     row->task = row->user = row->object = row->prefer = row->after = none;
     row->line = row->input_bytes = 0;

@@ -1,5 +1,6 @@
 #include "support/test.h"
 
+#include "base/random.h"
 #include "io/sorter.h"
 
 /* Batches of 1 KB make some 300 runs, which take three passes to merge. */
@@ -30,4 +31,36 @@ TEST(records_are_sorted_stably_across_runs)
     sorter_destroy(sorter);
 }
 
-RUN_TESTS(cmocka_unit_test(records_are_sorted_stably_across_runs))
+/* Each is a start of one text, from none of it to all, and every third ends in another byte. */
+static struct span record_of(uint32_t index, struct buf *out)
+{
+    static const char text[] = "a start that many records have in common";
+    out->size = 0;
+    buf_add(out, (struct span){text, random_mix(index) % sizeof text});
+    if (index % 3 == 0)
+        buf_add_byte(out, (char)index);
+    return buf_span(out);
+}
+
+TEST(records_that_start_alike_come_back_whole)
+{
+    enum { COUNT = 5000, STRIDE = 7 };
+    struct sorter *sorter = sorter_create(1024);
+    struct buf scratch = {0};
+    struct error error;
+    for (uint32_t i = 0; i < COUNT; i++)
+        sorter_add(sorter, i * STRIDE % COUNT, record_of(i * STRIDE % COUNT, &scratch));
+    assert_true(sorter_finish(sorter, &error));
+    for (int pass = 0; pass < 2; pass++, sorter_rewind(sorter)) {
+        uint32_t count = 0;
+        int64_t key = 0;
+        for (struct span record; sorter_next(sorter, &key, &record); count++)
+            assert_true(key == count && span_equal(record, record_of(count, &scratch)));
+        assert_int_equal(count, COUNT);
+    }
+    buf_free(&scratch);
+    sorter_destroy(sorter);
+}
+
+RUN_TESTS(cmocka_unit_test(records_are_sorted_stably_across_runs),
+          cmocka_unit_test(records_that_start_alike_come_back_whole))
