@@ -23,6 +23,7 @@ struct trace_store {
     int64_t shortest; /* duration above 0 */
     bool has_zero;
     bool has_after;
+    struct buf last_job; /* while `tasks_are_jobs` holds */
 
     struct buf scratch;
     struct row row;
@@ -94,6 +95,7 @@ static void destroy(struct trace *trace)
     struct trace_store *store = (struct trace_store *)trace;
     sorter_destroy(store->rows);
     dependencies_destroy(store->dependencies);
+    buf_free(&store->last_job);
     buf_free(&store->scratch);
     free(store);
 }
@@ -103,6 +105,7 @@ struct trace_store *trace_store_create(void)
     static const struct trace_ops ops = {destroy, restart, next, current_row, check};
     struct trace_store *store = mem_new(struct trace_store);
     store->trace.ops = &ops;
+    store->trace.shape.tasks_are_jobs = true;
     store->rows = sorter_create(SORTER_BATCH);
     store->earliest = store->shortest = INT64_MAX;
     store->latest = INT64_MIN;
@@ -114,10 +117,24 @@ void trace_store_destroy(struct trace_store *store)
     trace_close(&store->trace);
 }
 
+/* Returns whether the row is one task of one cpu, in a job that no earlier row has. Names are known
+ * to differ only if they rise, first by length, as "job9" and "job10" do. */
+static bool is_new_small_job(struct trace_store *store, const struct row *row)
+{
+    struct buf *last = &store->last_job;
+    bool rises = row->job.size == last->size
+                     ? last->size && memcmp(row->job.data, last->data, last->size) > 0
+                     : row->job.size > last->size;
+    last->size = 0;
+    buf_add(last, row->job);
+    return rises && !row->repeats && whole_cpus(row) == 1;
+}
+
 void trace_store_add(struct trace_store *store, const struct row *row)
 {
     struct trace_shape *shape = &store->trace.shape;
     shape->tasks += row->repeats + 1;
+    shape->tasks_are_jobs = shape->tasks_are_jobs && is_new_small_job(store, row);
     shape->cpus_max = MAX(shape->cpus_max, whole_cpus(row));
     shape->gpus_max = MAX(shape->gpus_max, row->gpus);
     shape->memory_max = MAX(shape->memory_max, row->memory);

@@ -49,4 +49,29 @@ TEST(a_stored_copy_has_the_generators_hashes_in_each_process)
     trace_close(kept);
 }
 
-RUN_TESTS(cmocka_unit_test(a_stored_copy_has_the_generators_hashes_in_each_process))
+/* Every row is like `row`, but for its job. */
+static bool are_tasks_jobs(const char *jobs, struct row row)
+{
+    struct error error;
+    struct trace_store *store = trace_store_create();
+    for (struct span rest = span_of(jobs); span_split(&rest, ' ', &row.job);)
+        trace_store_add(store, &row);
+    struct trace *trace =
+        trace_store_finish(store, &(struct trace_origin){0}, (struct trace_store_rules){0}, &error);
+    bool are_jobs = trace->shape.tasks_are_jobs;
+    trace_close(trace);
+    return are_jobs;
+}
+
+TEST(tasks_are_jobs_only_if_no_job_can_want_two_slots)
+{
+    assert_true(are_tasks_jobs("j8 j9 j10 j20", (struct row){.cpus = 1}));
+    assert_false(are_tasks_jobs("j8 j9 j9 j10", (struct row){0}));
+    assert_false(are_tasks_jobs("j8 j9 j8 j10", (struct row){0}));
+    assert_false(are_tasks_jobs("j9 j10 j9 j11", (struct row){0}));
+    assert_false(are_tasks_jobs("j8 j9", (struct row){.cpus = 1.5}));
+    assert_false(are_tasks_jobs("j8 j9", (struct row){.repeats = 1}));
+}
+
+RUN_TESTS(cmocka_unit_test(a_stored_copy_has_the_generators_hashes_in_each_process),
+          cmocka_unit_test(tasks_are_jobs_only_if_no_job_can_want_two_slots))
