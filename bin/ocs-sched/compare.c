@@ -113,8 +113,8 @@ static struct online_settings settings_for(const struct compare_table *table, co
 static bool uses_day(const struct compare_table *table, const char *algo)
 {
     struct online_settings settings = settings_for(table, algo, 0);
-    return table->simulates ? settings.algo != ONLINE_PACKET
-                            : algo_uses_day(settings.planner, &settings.optics);
+    return settings.algo == ONLINE_PLANNED ? algo_uses_day(settings.planner, &settings.optics)
+                                           : settings.algo != ONLINE_PACKET;
 }
 
 static void add_runs(struct compare_table *table, const char *algo)
@@ -180,8 +180,8 @@ static void parse(struct compare_table *table, struct request *request, int argc
         algos |= 1U << table->rows[i].settings.algo;
         has_day |= table->rows[i].settings.optics.day > 0;
     }
-    if (table->day_count && !has_day && !table->simulates)
-        command_line_fail("with --reconfigure changed, only scst uses --day; leave it out");
+    if (table->day_count && !has_day && algos & 1U << ONLINE_PLANNED)
+        run_options_report_unused_day(&table->run.settings.optics);
     run_options_refuse_unused(&table->run, algos);
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/command_line.h"
+#include "cli/program.h"
 #include "io/status_line.h"
 #include "values.h"
 
@@ -98,11 +99,21 @@ void run_options_resolve(struct run_options *run, bool has_planners)
                           has_planners ? ", fcft, best, bvn, solstice or eclipse" : " or fcft");
     if (settings->small != RUN_OPTIONS_NO_SIZE && !settings->optics.packet_rate)
         command_line_fail("--small needs --packet-rate");
+    settings->optics.reconfigure = settings->optics.reconfigure ?: OPTICS_RECONFIGURE_CHANGED;
+    if (settings->algo == ONLINE_PLANNED && !algo_uses_day(settings->planner, &settings->optics))
+        settings->optics.day = 0;
     if (settings->small == RUN_OPTIONS_NO_SIZE)
         settings->small = online_settings_for(&settings->optics, settings->algo).small;
-    settings->optics.reconfigure = settings->optics.reconfigure ?: OPTICS_RECONFIGURE_CHANGED;
     settings->beta = run->beta ?: settings->beta;
     settings->oversubscription = run->oversubscription ?: settings->oversubscription;
+}
+
+void run_options_report_unused_day(const struct optics *given)
+{
+    if (given->reconfigure)
+        command_line_fail(
+            "with --reconfigure changed, of the planners only scst uses --day; leave it out");
+    program_warn("--day is ignored: it limits a planner's days only with --reconfigure all");
 }
 
 void run_options_refuse_unused(const struct run_options *run, unsigned algos)

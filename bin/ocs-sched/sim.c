@@ -27,7 +27,10 @@ bool command_sim(int argc, char **argv, struct request *request, struct error *e
     request_parse(request, &usage, argc, argv);
     if (file_outputs_clash(log_path, request->output_path))
         command_line_fail("--flow-log and -o name one file");
+    const struct optics given = run.settings.optics;
     run_options_resolve(&run, true);
+    if (given.day && !run.settings.optics.day)
+        run_options_report_unused_day(&given);
     run_options_refuse_unused(&run, 1U << run.settings.algo);
     struct output *log = NULL;
     if (!request_open_output(request, error) ||

@@ -4,9 +4,10 @@
 load ../support/common
 load ../support/sim
 
-# ends ARGUMENT...: when each flow of the file t ends, in microseconds, in order of id.
+# ends ARGUMENT...: when each flow of the file t ends, in microseconds, in order of id. The day is
+# 90 us by default.
 ends() {
-    ocs-sched sim t --rate 10G --night 10us --day 90us --flow-log log "$@" >/dev/null || return
+    ocs-sched sim t --rate 10G --night 10us --flow-log log "$@" >/dev/null || return
     jq -sc 'sort_by(.id) | map(.end_s * 1e9 | round / 1e3)' log
 }
 
@@ -122,7 +123,7 @@ result() {
     done
     same "$(ends --algo best --reconfigure all --day 50us)" '[280,305]'
     # Days of this length would be too many for one plan.
-    same "$(ends --algo best --night 1s --day 1ns)" '[1000270,1000295]'
+    same "$(ends --algo best --night 1s --day 1ns 2>/dev/null)" '[1000270,1000295]'
     same "$(result '[.day_ns, .switches, .reconfigure]' t --algo best)" '[null,1,"changed"]'
 }
 
@@ -234,4 +235,19 @@ result() {
     fails 2 'from 1 byte to 1TB' ocs-sched sim t --window 0
     fails 2 'more segments than the limit' ocs-sched sim t --window 64KB
     fails 2 'need --sim' ocs-sched compare t --window 64KB
+}
+
+@test "a planner whose circuits stay lit has no day, and says so if it is given one" {
+    lines src,dst,bytes 0,1,50000 >t
+    hybrid=(t --algo best --packet-rate 1G --json)
+    ocs-sched sim "${hybrid[@]}" >expected
+    fails 0 '--day is ignored' ocs-sched sim "${hybrid[@]}" --day 1ms
+    same "$(printed)" "$(cat expected)"
+    fails 0 '--day is ignored' ocs-sched compare --sim "${hybrid[@]}" --day 1ms,2ms
+    same "$(printed | jq -c '[.results[1:][] | .day_ns, .small_bytes]')" '[null,12500]'
+    fails 2 'only scst uses --day' ocs-sched sim "${hybrid[@]}" --day 1ms --reconfigure changed
+    fails 2 'only scst uses --day' ocs-sched compare --sim "${hybrid[@]}" --day 1ms --reconfigure changed
+    same "$(ocs-sched sim "${hybrid[@]}" --day 1ms --reconfigure all 2>&1 | jq .small_bytes)" 126250
+    same "$(ocs-sched compare t --sim --algo fcft,best --day 1ms,2ms --json 2>&1 | jq -c '[.results[1:][].day_ns]')" \
+        '[1000000,2000000,null]'
 }
