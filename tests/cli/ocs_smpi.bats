@@ -56,6 +56,17 @@ IMMEDIATE=$(IFS=, && lower=("${COLLECTIVES[@],}") && echo "${lower[*]/#/I}")
     fails 2 'record the program with record.c' ocs-sched sim trace
 }
 
+@test "record.c adds the shifts and groups of which a plain trace has no sign" {
+    record() {
+        "$EXAMPLE/record.sh" "$1$2" 4 "$BATS_FILE_TMPDIR/$1" "$2" 100 --cfg=smpi/simulate-computation:no \
+            --cfg=smpi/tmpdir:"$PWD" >/dev/null
+    }
+    record plain shift,pairs && record plain none,Allreduce,none && record marked shift,pairs
+    diff <(cat plainshift,pairs/trace_files/*) <(cat plainnone,Allreduce,none/trace_files/*)
+    same "$(ocs-sched demand markedshift,pairs/trace 2>&1 | jq -c .bytes)" \
+        '[[0,1632,0,0],[816,0,0,0],[0,0,0,1632],[0,0,816,0]]'
+}
+
 @test "record.c adds persistent requests" {
     agrees 0.02 marked persistent 10000
     agrees 0.02 marked persistent 2000

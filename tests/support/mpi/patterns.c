@@ -164,6 +164,21 @@ static void grid(void)
     MPI_Waitsome(1, &request, &done, &index, MPI_STATUSES_IGNORE);
 }
 
+/* Each even rank sends to the next, and both have MPI_PROC_NULL on their other side. */
+static void shift(void)
+{
+    int next = rank % 2 ? MPI_PROC_NULL : rank + 1, last = rank % 2 ? rank - 1 : MPI_PROC_NULL;
+    MPI_Sendrecv(in, count, MPI_DOUBLE, next, 0, out, count, MPI_DOUBLE, last, 0, WORLD,
+                 MPI_STATUS_IGNORE);
+}
+
+static void pairs(void)
+{
+    MPI_Comm pair;
+    MPI_Comm_split(WORLD, rank / 2, rank, &pair);
+    collective("Allreduce", pair);
+}
+
 /* A halo exchange with persistent requests, which ends in each way in turn. It checks its data, as
  * record.c replaces these calls. */
 static void persistent(void)
@@ -213,9 +228,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } patterns[] = {{"pipeline", pipeline},    {"halo", halo}, {"polling", polling},
-                    {"server", server},        {"line", line}, {"grid", grid},
-                    {"persistent", persistent}};
+    } patterns[] = {{"pipeline", pipeline},     {"halo", halo},   {"polling", polling},
+                    {"server", server},         {"line", line},   {"grid", grid},
+                    {"persistent", persistent}, {"shift", shift}, {"pairs", pairs}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &ranks);
