@@ -130,23 +130,32 @@ static uint64_t cut_address(uint64_t address, uint64_t length)
     return length >= SLL_ADDRLEN ? address : length ? address >> 8 * (SLL_ADDRLEN - length) : 0;
 }
 
+static bool is_tunnel(uint64_t device)
+{
+    return device == ARPHRD_NONE || device == ARPHRD_TUNNEL || device == ARPHRD_TUNNEL6 ||
+           device == ARPHRD_SIT || device == ARPHRD_IPGRE;
+}
+
 static struct capture_cooked read_cooked(int link, struct span frame)
 {
     struct capture_cooked cooked = {0};
+    uint64_t device = 0;
     if (link == DLT_LINUX_SLL) {
         cooked.version = 1;
         cooked.addressee = (uint16_t)FIELD(frame, struct sll_header, sll_pkttype);
-        cooked.is_loopback = FIELD(frame, struct sll_header, sll_hatype) == ARPHRD_LOOPBACK;
+        device = FIELD(frame, struct sll_header, sll_hatype);
         cooked.sender = cut_address(FIELD(frame, struct sll_header, sll_addr),
                                     FIELD(frame, struct sll_header, sll_halen));
     } else if (link == DLT_LINUX_SLL2) {
         cooked.version = 2;
         cooked.addressee = (uint16_t)FIELD(frame, struct sll2_header, sll2_pkttype);
-        cooked.is_loopback = FIELD(frame, struct sll2_header, sll2_hatype) == ARPHRD_LOOPBACK;
+        device = FIELD(frame, struct sll2_header, sll2_hatype);
         cooked.interface = (uint32_t)FIELD(frame, struct sll2_header, sll2_if_index);
         cooked.sender = cut_address(FIELD(frame, struct sll2_header, sll2_addr),
                                     FIELD(frame, struct sll2_header, sll2_halen));
     }
+    cooked.is_loopback = device == ARPHRD_LOOPBACK;
+    cooked.tunnel_type = is_tunnel(device) ? (uint16_t)device : 0;
     cooked.is_outgoing = cooked.addressee == LINUX_SLL_OUTGOING;
     return cooked;
 }

@@ -9,6 +9,7 @@ struct capture_cooked {
     bool is_outgoing;
     bool is_loopback;
     uint16_t addressee;   /* the packet type of packet(7): to this host, to another, and so on */
+    uint16_t tunnel_type; /* the interface's ARPHRD_ type if it is a TUN or an IP tunnel, or 0 */
     uint32_t interface;   /* its index, which version 1 lacks */
     uint64_t sender;      /* the start of the sender's link address */
     size_t ethernet_size; /* of the frame, with an Ethernet header and without VLAN tags */

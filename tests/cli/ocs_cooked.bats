@@ -4,46 +4,7 @@
 
 load ../support/common
 load ../support/traffic
-
-IN=0 BROADCAST=1 OTHER=3 OUT=4
-A=0a000101 B=0a000201 C=0a000301 HOST=0a000209
-SITE=20010db80000000000000000000000
-
-# seen MICROSECONDS DIRECTION INTERFACE SIZE TYPE HEX...: SIZE is what follows the link's header.
-# Interface 1 is the loopback. In version 1, the interfaces 2 and 20 to 29 have the same header.
-seen() {
-    local hardware=0001 address=02000000000${3:0:1}
-    [ "$3" != 1 ] || hardware=0304
-    if ((version == 1)); then
-        packet "$1" $(($4 + 16)) "000$2" $hardware 0006 "$address" "$(printf %04x $(($1 % 65536)))" "${@:5}"
-    else
-        packet "$1" $(($4 + 20)) "$5" 0000 "$(printf %08x "$3")" $hardware "0$2" 06 "$address" 0000 "${@:6}"
-    fi
-}
-
-# udp MICROSECONDS DIRECTION INTERFACE SOURCE DESTINATION [ID [TTL [PORTS]]]: 114 bytes on Ethernet.
-udp() {
-    seen "$1" "$2" "$3" 100 0800 45000064 "${6:-0000}" 4000 "${7:-40}" 110000 "$4" "$5" "${8:-10002000}" 00500000
-}
-
-# tcp MICROSECONDS DIRECTION INTERFACE SEQUENCE DATA_SIZE: in IPv6, with 74 bytes of headers.
-tcp() {
-    seen "$1" "$2" "$3" $(($5 + 60)) 86dd 60000000 "$(printf %04x $(($5 + 20)))" 0640 ${SITE}01 ${SITE}02 \
-        10002000 "$(printf %08x "$4")" 00000001 5010ffff 00000000
-}
-
-# fragment DIRECTION INTERFACE FLAGS_AND_OFFSET DATA_SIZE
-fragment() {
-    seen 0 "$1" "$2" $(($4 + 20)) 0800 4500 "$(printf %04x $(($4 + 20)))" 0007 "$3" 40110000 $A $B 1000200007d00000
-}
-
-# counts EXPECTED SCRIPT: in both versions.
-counts() {
-    for version in 1 2; do
-        { pcap $((version == 1 ? 113 : 276)) && eval "$2"; } >t
-        same "v$version $(pairs t)" "v$version $1"
-    done
-}
+load ../support/cooked
 
 @test "a packet that is routed, bridged or flooded counts once, at its Ethernet length" {
     counts '10.0.1.1>10.0.2.1=114' "udp 0 $IN 2 $A $B; udp 9 $OUT 3 $A $B 0000 3f"
@@ -96,23 +57,44 @@ counts() {
     counts "$all" "tcp 0 $IN 2 2000 1000; tcp 1 $IN 2 4000 1000; for n in 0 1 2 3 4; do tcp 900 $OUT 3 \$((n * 1000)) 1000; done"
 }
 
+# batch MICROSECONDS DIRECTION INTERFACE ID DATA_SIZE FIRST_BYTE [SOURCE]: of UDP, with 42 bytes of headers.
+batch() {
+    seen "$1" "$2" "$3" $(($5 + 28)) 0800 4500 "$(printf %04x $(($5 + 28)) "$4")" 400040110000 "${7:-$A}" "$B" \
+        10002000 "$(printf %04x0000%s%030x $(($5 + 8)) "$6" 0)"
+}
+
+@test "UDP that the host segments or coalesces is a copy" {
+    one='10.0.1.1>10.0.2.1=2542'
+    counts $one "batch 0 $IN 2 7 2500 aa; batch 1 $OUT 3 7 1000 aa; batch 2 $OUT 3 8 1000 bb; batch 3 $OUT 3 9 500 cc"
+    counts $one "batch 0 $IN 2 0 2500 aa; batch 1 $OUT 3 0 1250 aa $HOST; batch 2 $OUT 3 1 1250 bb $HOST"
+    counts '10.0.1.1>10.0.2.1=2626' "batch 0 $IN 2 7 1000 aa; batch 1 $IN 2 8 1000 bb; batch 2 $IN 2 9 500 cc
+        batch 3 $IN 3 7 2500 aa; batch 4 $OUT 4 7 2500 aa"
+    # From a bond to its card, and then a datagram by itself.
+    counts '10.0.1.1>10.0.2.1=2884' "batch 0 $OUT 20 7 2500 aa; batch 1 $OUT 21 7 1250 aa; batch 2 $OUT 21 8 1250 bb
+        batch 500 $OUT 20 9 300 cc; batch 501 $OUT 21 9 300 cc"
+    # A queue drops the start of the second batch.
+    counts '10.0.1.1>10.0.2.1=4084' "batch 0 $IN 2 7 2000 aa; batch 1 $IN 2 9 2000 cc
+        batch 2 $OUT 3 7 1000 aa; batch 3 $OUT 3 8 1000 bb; batch 4 $OUT 3 10 1000 dd"
+    # Datagrams that only start alike.
+    counts '10.0.1.1>10.0.2.1=3626' "batch 0 $OUT 2 7 2000 aa; batch 1 $OUT 2 8 1000 aa; batch 2 $OUT 2 9 500 aa"
+}
+
 @test "version 1 has VLAN tags, and tells when it has to guess" {
-    version=1
-    { pcap 113 && udp 0 $OUT 2 $A $B && seen 5 $OUT 2 104 8100 00070800 45000064 00004000 40110000 $A $B 1000200000500000; } >t
+    cooked 1 "udp 0 $OUT 2 $A $B; seen 5 $OUT 2 104 8100 00070800 45000064 00004000 40110000 $A $B 1000200000500000"
     same "$(pairs t)" '10.0.1.1>10.0.2.1=118'
-    { pcap 113 && udp 0 $IN 20 $A $B && udp 3 $IN 21 $A $B; } >t
+    cooked 1 "udp 0 $IN 20 $A $B; udp 3 $IN 21 $A $B"
     same "$(pairs t)" '10.0.1.1>10.0.2.1=114'
     said '1 packet taken for copies may have been sent twice; tcpdump -y LINUX_SLL2'
 }
 
 @test "pcapng gives the same, in every command" {
-    version=2
+    export version=2
     {
         unhex 0a0d0d0a 0000001c 1a2b3c4d 00010000 ffffffffffffffff 0000001c 00000001 00000014 01140000 0000ffff 00000014
         for sighting in "0 $IN 2" "7 $OUT 3" "2500 $IN 2" "2507 $OUT 3"; do
             read -r time direction interface <<<"$sighting"
             unhex 00000006 00000050 00000000 00000000 "$(printf %08x "$time")"
-            udp 0 "$direction" "$interface" $A $B | tail -c +9
+            udp 0 "$direction" "$interface" "$A" "$B" | tail -c +9
             unhex 00000050
         done
     } >t

@@ -94,3 +94,56 @@ exchange() {
     exchange
     has "$(pairs b.pcap)" '10.0.2.2>10.0.2.1='
 }
+
+# matches EXPECTED PATTERN: the captures of all interfaces, once EXPECTED has a pair like PATTERN.
+matches() {
+    local expected
+    expected=$(pairs "$1")
+    [[ $expected =~ $2 ]] || return
+    for file in v1.pcap v2.pcap; do same "$file $(pairs $file)" "$file $expected" || return; done
+}
+
+# batches TARGET: from a, ten of UDP, each of 5 datagrams.
+batches() {
+    seq 20000 | head -c 45000 >data
+    at a socat -u -b 4500 OPEN:data "UDP-SENDTO:$1:9,setsockopt-int=17:103:1000"
+}
+
+@test "UDP that the router segments counts as its sender sent it" {
+    make_network
+    at b nft 'add table inet quiet; add chain inet quiet in { type filter hook input priority 0; }
+        add rule inet quiet in udp dport 9 drop'
+    capture a.pcap a -i own
+    capture v1.pcap r -i any -y LINUX_SLL
+    capture v2.pcap r -i any -y LINUX_SLL2
+    batches 10.0.2.2
+    batches '[fd00:2::2]'
+    eventually matches a.pcap '=45420 .*=45620$'
+    eventually has_segments
+}
+
+has_segments() {
+    (($(tcpdump -nr v2.pcap 2>/dev/null | grep -c 'length 1000') > 40)) && matches a.pcap .
+}
+
+@test "a tunnel that ends at the router counts as on the link that it takes" {
+    make_network
+    at r ip link add name tunnel type vxlan id 5 remote 10.0.2.2 dstport 4789 || skip "the kernel has no VXLAN"
+    at b ip link add name tunnel type vxlan id 5 remote 10.0.2.1 dstport 4789
+    for end in r:1 b:2; do
+        # Otherwise it would send multicast reports while the captures start.
+        at "${end%:*}" sysctl -qw net.ipv6.conf.tunnel.disable_ipv6=1
+        at "${end%:*}" ip address add "10.0.3.${end#*:}/24" dev tunnel
+        at "${end%:*}" ip link set tunnel up
+    done
+    at b ip route add 10.0.1.0/24 via 10.0.3.1
+    capture link.pcap r -i to-b
+    capture v1.pcap r -i any -y LINUX_SLL
+    capture v2.pcap r -i any -y LINUX_SLL2
+    at r ping -q -c 1 -w 20 -s 3000 10.0.3.2
+    at a ping -q -c 1 -w 20 -s 1000 10.0.3.2
+    transfer r b 10.0.3.2
+    transfer b a 10.0.1.2
+    eventually matches link.pcap '^10.0.2.1>10.0.2.2=[0-9]{6} 10.0.2.2>10.0.2.1=[0-9]{6}$'
+    said 'counted in the packets of their tunnel'
+}

@@ -43,9 +43,14 @@ static enum ip_class read_addresses(const struct capture_packet *packet,
 
 static bool add_originals(struct packets *packets, int64_t date)
 {
-    for (struct ip_transfer transfer; copies_take(&packets->copies, date, &transfer);)
-        if (!ip_traffic_add(&packets->traffic, &transfer))
+    bool is_tunnelled = false;
+    for (struct ip_transfer transfer;
+         copies_take(&packets->copies, date, &transfer, &is_tunnelled);) {
+        if (is_tunnelled)
+            ip_traffic_count(&packets->traffic, IP_CLASS_TUNNELLED, transfer.bytes);
+        else if (!ip_traffic_add(&packets->traffic, &transfer))
             return false;
+    }
     return true;
 }
 
@@ -70,7 +75,7 @@ static bool add_packet(struct packets *packets, const struct capture_packet *pac
 
 static bool read_packets(struct packets *packets, struct capture_reader *reader)
 {
-    const struct source *source = &packets->traffic.builder->source;
+    struct source *source = &packets->traffic.builder->source;
     struct capture_packet packet;
     for (enum input_status status;
          (status = capture_read(reader, &packet, source->error)) != INPUT_END;) {
@@ -83,7 +88,19 @@ static bool read_packets(struct packets *packets, struct capture_reader *reader)
     }
     if (!add_originals(packets, NEVER))
         return false;
+    const struct tunnels *tunnels = &packets->copies.tunnels;
+    if (tunnels_are_ambiguous(tunnels))
+        return source_fail(source,
+                           "a tunnel ends at the capturing host, and the snap length hides which "
+                           "packets it carries; capture with -s 256 or on the physical interface, "
+                           "or give a --map without the tunnel's ends");
     ip_traffic_finish(&packets->traffic);
+    if (tunnels->unexplained)
+        source_warn(source,
+                    "counted %" PRIu64
+                    " packet%s on a tunnel's interface, and no outer packets in their place; "
+                    "if those are of a kind that ocs-formats(5) does not list, they count too",
+                    tunnels->unexplained, plural(tunnels->unexplained));
     if (packets->copies.guesses)
         source_warn(source,
                     "%" PRIu64 " packet%s taken for copies may have been sent twice; "
@@ -99,6 +116,7 @@ bool capture_read_traffic(struct builder *builder, struct input *input)
         capture_from(input, builder->source.warn, NULL, builder->source.error);
     struct packets packets = {
         .traffic = {builder, "packet", .merges = true, .interval = builder->options->interval},
+        .copies = {.map = &builder->map},
         .input = input};
     bool done = reader && builder_set_kind(builder, READ_CAPTURE) && read_packets(&packets, reader);
     capture_close(reader);

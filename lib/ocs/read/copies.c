@@ -1,5 +1,6 @@
 #include "ocs/read/copies.h"
 
+#include <net/ethernet.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -30,9 +31,11 @@ struct sighting {
     uint64_t place;        /* a hash of the interface and the direction */
     uint64_t key;          /* of the content, between these addresses and ports */
     uint64_t fragment_key; /* of the datagram, if this is a fragment */
+    uint64_t batch_key; /* of this flow at this place, if its UDP is segmented on the way there */
 };
 
-/* What is known of some content: one datagram, or TCP segments with the same header fields. */
+/* What is known of some content: one datagram or batch of them, or TCP segments with the same
+ * header fields. */
 struct trail {
     uint64_t keys[KEYS_MAX];
     uint32_t key_count; /* may be more than fit */
@@ -41,6 +44,8 @@ struct trail {
     uint64_t origin;          /* the place at which it is counted */
     struct coverage coverage; /* what has been counted */
     uint32_t fragment_base;   /* where in that the offsets of fragments count from */
+    uint32_t segment_size;    /* of the datagrams that a batch has been cut into */
+    struct tunnels_path path;
 
     struct subnet src, dst; /* the first source and the latest destination */
     size_t tag_size;        /* the largest */
@@ -93,7 +98,8 @@ static void add_key(struct copies *copies, struct trail *trail, uint64_t key)
     idmap_put(&copies->trails, key, trail);
 }
 
-bool copies_take(struct copies *copies, int64_t date, struct ip_transfer *transfer)
+bool copies_take(struct copies *copies, int64_t date, struct ip_transfer *transfer,
+                 bool *is_tunnelled)
 {
     if (!copies->held.count)
         return false;
@@ -103,6 +109,8 @@ bool copies_take(struct copies *copies, int64_t date, struct ip_transfer *transf
     struct original original = fifo_pop(&copies->held, struct original);
     struct trail *trail = original.trail;
     *transfer = original.transfer;
+    *is_tunnelled = tunnels_carry(&copies->tunnels, &trail->path, transfer->date,
+                                  transfer->bytes - ETHER_HDR_LEN);
     transfer->dst = trail->dst;
     transfer->bytes += trail->tag_size;
     if (--trail->holders == 0) {
@@ -115,8 +123,10 @@ bool copies_take(struct copies *copies, int64_t date, struct ip_transfer *transf
 
 void copies_free(struct copies *copies)
 {
-    for (struct ip_transfer transfer; copies_take(copies, NEVER, &transfer);) {
+    bool is_tunnelled = false;
+    for (struct ip_transfer transfer; copies_take(copies, NEVER, &transfer, &is_tunnelled);) {
     }
+    tunnels_free(&copies->tunnels);
     fifo_free(&copies->held);
     idmap_free(&copies->trails);
     free(copies->stacks);
@@ -140,6 +150,8 @@ static struct sighting sighting_of(const struct capture_packet *packet,
                          (uint64_t)cooked->is_loopback << 32 ^ (uint32_t)packet->vlan;
     else
         sighting.place = (uint64_t)cooked->interface << 1 | cooked->is_outgoing;
+    sighting.batch_key =
+        random_mix(sighting.print.flow + sighting.print.inner_flow) + sighting.place;
     return sighting;
 }
 
@@ -157,9 +169,28 @@ static struct coverage_range range_of(const struct fingerprint *print)
     return (struct coverage_range){print->start, print->size};
 }
 
-static bool is_covered(const struct trail *trail, const struct fingerprint *print)
+static bool is_whole_udp(const struct fingerprint *print)
 {
-    return coverage_has(&trail->coverage, range_of(print));
+    return print->is_udp && !print->is_fragment;
+}
+
+/* Whether the sighting is a batch of UDP that starts with what was counted elsewhere. */
+static bool is_coalesced(const struct trail *trail, const struct sighting *sighting)
+{
+    return is_whole_udp(&sighting->print) && trail->holders && !trail->is_fragmented &&
+           sighting->place != trail->origin && sighting->print.size > trail->run.size;
+}
+
+/* Whether it is a part of a batch that was counted, if it has the same content. */
+static bool is_segment(const struct trail *trail, const struct fingerprint *print)
+{
+    return is_whole_udp(print) && !trail->is_fragmented && print->size < trail->run.size;
+}
+
+static bool is_covered(const struct trail *trail, const struct sighting *sighting)
+{
+    return coverage_has(&trail->coverage, range_of(&sighting->print)) ||
+           is_coalesced(trail, sighting);
 }
 
 static bool is_same(const struct subnet *a, const struct subnet *b)
@@ -174,7 +205,7 @@ static bool is_translation(struct copies *copies, const struct trail *trail,
 {
     const struct ip_transfer *transfer = sighting->transfer;
     bool keeps_src = is_same(&transfer->src, &trail->src);
-    if (trail->is_outgoing || !is_covered(trail, &sighting->print))
+    if (trail->is_outgoing || !is_covered(trail, sighting))
         return false;
     if (!sighting->cooked->is_outgoing) /* a bridge may change the destination on the way in */
         return keeps_src && sighting->cooked->sender == trail->sender &&
@@ -185,6 +216,17 @@ static bool is_translation(struct copies *copies, const struct trail *trail,
         return true;
     return !is_same(&transfer->dst, &trail->src) &&
            (sighting->print.is_tcp || sighting->print.hop_limit + 1 == trail->hop_limit);
+}
+
+/* Only the first datagram of a batch has its content. The others are known by following it. */
+static struct trail *find_batch(const struct copies *copies, const struct sighting *sighting)
+{
+    struct trail *trail =
+        is_whole_udp(&sighting->print) ? idmap_get(&copies->trails, sighting->batch_key) : NULL;
+    return trail &&
+                   (sighting->place != trail->origin || sighting->print.size <= trail->segment_size)
+               ? trail
+               : NULL;
 }
 
 /* Returns the trail of the sighting's content, which may be new, and makes its keys lead there. */
@@ -200,6 +242,8 @@ static struct trail *find_trail(struct copies *copies, struct sighting *sighting
         trail = alike;
         trail->dst = sighting->transfer->dst;
     } else if (!trail) {
+        if ((trail = find_batch(copies, sighting)))
+            return trail;
         trail = mem_new(struct trail);
         trail->src = sighting->transfer->src;
         trail->dst = sighting->transfer->dst;
@@ -224,8 +268,9 @@ static bool is_stacked_copy(struct copies *copies, struct trail *trail,
     const struct fingerprint *print = &sighting->print;
     struct stack *stack = stack_at(copies, sighting->place);
     struct run *run = &trail->run;
-    bool repeats = run->length && run->start == print->start && run->size == print->size &&
-                   run->id == print->id &&
+    bool is_part = is_segment(trail, print) && sighting->cooked->is_outgoing;
+    bool repeats = run->length && run->start == print->start &&
+                   (run->size == print->size || is_part) && run->id == print->id &&
                    llabs(sighting->transfer->date - run->date) <= STACK_TIME;
     bool is_guess = !print->is_numbered && stack->originals == 1 && run->length < GUESSED_DEPTH_MAX;
     bool deepens = repeats && run->length >= stack->depth && (print->is_numbered || is_guess);
@@ -237,14 +282,14 @@ static bool is_stacked_copy(struct copies *copies, struct trail *trail,
         return false;
     }
     trail->repeated += print->size;
-    run->length = repeats ? run->length + 1 : 0;
+    run->length = repeats && !is_part ? run->length + 1 : 0;
     run->date = sighting->transfer->date;
     return true;
 }
 
 static bool is_copy(struct copies *copies, struct trail *trail, const struct sighting *sighting)
 {
-    if (!is_covered(trail, &sighting->print))
+    if (!is_covered(trail, sighting))
         return false;
     if (sighting->place != trail->origin) {
         trail->run.length = 0;
@@ -279,8 +324,15 @@ bool copies_add(struct copies *copies, const struct capture_packet *packet,
     struct sighting sighting = sighting_of(packet, transfer);
     struct trail *trail = find_trail(copies, &sighting);
     bool is_original = !is_copy(copies, trail, &sighting);
-    if (is_original)
+    if (is_original) {
         hold(copies, trail, &sighting);
+    } else if (is_segment(trail, &sighting.print) || is_coalesced(trail, &sighting)) {
+        trail->segment_size = MAX(trail->segment_size, sighting.print.size);
+        add_key(copies, trail, sighting.batch_key);
+    }
+    tunnels_add(&copies->tunnels, &trail->path, packet, &sighting.print,
+                address_map_covers(copies->map, transfer->src) &&
+                    address_map_covers(copies->map, transfer->dst));
     trail->tag_size = MAX(trail->tag_size, packet->cooked.tag_size);
     trail->sender = packet->cooked.sender;
     trail->hop_limit = sighting.print.hop_limit;

@@ -3,7 +3,7 @@
  * it was sent again, and anywhere else it is a copy.
  *
  * An original is held until its copies have passed, since only they show where NAT sends it, and
- * whether it gets a VLAN tag. Start from {0}. */
+ * whether it gets a VLAN tag or enters a tunnel. Start from {.map = ...}. */
 #pragma once
 
 #include "base/clock.h"
@@ -11,8 +11,11 @@
 #include "base/idmap.h"
 #include "net/capture.h"
 #include "ocs/read/ip_traffic.h"
+#include "ocs/read/tunnels.h"
 
 struct copies {
+    const struct address_map *map; /* a tunnel whose ends are not in it does not count */
+    struct tunnels tunnels;
     struct fifo held;
     struct idmap trails;  /* what is known of the held packets' content, under several keys */
     struct stack *stacks; /* for cooked headers of version 1 */
@@ -26,5 +29,7 @@ bool copies_add(struct copies *copies, const struct capture_packet *packet,
                 const struct ip_transfer *transfer);
 
 /* Takes the oldest original, if no more copies of it are expected at `date`. Call it before each
- * packet is added, and with NEVER at the end. */
-bool copies_take(struct copies *copies, int64_t date, struct ip_transfer *transfer);
+ * packet is added, and with NEVER at the end. `is_tunnelled` tells that outer packets count in its
+ * place. */
+bool copies_take(struct copies *copies, int64_t date, struct ip_transfer *transfer,
+                 bool *is_tunnelled);

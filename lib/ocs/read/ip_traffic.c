@@ -11,6 +11,7 @@
 static const char *const class_phrases[IP_CLASS_COUNT] = {
     [IP_CLASS_USED] = "used",
     [IP_CLASS_COPY] = "seen again on another interface",
+    [IP_CLASS_TUNNELLED] = "counted in the packets of their tunnel",
     [IP_CLASS_MULTICAST] = "multicast or broadcast",
     [IP_CLASS_NOT_IP] = "not IP",
     [IP_CLASS_TRUNCATED] = "cut before their addresses",

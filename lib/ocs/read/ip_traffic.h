@@ -19,6 +19,7 @@ struct ip_transfer {
 enum ip_class {
     IP_CLASS_USED,
     IP_CLASS_COPY,
+    IP_CLASS_TUNNELLED,
     IP_CLASS_MULTICAST,
     IP_CLASS_NOT_IP,
     IP_CLASS_TRUNCATED,
