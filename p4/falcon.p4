@@ -13,6 +13,7 @@
 //
 // A pass has two halves. Fetch moves tasks and requests in and out of the rings. Decide applies the
 // policies, writes the reply and chooses the next step. On a Tofino they are ingress and egress.
+// The first pass has Admit in the place of Fetch.
 //
 // The compiler is given a file of profiles/, which chooses features and sizes and includes this
 // one. Its include path names a target's folder, pna/ or tofino/, which has the files in <angle
@@ -60,14 +61,13 @@
 
 control Fetch(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        if (!hdr.recirc.isValid()) {
-            Admit.apply(hdr, meta);
-        } else {
-            AccessQueue.apply(hdr, meta);
+        AccessQueue.apply(hdr, meta);
+        ChooseWaitersUse.apply(hdr, meta);
+        if (!SKIPS_IDLE_WORK || meta.waiters_use != RING_UNUSED) {
             AccessWaiters.apply(hdr, meta);
-            if (hdr.recirc.step == STEP_ACKNOWLEDGE) {
-                ReportQueue.apply(hdr, meta);
-            }
+        }
+        if (hdr.recirc.step == STEP_ACKNOWLEDGE) {
+            ReportQueue.apply(hdr, meta);
         }
     }
 }
@@ -81,10 +81,10 @@ control Decide(inout headers_t hdr, inout metadata_t meta) {
             }
         } else if (hdr.recirc.step == STEP_ENQUEUE || hdr.recirc.step == STEP_WAKE) {
             Offer.apply(hdr, meta);
-        } else if (hdr.recirc.step == STEP_ACKNOWLEDGE) {
-            Acknowledge.apply(hdr, meta);
         } else if (hdr.recirc.step == STEP_DEQUEUE || hdr.recirc.step == STEP_SWAP) {
             Serve.apply(hdr, meta);
+        } else if (hdr.recirc.step == STEP_ACKNOWLEDGE) {
+            Acknowledge.apply(hdr, meta);
 #if HAS_CALLS
         } else if (hdr.recirc.step == STEP_FORWARD_RESULTS) {
             ForwardResults.apply(hdr, meta);

@@ -36,20 +36,40 @@ control ChooseQueue(inout headers_t hdr, inout metadata_t meta) {
     }
 }
 
-// Counts a task into or out of the queue of one priority, and sets meta.is_counted on success. A
-// task is taken from a queue only if no higher one had a task, and it is not yet searched.
-control CountTask(inout headers_t hdr, inout metadata_t meta)(Register<count_t, index_t> occupancy,
-                                                              priority_t priority) {
+// Counts a task into or out of the queue of one priority, and sets `is_counted` on success. A task
+// is taken from a queue only if no higher one had a task, and it is not yet searched.
+control CountTaskAt(inout headers_t hdr, in ring_use_t use, in count_t capacity,
+                    inout flag_t is_counted)(Register<count_t, index_t> occupancy,
+                                             priority_t priority) {
     AddIfBelow(occupancy, QUEUE_SIZE) add;
     TakeIfNotEmpty(occupancy) take;
     apply {
-        if (meta.queue_use == RING_ADD && hdr.recirc.priority == priority) {
-            add.apply(meta.capacity, meta.is_counted);
-        } else if (meta.queue_use == RING_TAKE && meta.is_counted == 0 &&
-                   hdr.recirc.queues_left >= priority + 1) {
-            take.apply(meta.is_counted);
+        if (use == RING_ADD && hdr.recirc.priority == priority) {
+            add.apply(capacity, is_counted);
+        } else if (use == RING_TAKE && is_counted == 0 && hdr.recirc.queues_left >= priority + 1) {
+            take.apply(is_counted);
             hdr.recirc.priority = priority;
         }
+    }
+}
+
+control CountTask(inout headers_t hdr, in ring_use_t use, in count_t capacity,
+                  inout flag_t is_counted) {
+#if PRIORITIES_LOG2
+    CountTaskAt(queued_3, 3) count_3;
+    CountTaskAt(queued_2, 2) count_2;
+    CountTaskAt(queued_1, 1) count_1;
+#endif
+    CountTaskAt(queued, 0) count_0;
+    apply {
+#if PRIORITIES_LOG2
+        if (!SKIPS_IDLE_WORK || use == RING_TAKE || hdr.recirc.priority != 0) {
+            count_3.apply(hdr, use, capacity, is_counted);
+            count_2.apply(hdr, use, capacity, is_counted);
+            count_1.apply(hdr, use, capacity, is_counted);
+        }
+#endif
+        count_0.apply(hdr, use, capacity, is_counted);
     }
 }
 
@@ -62,10 +82,10 @@ control MovePointer(inout headers_t hdr, inout metadata_t meta) {
     ReadPointer(add_ptr) read_tail;
     ReadPointer(retrieve_ptr) read_head;
     apply {
-        if (meta.is_counted == 1 && meta.queue_use == RING_TAKE) {
+        if (meta.queue_use == RING_TAKE && meta.is_counted == 1) {
             advance_head.apply(hdr.recirc.priority, meta.pointer);
-        } else if (meta.is_counted == 1 && hdr.recirc.step == STEP_ENQUEUE &&
-                   hdr.recirc.sender_status == STATUS_AT_HEAD) {
+        } else if (hdr.recirc.sender_status == STATUS_AT_HEAD && hdr.recirc.step == STEP_ENQUEUE &&
+                   meta.is_counted == 1) {
             back_up_head.apply(hdr.recirc.priority, meta.pointer);
         } else if (meta.is_counted == 1) {
             advance_tail.apply(hdr.recirc.priority, meta.pointer);
@@ -108,14 +128,14 @@ control FindSwapPosition(in headers_t hdr, inout metadata_t meta) {
 // peek then reports a brief task that was added there.
 control ChooseTaskAccess(inout headers_t hdr, inout metadata_t meta) {
     apply {
-        if (meta.is_counted == 1 && meta.queue_use == RING_TAKE) {
+        if (meta.queue_use == RING_TAKE && meta.is_counted == 1) {
             meta.has_task = 1;
             meta.task_cell.access = ACCESS_LOAD;
             hdr.recirc.swap_ptr = meta.pointer + 1;
-        } else if (meta.is_counted == 1 && hdr.recirc.step == STEP_REQUEUE) {
+        } else if (hdr.recirc.step == STEP_REQUEUE && meta.is_counted == 1) {
             meta.has_task = 1;
             meta.task_cell.access = ACCESS_EXCHANGE;  // for what is left in a free cell
-        } else if (meta.is_counted == 1 && hdr.recirc.sender_status == STATUS_AT_HEAD) {
+        } else if (hdr.recirc.sender_status == STATUS_AT_HEAD && meta.is_counted == 1) {
             PrepareNewTask.apply(hdr, meta, GIVEN_BACK_AGE);
         } else if (meta.is_counted == 1) {
             PrepareNewTask.apply(hdr, meta, 0);
@@ -243,23 +263,17 @@ control RemoveFromList(inout headers_t hdr) {
 }
 
 // Does what the step needs of a queue, and sets meta.has_task if a task has gone in or come out.
+// Where branches save time, CountTask gets its use as a constant, and then needs no tests of it.
 control AccessQueue(inout headers_t hdr, inout metadata_t meta) {
-#if PRIORITIES_LOG2
-    CountTask(queued_3, 3) count_3;
-    CountTask(queued_2, 2) count_2;
-    CountTask(queued_1, 1) count_1;
-#endif
-    CountTask(queued, 0) count_0;
     apply {
         ChooseQueue.apply(hdr, meta);
-#if PRIORITIES_LOG2
-        if (!SKIPS_IDLE_WORK || hdr.recirc.priority != 0 || meta.queue_use == RING_TAKE) {
-            count_3.apply(hdr, meta);
-            count_2.apply(hdr, meta);
-            count_1.apply(hdr, meta);
+        if (!SKIPS_IDLE_WORK) {
+            CountTask.apply(hdr, meta.queue_use, meta.capacity, meta.is_counted);
+        } else if (meta.queue_use == RING_ADD) {
+            CountTask.apply(hdr, RING_ADD, meta.capacity, meta.is_counted);
+        } else if (meta.queue_use == RING_TAKE) {
+            CountTask.apply(hdr, RING_TAKE, meta.capacity, meta.is_counted);
         }
-#endif
-        count_0.apply(hdr, meta);
         MovePointer.apply(hdr, meta);
         if (!SKIPS_IDLE_WORK || meta.queue_use == RING_SWAP) {
             FindSwapPosition.apply(hdr, meta);

@@ -9,7 +9,7 @@ const count_t NODES = 65536;
 const count_t PORTS = 65536;
 const count_t SEQUENCE_CELLS = 65536;
 
-// ---- The registers of Fetch.
+// ---- The registers of Admit and Fetch.
 
 // The token that every packet must carry, set by the control plane, and the packets dropped.
 Register<token_cell_t, index_t>(1) token;

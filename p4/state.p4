@@ -119,12 +119,12 @@ const ring_use_t RING_PEEK = 4;
 
 // StartPass gives those fields that a step may leave alone their first values.
 struct metadata_t {
-    // What Fetch tells Decide.
+    // What Admit or Fetch tells Decide.
     pass_t pass;
     flag_t has_task;    // a task has gone into a queue, or has come out of one
     flag_t has_waiter;  // a request has been parked, or has been taken from the parked ones
 
-    // Within Fetch.
+    // Within Admit or Fetch.
     flag_t     is_datagram;  // set by the target: a new packet is UDP over IPv4, with no options
     ring_use_t queue_use;
     ring_use_t waiters_use;

@@ -186,7 +186,7 @@ struct metadata_t {
 	bit<32> local_metadata__reply_addr30
 	bit<16> local_metadata__reply_port31
 	bit<16> local_metadata__reply_length32
-	bit<32> local_metadata__target_input_port33
+	bit<32> local_metadata__target_zero33
 	bit<8> local_metadata__target_is_recirculating34
 	bit<32> pna_main_output_metadata_output_port
 	bit<64> MainControlT_tmp
@@ -199,33 +199,45 @@ struct metadata_t {
 	bit<64> MainControlT_tmp_8
 	bit<64> MainControlT_tmp_9
 	bit<32> MainControlT_tmp_10
-	bit<32> MainControlT_tmp_12
+	bit<32> MainControlT_tmp_11
 	bit<32> MainControlT_tmp_13
 	bit<32> MainControlT_tmp_16
 	bit<32> MainControlT_tmp_17
 	bit<32> MainControlT_tmp_18
 	bit<32> MainControlT_tmp_19
 	bit<32> MainControlT_tmp_20
-	bit<8> MainControlT_Fetch_Admit_has_token
-	bit<16> MainControlT_Fetch_Admit_length
-	bit<16> MainControlT_Fetch_Admit_expected
-	bit<64> MainControlT_Fetch_Admit_match_token_tmp
-	bit<32> MainControlT_Fetch_AccessQueue_count_3_add_value
-	bit<32> MainControlT_Fetch_AccessQueue_count_3_take_value
-	bit<32> MainControlT_Fetch_AccessQueue_count_2_add_value
-	bit<32> MainControlT_Fetch_AccessQueue_count_2_take_value
-	bit<32> MainControlT_Fetch_AccessQueue_count_1_add_value
-	bit<32> MainControlT_Fetch_AccessQueue_count_1_take_value
-	bit<32> MainControlT_Fetch_AccessQueue_count_0_add_value
-	bit<32> MainControlT_Fetch_AccessQueue_count_0_take_value
-	bit<32> MainControlT_Fetch_AccessWaiters_occupancy
-	bit<32> MainControlT_Fetch_AccessWaiters_pointer
-	bit<32> MainControlT_Fetch_AccessWaiters_add_value
-	bit<32> MainControlT_Fetch_AccessWaiters_add_slots_value
-	bit<32> MainControlT_Fetch_AccessWaiters_remove_slots_value
-	bit<8> MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality
+	bit<8> MainControlT_FirstPass_Admit_has_token
+	bit<16> MainControlT_FirstPass_Admit_length
+	bit<16> MainControlT_FirstPass_Admit_expected
+	bit<64> MainControlT_FirstPass_Admit_match_token_tmp
+	;oldname:MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_3_add_value
+	bit<32> MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_3_0
+	;oldname:MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_2_add_value
+	bit<32> MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_2_1
+	;oldname:MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_1_add_value
+	bit<32> MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_1_2
+	;oldname:MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_0_add_value
+	bit<32> MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_0_3
+	;oldname:MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_3_take_value
+	bit<32> MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_3_4
+	;oldname:MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_2_take_value
+	bit<32> MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_2_5
+	;oldname:MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_1_take_value
+	bit<32> MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_1_6
+	;oldname:MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_0_take_value
+	bit<32> MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_0_7
+	bit<32> MainControlT_LaterPass_Fetch_AccessWaiters_occupancy
+	bit<32> MainControlT_LaterPass_Fetch_AccessWaiters_pointer
+	bit<32> MainControlT_LaterPass_Fetch_AccessWaiters_add_value
+	bit<32> MainControlT_LaterPass_Fetch_AccessWaiters_add_slots_value
+	;oldname:MainControlT_LaterPass_Fetch_AccessWaiters_remove_slots_value
+	bit<32> MainControlT_LaterPass_Fetch_AccessWaiters_remove_slots_val8
+	;oldname:MainControlT_LaterPass_Decide_Serve_CheckPolicy_CheckLocality_locality
+	bit<8> MainControlT_LaterPass_Decide_Serve_CheckPolicy_CheckLocali9
 	bit<8> mirrorSlot
 	bit<16> mirrorSession
+	bit<8> mirrorSlot_0
+	bit<16> mirrorSession_0
 }
 metadata instanceof metadata_t
 
@@ -342,16 +354,189 @@ apply {
 	FALCONPARSER_PARSENEWPACKET_PARSE_COMPLETED_TASK :	extract h.task
 	jmp FALCONPARSER_ACCEPT
 	FALCONPARSER_PARSENEWPACKET_PARSE_ROOM :	extract h.room
-	FALCONPARSER_ACCEPT :	mov m.local_metadata__target_input_port33 m.pna_main_input_metadata_input_port
+	FALCONPARSER_ACCEPT :	jmpneq LABEL_FALSE m.local_metadata__target_is_recirculating34 0x0
 	mov m.local_metadata__is_datagram3 0x0
-	jmpneq LABEL_END m.local_metadata__target_is_recirculating34 0x0
-	jmpneq LABEL_END h.ethernet.ethertype 0x800
-	jmpneq LABEL_END h.ipv4.version_ihl 0x45
-	jmpneq LABEL_END h.ipv4.protocol 0x11
+	jmpneq LABEL_END_0 h.ethernet.ethertype 0x800
+	jmpneq LABEL_END_0 h.ipv4.version_ihl 0x45
+	jmpneq LABEL_END_0 h.ipv4.protocol 0x11
 	mov m.local_metadata__is_datagram3 0x1
-	LABEL_END :	mov m.local_metadata__target_is_recirculating34 0x0
-	jmpnv LABEL_FALSE_0 h.recirc
-	jmpneq LABEL_FALSE_1 h.recirc.step 0x1
+	LABEL_END_0 :	mov m.MainControlT_FirstPass_Admit_has_token 0x0
+	regrd m.MainControlT_FirstPass_Admit_match_token_tmp token 0x0
+	jmpneq LABEL_END_1 m.MainControlT_FirstPass_Admit_match_token_tmp h.falcon.token
+	mov m.MainControlT_FirstPass_Admit_has_token 0x1
+	LABEL_END_1 :	jmpnv LABEL_FALSE_2 h.room
+	add h.falcon.kind 0xFE
+	mov m.MainControlT_FirstPass_Admit_length h.udp.length
+	add m.MainControlT_FirstPass_Admit_length 0xFFBE
+	jmp LABEL_END_2
+	LABEL_FALSE_2 :	mov m.MainControlT_FirstPass_Admit_length h.udp.length
+	add m.MainControlT_FirstPass_Admit_length 0xFFD0
+	LABEL_END_2 :	mov m.MainControlT_FirstPass_Admit_expected m.MainControlT_FirstPass_Admit_length
+	add m.MainControlT_FirstPass_Admit_expected 0x1
+	jmpneq LABEL_END_3 m.local_metadata__is_datagram3 0x1
+	jmpneq LABEL_END_3 h.falcon.magic_and_version 0x466102
+	jmpneq LABEL_FALSE_4 h.falcon.op 0x3
+	jmpneq LABEL_FALSE_4 h.falcon.kind 0x0
+	mov m.MainControlT_FirstPass_Admit_expected 0x20
+	jmp LABEL_END_3
+	LABEL_FALSE_4 :	jmpneq LABEL_FALSE_5 h.falcon.op 0x1
+	jmpneq LABEL_FALSE_5 h.submit.priority_high 0x0
+	jmpgt LABEL_FALSE_5 h.submit.priority 0x3
+	jmpneq LABEL_FALSE_6 h.falcon.kind 0x0
+	jmpgt LABEL_FALSE_6 h.falcon.count 0x20
+	mov m.MainControlT_FirstPass_Admit_expected h.falcon.count
+	shl m.MainControlT_FirstPass_Admit_expected 0x5
+	jmp LABEL_END_3
+	LABEL_FALSE_6 :	jmpneq LABEL_END_3 h.falcon.kind 0x1
+	jmpgt LABEL_END_3 h.falcon.count 0xB
+	mov m.MainControlT_FirstPass_Admit_expected h.falcon.count
+	shl m.MainControlT_FirstPass_Admit_expected 0x7
+	jmp LABEL_END_3
+	LABEL_FALSE_5 :	jmpneq LABEL_FALSE_8 h.falcon.op 0x2
+	jmpneq LABEL_FALSE_8 h.falcon.kind 0x0
+	jmpneq LABEL_TRUE_9 h.falcon.count 0x0
+	jmpnv LABEL_END_3 h.room
+	jmpneq LABEL_END_3 h.room.replaces 0x1
+	LABEL_TRUE_9 :	mov m.MainControlT_FirstPass_Admit_expected 0x0
+	jmp LABEL_END_3
+	jmp LABEL_END_3
+	LABEL_FALSE_8 :	jmpneq LABEL_END_3 h.falcon.kind 0x0
+	jmpeq LABEL_TRUE_10 h.falcon.op 0x5
+	jmpeq LABEL_TRUE_10 h.falcon.op 0x4
+	jmp LABEL_END_3
+	LABEL_TRUE_10 :	mov m.MainControlT_FirstPass_Admit_expected 0x0
+	LABEL_END_3 :	jmpeq LABEL_FALSE_11 m.MainControlT_FirstPass_Admit_length m.MainControlT_FirstPass_Admit_expected
+	regadd malformed m.local_metadata__target_zero33 0x1
+	jmp LABEL_END_11
+	LABEL_FALSE_11 :	jmpneq LABEL_FALSE_12 m.MainControlT_FirstPass_Admit_has_token 0x0
+	regadd unauthorized m.local_metadata__target_zero33 0x1
+	jmp LABEL_END_11
+	LABEL_FALSE_12 :	mov m.local_metadata__pass0 0x1
+	validate h.recirc
+	mov h.recirc.sender_kind h.falcon.kind
+	mov h.recirc.sender_status h.falcon.status
+	mov h.recirc.sender_addr h.ipv4.src
+	mov h.recirc.sender_port h.udp.src
+	mov h.recirc.sender_ticket h.falcon.ticket
+	mov h.recirc.return_step 0x0
+	mov h.recirc.swap_count 0x0
+	mov h.recirc.waiters_left 0x2000
+	validate h.ack
+	mov h.ack.epoch 0x0
+	mov h.ack.add_ptr 0x0
+	mov h.ack.retrieve_ptr 0x0
+	mov h.ack.sequence 0x0
+	mov h.ack.oldest_ptr 0x0
+	validate h.task
+	validate h.detail
+	mov h.detail.tags 0x0
+	jmpneq LABEL_FALSE_13 h.falcon.op 0x1
+	mov h.recirc.tasks_left h.falcon.count
+	mov h.recirc.list_step 0x1
+	jmpneq LABEL_FALSE_14 h.falcon.count 0x0
+	mov h.recirc.list_priority h.submit.priority
+	mov h.recirc.step 0x6
+	jmp LABEL_END_11
+	LABEL_FALSE_14 :	mov h.recirc.list_priority h.submit.priority
+	mov h.recirc.step 0x1
+	jmp LABEL_END_11
+	LABEL_FALSE_13 :	jmpneq LABEL_FALSE_15 h.falcon.op 0x5
+	mov h.recirc.step 0xA
+	jmp LABEL_END_11
+	LABEL_FALSE_15 :	jmpneq LABEL_FALSE_16 h.falcon.op 0x4
+	mov h.recirc.step 0xB
+	jmp LABEL_END_11
+	LABEL_FALSE_16 :	mov h.recirc.executor_is_sender 0x1
+	mov h.recirc.executor_addr h.ipv4.src
+	mov h.recirc.executor_port h.udp.src
+	mov h.recirc.executor_ticket h.falcon.ticket
+	mov h.recirc.tasks_wanted h.falcon.count
+	mov h.recirc.tasks_ahead h.request.ahead
+	mov h.recirc.executor_node h.request.node
+	mov h.recirc.executor_rack h.request.rack
+	mov h.recirc.queues_left 0x4
+	mov h.recirc.tasks_passed 0x0
+	mov h.recirc.tasks_passed_before 0x0
+	mov h.recirc.missing_tags h.request.tags
+	xor h.recirc.missing_tags 0xFFFFFFFFFFFFFFFF
+	jmpneq LABEL_FALSE_17 h.falcon.count 0x0
+	mov h.recirc.step 0x0
+	jmp LABEL_END_11
+	LABEL_FALSE_17 :	jmpnv LABEL_FALSE_18 h.room
+	jmpeq LABEL_FALSE_18 h.room.scope 0x0
+	mov h.recirc.step 0x0
+	jmp LABEL_END_11
+	LABEL_FALSE_18 :	mov h.recirc.step 0x2
+	LABEL_END_11 :	jmpneq LABEL_FALSE_19 m.local_metadata__pass0 0x0
+	drop
+	jmp LABEL_END
+	LABEL_FALSE_19 :	mov h.ipv4.src h.ipv4.dst
+	mov h.udp.src h.udp.dst
+	validate h.call
+	mov h.call.function 0x0
+	mov h.call.need_sizes 0x0
+	mov h.call.need_counts 0x0
+	mov h.call.word3 0x0
+	mov h.call.word4 0x0
+	mov h.call.word5 0x0
+	mov h.call.word6 0x0
+	mov h.call.word7 0x0
+	mov h.call.word8 0x0
+	mov h.call.word9 0x0
+	mov h.call.word10 0x0
+	mov m.local_metadata__target_is_recirculating34 0x1
+	mov m.local_metadata__pass0 0x1
+	regrd m.local_metadata__node_limit22 node_limit 0x0
+	regrd m.local_metadata__rack_limit23 rack_limit 0x0
+	jmpneq LABEL_FALSE_20 h.recirc.step 0x2
+	regwr rack_of_node0 h.recirc.executor_node h.recirc.executor_rack
+	regwr rack_of_node1 h.recirc.executor_node h.recirc.executor_rack
+	regwr rack_of_node2 h.recirc.executor_node h.recirc.executor_rack
+	jmp LABEL_END_20
+	LABEL_FALSE_20 :	jmpeq LABEL_END_20 h.task.node0 0x0
+	regrd m.local_metadata__rack024 rack_of_node0 h.task.node0
+	regrd m.local_metadata__rack125 rack_of_node1 h.task.node1
+	regrd m.local_metadata__rack226 rack_of_node2 h.task.node2
+	LABEL_END_20 :	jmpneq LABEL_END_22 h.falcon.op 0x3
+	jmpneq LABEL_END_22 h.falcon.kind 0x0
+	regadd completed m.local_metadata__target_zero33 0x1
+	jmpeq LABEL_END_22 h.task.submitter_port 0x0
+	mov h.falcon.op 0x83
+	mov h.falcon.kind 0x0
+	mov h.falcon.count 0x0
+	mov m.local_metadata__has_reply29 0x1
+	mov m.local_metadata__reply_addr30 h.task.submitter_addr
+	mov m.local_metadata__reply_port31 h.task.submitter_port
+	mov m.local_metadata__reply_length32 0x50
+	LABEL_END_22 :	jmpneq LABEL_END_24 m.local_metadata__returns_task28 0x1
+	regadd returned m.local_metadata__target_zero33 0x1
+	mov h.falcon.op 0x83
+	mov h.falcon.kind 0x0
+	mov h.falcon.count 0x0
+	mov m.local_metadata__has_reply29 0x1
+	mov m.local_metadata__reply_addr30 h.task.submitter_addr
+	mov m.local_metadata__reply_port31 h.task.submitter_port
+	mov m.local_metadata__reply_length32 0x50
+	LABEL_END_24 :	mov m.pna_main_output_metadata_output_port 0x0
+	jmpneq LABEL_END_25 m.local_metadata__has_reply29 0x1
+	mov h.ipv4.dst m.local_metadata__reply_addr30
+	mov h.ipv4.length m.local_metadata__reply_length32
+	add h.ipv4.length 0x14
+	mov h.udp.dst m.local_metadata__reply_port31
+	mov h.udp.length m.local_metadata__reply_length32
+	LABEL_END_25 :	jmpeq LABEL_FALSE_26 h.recirc.step 0x0
+	jmpneq LABEL_END_27 m.local_metadata__has_reply29 0x1
+	mov m.mirrorSlot 0x0
+	mov m.mirrorSession 0x1
+	mirror m.mirrorSlot m.mirrorSession
+	LABEL_END_27 :	recirculate
+	jmp LABEL_END
+	LABEL_FALSE_26 :	mov m.local_metadata__target_is_recirculating34 0x0
+	invalidate h.recirc
+	jmpneq LABEL_END m.local_metadata__has_reply29 0x0
+	drop
+	jmp LABEL_END
+	LABEL_FALSE :	jmpneq LABEL_FALSE_29 h.recirc.step 0x1
 	regrd m.local_metadata__capacity6 queue_limit 0x0
 	mov h.recirc.priority h.recirc.list_priority
 	mov m.MainControlT_tmp_3 h.payload_call.function
@@ -360,155 +545,145 @@ apply {
 	and m.MainControlT_tmp_4 0xFFFFFFFF
 	mov m.MainControlT_tmp_5 m.MainControlT_tmp_4
 	and m.MainControlT_tmp_5 0xFFFFFFFF
-	jmpnv LABEL_FALSE_2 h.payload_call
-	jmpeq LABEL_FALSE_2 m.MainControlT_tmp_5 0x0
+	jmpnv LABEL_FALSE_30 h.payload_call
+	jmpeq LABEL_FALSE_30 m.MainControlT_tmp_5 0x0
 	mov m.local_metadata__queue_use4 0x0
-	jmp LABEL_END_1
-	LABEL_FALSE_2 :	mov m.MainControlT_tmp h.payload_call.need_sizes
+	jmp LABEL_END_29
+	LABEL_FALSE_30 :	mov m.MainControlT_tmp h.payload_call.need_sizes
 	and m.MainControlT_tmp 0xFFFFFFFF
 	mov m.MainControlT_tmp_0 m.MainControlT_tmp
 	and m.MainControlT_tmp_0 0xFFFFFFFF
 	mov m.MainControlT_tmp_1 m.MainControlT_tmp_0
 	and m.MainControlT_tmp_1 0xFFFFFFFF
-	jmpnv LABEL_END_1 h.payload_call
-	jmpeq LABEL_END_1 m.MainControlT_tmp_1 0x0
+	jmpnv LABEL_END_29 h.payload_call
+	jmpeq LABEL_END_29 m.MainControlT_tmp_1 0x0
 	mov m.local_metadata__queue_use4 0x0
-	jmp LABEL_END_1
-	LABEL_FALSE_1 :	jmpneq LABEL_FALSE_4 h.recirc.step 0x2
-	jmplt LABEL_FALSE_4 h.recirc.swap_count 0x4000
-	jmpneq LABEL_FALSE_4 h.recirc.queues_left 0x4
+	jmp LABEL_END_29
+	LABEL_FALSE_29 :	jmpneq LABEL_FALSE_32 h.recirc.step 0x2
+	jmplt LABEL_FALSE_32 h.recirc.swap_count 0x4000
+	jmpneq LABEL_FALSE_32 h.recirc.queues_left 0x4
 	mov m.local_metadata__queue_use4 0x0
-	jmp LABEL_END_1
-	LABEL_FALSE_4 :	jmpneq LABEL_FALSE_5 h.recirc.step 0x6
+	jmp LABEL_END_29
+	LABEL_FALSE_32 :	jmpneq LABEL_FALSE_33 h.recirc.step 0x6
 	mov h.recirc.priority h.recirc.list_priority
-	jmp LABEL_END_1
-	LABEL_FALSE_5 :	jmpneq LABEL_END_1 h.recirc.step 0xC
+	jmp LABEL_END_29
+	LABEL_FALSE_33 :	jmpneq LABEL_END_29 h.recirc.step 0xC
 	mov h.recirc.priority h.recirc.queues_left
 	add h.recirc.priority 0xFF
-	LABEL_END_1 :	jmpneq LABEL_TRUE_7 h.recirc.priority 0x0
-	jmpeq LABEL_TRUE_7 m.local_metadata__queue_use4 0x2
-	jmp LABEL_END_7
-	LABEL_TRUE_7 :	jmpneq LABEL_FALSE_8 m.local_metadata__queue_use4 0x1
-	jmpneq LABEL_FALSE_8 h.recirc.priority 0x3
-	regrd m.MainControlT_Fetch_AccessQueue_count_3_add_value queued_3 0x0
-	jmplt LABEL_TRUE_9 m.MainControlT_Fetch_AccessQueue_count_3_add_value m.local_metadata__capacity6
-	jmp LABEL_END_8
-	LABEL_TRUE_9 :	jmpeq LABEL_END_8 m.MainControlT_Fetch_AccessQueue_count_3_add_value 0x4000
-	add m.MainControlT_Fetch_AccessQueue_count_3_add_value 0x1
-	regwr queued_3 0x0 m.MainControlT_Fetch_AccessQueue_count_3_add_value
+	LABEL_END_29 :	jmpneq LABEL_FALSE_35 m.local_metadata__queue_use4 0x1
+	jmpeq LABEL_END_36 h.recirc.priority 0x0
+	jmpneq LABEL_END_37 h.recirc.priority 0x3
+	regrd m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_3_0 queued_3 0x0
+	jmplt LABEL_TRUE_38 m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_3_0 m.local_metadata__capacity6
+	jmp LABEL_END_37
+	LABEL_TRUE_38 :	jmpeq LABEL_END_37 m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_3_0 0x4000
+	add m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_3_0 0x1
+	regwr queued_3 0x0 m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_3_0
 	mov m.local_metadata__is_counted7 0x1
-	jmp LABEL_END_8
-	LABEL_FALSE_8 :	jmpneq LABEL_END_8 m.local_metadata__queue_use4 0x2
-	jmpneq LABEL_END_8 m.local_metadata__is_counted7 0x0
-	jmplt LABEL_END_8 h.recirc.queues_left 0x4
-	regrd m.MainControlT_Fetch_AccessQueue_count_3_take_value queued_3 0x0
-	jmpeq LABEL_END_12 m.MainControlT_Fetch_AccessQueue_count_3_take_value 0x0
-	add m.MainControlT_Fetch_AccessQueue_count_3_take_value 0xFFFFFFFF
-	regwr queued_3 0x0 m.MainControlT_Fetch_AccessQueue_count_3_take_value
+	LABEL_END_37 :	jmpneq LABEL_END_40 h.recirc.priority 0x2
+	regrd m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_2_1 queued_2 0x0
+	jmplt LABEL_TRUE_41 m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_2_1 m.local_metadata__capacity6
+	jmp LABEL_END_40
+	LABEL_TRUE_41 :	jmpeq LABEL_END_40 m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_2_1 0x4000
+	add m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_2_1 0x1
+	regwr queued_2 0x0 m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_2_1
 	mov m.local_metadata__is_counted7 0x1
-	LABEL_END_12 :	mov h.recirc.priority 0x3
-	LABEL_END_8 :	jmpneq LABEL_FALSE_13 m.local_metadata__queue_use4 0x1
-	jmpneq LABEL_FALSE_13 h.recirc.priority 0x2
-	regrd m.MainControlT_Fetch_AccessQueue_count_2_add_value queued_2 0x0
-	jmplt LABEL_TRUE_14 m.MainControlT_Fetch_AccessQueue_count_2_add_value m.local_metadata__capacity6
-	jmp LABEL_END_13
-	LABEL_TRUE_14 :	jmpeq LABEL_END_13 m.MainControlT_Fetch_AccessQueue_count_2_add_value 0x4000
-	add m.MainControlT_Fetch_AccessQueue_count_2_add_value 0x1
-	regwr queued_2 0x0 m.MainControlT_Fetch_AccessQueue_count_2_add_value
+	LABEL_END_40 :	jmpneq LABEL_END_36 h.recirc.priority 0x1
+	regrd m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_1_2 queued_1 0x0
+	jmplt LABEL_TRUE_44 m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_1_2 m.local_metadata__capacity6
+	jmp LABEL_END_36
+	LABEL_TRUE_44 :	jmpeq LABEL_END_36 m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_1_2 0x4000
+	add m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_1_2 0x1
+	regwr queued_1 0x0 m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_1_2
 	mov m.local_metadata__is_counted7 0x1
-	jmp LABEL_END_13
-	LABEL_FALSE_13 :	jmpneq LABEL_END_13 m.local_metadata__queue_use4 0x2
-	jmpneq LABEL_END_13 m.local_metadata__is_counted7 0x0
-	jmplt LABEL_END_13 h.recirc.queues_left 0x3
-	regrd m.MainControlT_Fetch_AccessQueue_count_2_take_value queued_2 0x0
-	jmpeq LABEL_END_17 m.MainControlT_Fetch_AccessQueue_count_2_take_value 0x0
-	add m.MainControlT_Fetch_AccessQueue_count_2_take_value 0xFFFFFFFF
-	regwr queued_2 0x0 m.MainControlT_Fetch_AccessQueue_count_2_take_value
+	LABEL_END_36 :	jmpneq LABEL_END_35 h.recirc.priority 0x0
+	regrd m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_0_3 queued 0x0
+	jmplt LABEL_TRUE_47 m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_0_3 m.local_metadata__capacity6
+	jmp LABEL_END_35
+	LABEL_TRUE_47 :	jmpeq LABEL_END_35 m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_0_3 0x4000
+	add m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_0_3 0x1
+	regwr queued 0x0 m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_0_3
 	mov m.local_metadata__is_counted7 0x1
-	LABEL_END_17 :	mov h.recirc.priority 0x2
-	LABEL_END_13 :	jmpneq LABEL_FALSE_18 m.local_metadata__queue_use4 0x1
-	jmpneq LABEL_FALSE_18 h.recirc.priority 0x1
-	regrd m.MainControlT_Fetch_AccessQueue_count_1_add_value queued_1 0x0
-	jmplt LABEL_TRUE_19 m.MainControlT_Fetch_AccessQueue_count_1_add_value m.local_metadata__capacity6
-	jmp LABEL_END_7
-	LABEL_TRUE_19 :	jmpeq LABEL_END_7 m.MainControlT_Fetch_AccessQueue_count_1_add_value 0x4000
-	add m.MainControlT_Fetch_AccessQueue_count_1_add_value 0x1
-	regwr queued_1 0x0 m.MainControlT_Fetch_AccessQueue_count_1_add_value
+	jmp LABEL_END_35
+	jmp LABEL_END_35
+	LABEL_FALSE_35 :	jmpneq LABEL_END_35 m.local_metadata__queue_use4 0x2
+	jmpneq LABEL_END_50 m.local_metadata__is_counted7 0x0
+	jmplt LABEL_END_50 h.recirc.queues_left 0x4
+	regrd m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_3_4 queued_3 0x0
+	jmpeq LABEL_END_51 m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_3_4 0x0
+	add m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_3_4 0xFFFFFFFF
+	regwr queued_3 0x0 m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_3_4
 	mov m.local_metadata__is_counted7 0x1
-	jmp LABEL_END_7
-	LABEL_FALSE_18 :	jmpneq LABEL_END_7 m.local_metadata__queue_use4 0x2
-	jmpneq LABEL_END_7 m.local_metadata__is_counted7 0x0
-	jmplt LABEL_END_7 h.recirc.queues_left 0x2
-	regrd m.MainControlT_Fetch_AccessQueue_count_1_take_value queued_1 0x0
-	jmpeq LABEL_END_22 m.MainControlT_Fetch_AccessQueue_count_1_take_value 0x0
-	add m.MainControlT_Fetch_AccessQueue_count_1_take_value 0xFFFFFFFF
-	regwr queued_1 0x0 m.MainControlT_Fetch_AccessQueue_count_1_take_value
+	LABEL_END_51 :	mov h.recirc.priority 0x3
+	LABEL_END_50 :	jmpneq LABEL_END_52 m.local_metadata__is_counted7 0x0
+	jmplt LABEL_END_52 h.recirc.queues_left 0x3
+	regrd m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_2_5 queued_2 0x0
+	jmpeq LABEL_END_53 m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_2_5 0x0
+	add m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_2_5 0xFFFFFFFF
+	regwr queued_2 0x0 m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_2_5
 	mov m.local_metadata__is_counted7 0x1
-	LABEL_END_22 :	mov h.recirc.priority 0x1
-	LABEL_END_7 :	jmpneq LABEL_FALSE_23 m.local_metadata__queue_use4 0x1
-	jmpneq LABEL_FALSE_23 h.recirc.priority 0x0
-	regrd m.MainControlT_Fetch_AccessQueue_count_0_add_value queued 0x0
-	jmplt LABEL_TRUE_24 m.MainControlT_Fetch_AccessQueue_count_0_add_value m.local_metadata__capacity6
-	jmp LABEL_END_23
-	LABEL_TRUE_24 :	jmpeq LABEL_END_23 m.MainControlT_Fetch_AccessQueue_count_0_add_value 0x4000
-	add m.MainControlT_Fetch_AccessQueue_count_0_add_value 0x1
-	regwr queued 0x0 m.MainControlT_Fetch_AccessQueue_count_0_add_value
+	LABEL_END_53 :	mov h.recirc.priority 0x2
+	LABEL_END_52 :	jmpneq LABEL_END_54 m.local_metadata__is_counted7 0x0
+	jmplt LABEL_END_54 h.recirc.queues_left 0x2
+	regrd m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_1_6 queued_1 0x0
+	jmpeq LABEL_END_55 m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_1_6 0x0
+	add m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_1_6 0xFFFFFFFF
+	regwr queued_1 0x0 m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_1_6
 	mov m.local_metadata__is_counted7 0x1
-	jmp LABEL_END_23
-	LABEL_FALSE_23 :	jmpneq LABEL_END_23 m.local_metadata__queue_use4 0x2
-	jmpneq LABEL_END_23 m.local_metadata__is_counted7 0x0
-	jmplt LABEL_END_23 h.recirc.queues_left 0x1
-	regrd m.MainControlT_Fetch_AccessQueue_count_0_take_value queued 0x0
-	jmpeq LABEL_END_27 m.MainControlT_Fetch_AccessQueue_count_0_take_value 0x0
-	add m.MainControlT_Fetch_AccessQueue_count_0_take_value 0xFFFFFFFF
-	regwr queued 0x0 m.MainControlT_Fetch_AccessQueue_count_0_take_value
+	LABEL_END_55 :	mov h.recirc.priority 0x1
+	LABEL_END_54 :	jmpneq LABEL_END_35 m.local_metadata__is_counted7 0x0
+	jmplt LABEL_END_35 h.recirc.queues_left 0x1
+	regrd m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_0_7 queued 0x0
+	jmpeq LABEL_END_57 m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_0_7 0x0
+	add m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_0_7 0xFFFFFFFF
+	regwr queued 0x0 m.MainControlT_LaterPass_Fetch_AccessQueue_CountTask_count_0_7
 	mov m.local_metadata__is_counted7 0x1
-	LABEL_END_27 :	mov h.recirc.priority 0x0
-	LABEL_END_23 :	jmpneq LABEL_FALSE_28 m.local_metadata__is_counted7 0x1
-	jmpneq LABEL_FALSE_28 m.local_metadata__queue_use4 0x2
+	LABEL_END_57 :	mov h.recirc.priority 0x0
+	LABEL_END_35 :	jmpneq LABEL_FALSE_58 m.local_metadata__queue_use4 0x2
+	jmpneq LABEL_FALSE_58 m.local_metadata__is_counted7 0x1
 	regrd m.local_metadata__pointer8 retrieve_ptr h.recirc.priority
 	mov m.MainControlT_tmp_16 m.local_metadata__pointer8
 	add m.MainControlT_tmp_16 0x1
 	regwr retrieve_ptr h.recirc.priority m.MainControlT_tmp_16
-	jmp LABEL_END_28
-	LABEL_FALSE_28 :	jmpneq LABEL_FALSE_29 m.local_metadata__is_counted7 0x1
-	jmpneq LABEL_FALSE_29 h.recirc.step 0x1
-	jmpneq LABEL_FALSE_29 h.recirc.sender_status 0x2
+	jmp LABEL_END_58
+	LABEL_FALSE_58 :	jmpneq LABEL_FALSE_59 h.recirc.sender_status 0x2
+	jmpneq LABEL_FALSE_59 h.recirc.step 0x1
+	jmpneq LABEL_FALSE_59 m.local_metadata__is_counted7 0x1
 	regrd m.local_metadata__pointer8 retrieve_ptr h.recirc.priority
 	add m.local_metadata__pointer8 0xFFFFFFFF
 	regwr retrieve_ptr h.recirc.priority m.local_metadata__pointer8
-	jmp LABEL_END_28
-	LABEL_FALSE_29 :	jmpneq LABEL_FALSE_30 m.local_metadata__is_counted7 0x1
+	jmp LABEL_END_58
+	LABEL_FALSE_59 :	jmpneq LABEL_FALSE_60 m.local_metadata__is_counted7 0x1
 	regrd m.local_metadata__pointer8 add_ptr h.recirc.priority
 	mov m.MainControlT_tmp_17 m.local_metadata__pointer8
 	add m.MainControlT_tmp_17 0x1
 	regwr add_ptr h.recirc.priority m.MainControlT_tmp_17
-	jmp LABEL_END_28
-	LABEL_FALSE_30 :	jmpeq LABEL_TRUE_31 m.local_metadata__queue_use4 0x3
-	jmpeq LABEL_TRUE_31 m.local_metadata__queue_use4 0x4
-	jmp LABEL_END_28
-	LABEL_TRUE_31 :	regrd m.local_metadata__tail_ptr9 add_ptr h.recirc.priority
+	jmp LABEL_END_58
+	LABEL_FALSE_60 :	jmpeq LABEL_TRUE_61 m.local_metadata__queue_use4 0x3
+	jmpeq LABEL_TRUE_61 m.local_metadata__queue_use4 0x4
+	jmp LABEL_END_58
+	LABEL_TRUE_61 :	regrd m.local_metadata__tail_ptr9 add_ptr h.recirc.priority
 	regrd m.local_metadata__pointer8 retrieve_ptr h.recirc.priority
-	LABEL_END_28 :	jmpneq LABEL_END_32 m.local_metadata__queue_use4 0x3
+	LABEL_END_58 :	jmpneq LABEL_END_62 m.local_metadata__queue_use4 0x3
 	mov m.MainControlT_tmp_7 h.recirc.swap_ptr
 	sub m.MainControlT_tmp_7 m.local_metadata__pointer8
-	jmpneq LABEL_END_32 m.local_metadata__queue_use4 0x3
-	jmpgt LABEL_END_32 m.MainControlT_tmp_7 0x7FFFFFFF
+	jmpneq LABEL_END_62 m.local_metadata__queue_use4 0x3
+	jmpgt LABEL_END_62 m.MainControlT_tmp_7 0x7FFFFFFF
 	mov m.local_metadata__pointer8 h.recirc.swap_ptr
-	LABEL_END_32 :	jmpneq LABEL_FALSE_34 m.local_metadata__is_counted7 0x1
-	jmpneq LABEL_FALSE_34 m.local_metadata__queue_use4 0x2
+	LABEL_END_62 :	jmpneq LABEL_FALSE_64 m.local_metadata__queue_use4 0x2
+	jmpneq LABEL_FALSE_64 m.local_metadata__is_counted7 0x1
 	mov m.local_metadata__has_task1 0x1
 	mov m.local_metadata__task_cell_access10 0x2
 	mov h.recirc.swap_ptr m.local_metadata__pointer8
 	add h.recirc.swap_ptr 0x1
-	jmp LABEL_END_34
-	LABEL_FALSE_34 :	jmpneq LABEL_FALSE_35 m.local_metadata__is_counted7 0x1
-	jmpneq LABEL_FALSE_35 h.recirc.step 0x4
+	jmp LABEL_END_64
+	LABEL_FALSE_64 :	jmpneq LABEL_FALSE_65 h.recirc.step 0x4
+	jmpneq LABEL_FALSE_65 m.local_metadata__is_counted7 0x1
 	mov m.local_metadata__has_task1 0x1
 	mov m.local_metadata__task_cell_access10 0x3
-	jmp LABEL_END_34
-	LABEL_FALSE_35 :	jmpneq LABEL_FALSE_36 m.local_metadata__is_counted7 0x1
-	jmpneq LABEL_FALSE_36 h.recirc.sender_status 0x2
+	jmp LABEL_END_64
+	LABEL_FALSE_65 :	jmpneq LABEL_FALSE_66 h.recirc.sender_status 0x2
+	jmpneq LABEL_FALSE_66 m.local_metadata__is_counted7 0x1
 	mov m.local_metadata__has_task1 0x1
 	mov m.local_metadata__task_cell_access10 0x1
 	mov h.payload_task.submitter_addr h.recirc.sender_addr
@@ -516,41 +691,44 @@ apply {
 	mov h.recirc.first_ptr m.local_metadata__pointer8
 	add h.recirc.first_ptr 0xC0000000
 	mov h.recirc.mark h.recirc.sender_kind
-	jmp LABEL_END_34
-	LABEL_FALSE_36 :	jmpneq LABEL_FALSE_37 m.local_metadata__is_counted7 0x1
+	jmp LABEL_END_64
+	LABEL_FALSE_66 :	jmpneq LABEL_FALSE_67 m.local_metadata__is_counted7 0x1
 	mov m.local_metadata__has_task1 0x1
 	mov m.local_metadata__task_cell_access10 0x1
 	mov h.payload_task.submitter_addr h.recirc.sender_addr
 	mov h.payload_task.submitter_port h.recirc.sender_port
 	mov h.recirc.first_ptr m.local_metadata__pointer8
 	mov h.recirc.mark h.recirc.sender_kind
-	jmp LABEL_END_34
-	LABEL_FALSE_37 :	jmpneq LABEL_FALSE_38 m.local_metadata__queue_use4 0x3
-	jmpeq LABEL_FALSE_38 m.local_metadata__pointer8 m.local_metadata__tail_ptr9
+	jmp LABEL_END_64
+	LABEL_FALSE_67 :	jmpneq LABEL_FALSE_68 m.local_metadata__queue_use4 0x3
+	jmpeq LABEL_FALSE_68 m.local_metadata__pointer8 m.local_metadata__tail_ptr9
 	mov m.local_metadata__has_task1 0x1
 	mov m.local_metadata__task_cell_access10 0x3
 	mov h.recirc.swap_ptr m.local_metadata__pointer8
 	add h.recirc.swap_ptr 0x1
-	jmp LABEL_END_34
-	LABEL_FALSE_38 :	jmpneq LABEL_FALSE_39 m.local_metadata__queue_use4 0x4
-	jmpeq LABEL_FALSE_39 m.local_metadata__pointer8 m.local_metadata__tail_ptr9
+	jmp LABEL_END_64
+	LABEL_FALSE_68 :	jmpneq LABEL_FALSE_69 m.local_metadata__queue_use4 0x4
+	jmpeq LABEL_FALSE_69 m.local_metadata__pointer8 m.local_metadata__tail_ptr9
 	mov m.local_metadata__task_cell_access10 0x2
-	jmp LABEL_END_34
-	LABEL_FALSE_39 :	jmpneq LABEL_END_34 m.local_metadata__queue_use4 0x4
+	jmp LABEL_END_64
+	LABEL_FALSE_69 :	jmpneq LABEL_END_64 m.local_metadata__queue_use4 0x4
 	mov h.recirc.first_ptr m.local_metadata__pointer8
 	mov h.recirc.mark 0x0
-	LABEL_END_34 :	jmpeq LABEL_END_41 m.local_metadata__task_cell_access10 0x0
-	mov m.MainControlT_tmp_12 h.recirc.priority
-	shl m.MainControlT_tmp_12 0xE
-	mov m.MainControlT_tmp_13 m.local_metadata__pointer8
-	and m.MainControlT_tmp_13 0x3FFF
-	mov m.local_metadata__task_cell_index11 m.MainControlT_tmp_12
+	LABEL_END_64 :	jmpeq LABEL_END_71 m.local_metadata__task_cell_access10 0x0
+	mov m.local_metadata__task_cell_index11 m.local_metadata__pointer8
+	and m.local_metadata__task_cell_index11 0x3FFF
+	jmpeq LABEL_END_72 h.recirc.priority 0x0
+	mov m.MainControlT_tmp_11 m.local_metadata__pointer8
+	and m.MainControlT_tmp_11 0x3FFF
+	mov m.MainControlT_tmp_13 h.recirc.priority
+	shl m.MainControlT_tmp_13 0xE
+	mov m.local_metadata__task_cell_index11 m.MainControlT_tmp_11
 	or m.local_metadata__task_cell_index11 m.MainControlT_tmp_13
-	jmpneq LABEL_FALSE_42 m.local_metadata__task_cell_access10 0x2
+	LABEL_END_72 :	jmpneq LABEL_FALSE_73 m.local_metadata__task_cell_access10 0x2
 	mov m.local_metadata__task_cell_access10 0x2
 	regrd h.recirc.mark task_mark m.local_metadata__task_cell_index11
 	regrd h.recirc.first_ptr task_first_ptr m.local_metadata__task_cell_index11
-	jmpeq LABEL_END_41 m.local_metadata__queue_use4 0x4
+	jmpeq LABEL_END_71 m.local_metadata__queue_use4 0x4
 	regrd h.task.job task_job m.local_metadata__task_cell_index11
 	regrd h.task.serial task_serial m.local_metadata__task_cell_index11
 	regrd h.task.submitter_addr task_submitter_addr m.local_metadata__task_cell_index11
@@ -560,15 +738,15 @@ apply {
 	regrd h.task.node1 task_node1 m.local_metadata__task_cell_index11
 	regrd h.task.node2 task_node2 m.local_metadata__task_cell_index11
 	regrd h.task.skips task_skips m.local_metadata__task_cell_index11
-	jmpeq LABEL_END_41 h.recirc.mark 0x0
+	jmpeq LABEL_END_71 h.recirc.mark 0x0
 	regrd h.detail.tags task_tags m.local_metadata__task_cell_index11
-	jmp LABEL_END_41
-	jmp LABEL_END_41
-	LABEL_FALSE_42 :	jmpneq LABEL_FALSE_45 m.local_metadata__task_cell_access10 0x1
+	jmp LABEL_END_71
+	jmp LABEL_END_71
+	LABEL_FALSE_73 :	jmpneq LABEL_FALSE_76 m.local_metadata__task_cell_access10 0x1
 	mov m.local_metadata__task_cell_access10 0x1
 	regwr task_mark m.local_metadata__task_cell_index11 h.recirc.mark
 	regwr task_first_ptr m.local_metadata__task_cell_index11 h.recirc.first_ptr
-	jmpeq LABEL_END_41 m.local_metadata__queue_use4 0x4
+	jmpeq LABEL_END_71 m.local_metadata__queue_use4 0x4
 	regwr task_job m.local_metadata__task_cell_index11 h.payload_task.job
 	regwr task_serial m.local_metadata__task_cell_index11 h.payload_task.serial
 	regwr task_submitter_addr m.local_metadata__task_cell_index11 h.payload_task.submitter_addr
@@ -578,18 +756,18 @@ apply {
 	regwr task_node1 m.local_metadata__task_cell_index11 h.payload_task.node1
 	regwr task_node2 m.local_metadata__task_cell_index11 h.payload_task.node2
 	regwr task_skips m.local_metadata__task_cell_index11 h.payload_task.skips
-	jmpeq LABEL_END_41 h.recirc.mark 0x0
+	jmpeq LABEL_END_71 h.recirc.mark 0x0
 	regwr task_tags m.local_metadata__task_cell_index11 h.payload_detail.tags
-	jmp LABEL_END_41
-	jmp LABEL_END_41
-	LABEL_FALSE_45 :	mov m.local_metadata__task_cell_access10 0x3
+	jmp LABEL_END_71
+	jmp LABEL_END_71
+	LABEL_FALSE_76 :	mov m.local_metadata__task_cell_access10 0x3
 	regrd m.local_metadata__task_cell_old812 task_mark m.local_metadata__task_cell_index11
 	regwr task_mark m.local_metadata__task_cell_index11 h.recirc.mark
 	mov h.recirc.mark m.local_metadata__task_cell_old812
 	regrd m.local_metadata__task_cell_old3214 task_first_ptr m.local_metadata__task_cell_index11
 	regwr task_first_ptr m.local_metadata__task_cell_index11 h.recirc.first_ptr
 	mov h.recirc.first_ptr m.local_metadata__task_cell_old3214
-	jmpeq LABEL_END_41 m.local_metadata__queue_use4 0x4
+	jmpeq LABEL_END_71 m.local_metadata__queue_use4 0x4
 	regrd m.local_metadata__task_cell_old6415 task_job m.local_metadata__task_cell_index11
 	regwr task_job m.local_metadata__task_cell_index11 h.task.job
 	mov h.task.job m.local_metadata__task_cell_old6415
@@ -620,65 +798,66 @@ apply {
 	regrd m.local_metadata__task_cell_old6415 task_tags m.local_metadata__task_cell_index11
 	regwr task_tags m.local_metadata__task_cell_index11 h.detail.tags
 	mov h.detail.tags m.local_metadata__task_cell_old6415
-	LABEL_END_41 :	jmpneq LABEL_END_49 m.local_metadata__task_cell_access10 0x1
-	jmpneq LABEL_FALSE_50 h.recirc.sender_kind 0x1
+	LABEL_END_71 :	jmpneq LABEL_END_80 m.local_metadata__task_cell_access10 0x1
+	jmpneq LABEL_FALSE_81 h.recirc.sender_kind 0x1
 	mov h.recirc.new_task_tags h.payload_detail.tags
 	invalidate h.payload_detail
 	invalidate h.payload_call
-	jmp LABEL_END_50
-	LABEL_FALSE_50 :	mov h.recirc.new_task_tags 0x0
-	LABEL_END_50 :	invalidate h.payload_task
-	LABEL_END_49 :	jmpneq LABEL_FALSE_51 h.recirc.step 0x1
-	jmpneq LABEL_FALSE_51 m.local_metadata__is_counted7 0x1
+	jmp LABEL_END_81
+	LABEL_FALSE_81 :	mov h.recirc.new_task_tags 0x0
+	LABEL_END_81 :	invalidate h.payload_task
+	LABEL_END_80 :	jmpneq LABEL_FALSE_82 h.recirc.step 0x1
+	jmpneq LABEL_FALSE_82 m.local_metadata__is_counted7 0x1
 	mov h.recirc.waiters_left 0x2000
 	mov m.local_metadata__waiters_use5 0x2
-	jmp LABEL_END_51
-	LABEL_FALSE_51 :	jmpneq LABEL_END_51 h.recirc.step 0x2
-	jmpneq LABEL_END_51 m.local_metadata__is_counted7 0x0
-	jmpgt LABEL_FALSE_53 h.recirc.tasks_wanted h.recirc.tasks_ahead
+	jmp LABEL_END_82
+	LABEL_FALSE_82 :	jmpneq LABEL_END_82 m.local_metadata__is_counted7 0x0
+	jmpneq LABEL_END_82 h.recirc.step 0x2
+	jmpgt LABEL_FALSE_84 h.recirc.tasks_wanted h.recirc.tasks_ahead
 	mov h.recirc.tasks_wanted 0x0
-	jmp LABEL_END_53
-	LABEL_FALSE_53 :	sub h.recirc.tasks_wanted h.recirc.tasks_ahead
-	LABEL_END_53 :	mov m.local_metadata__waiters_use5 0x1
-	LABEL_END_51 :	jmpneq LABEL_FALSE_54 m.local_metadata__waiters_use5 0x2
-	regrd m.MainControlT_Fetch_AccessWaiters_occupancy waiters 0x0
-	jmpeq LABEL_END_54 m.MainControlT_Fetch_AccessWaiters_occupancy 0x0
-	mov m.MainControlT_tmp_18 m.MainControlT_Fetch_AccessWaiters_occupancy
+	jmp LABEL_END_84
+	LABEL_FALSE_84 :	sub h.recirc.tasks_wanted h.recirc.tasks_ahead
+	LABEL_END_84 :	mov m.local_metadata__waiters_use5 0x1
+	LABEL_END_82 :	jmpeq LABEL_END_85 m.local_metadata__waiters_use5 0x0
+	jmpneq LABEL_FALSE_86 m.local_metadata__waiters_use5 0x2
+	regrd m.MainControlT_LaterPass_Fetch_AccessWaiters_occupancy waiters 0x0
+	jmpeq LABEL_END_86 m.MainControlT_LaterPass_Fetch_AccessWaiters_occupancy 0x0
+	mov m.MainControlT_tmp_18 m.MainControlT_LaterPass_Fetch_AccessWaiters_occupancy
 	add m.MainControlT_tmp_18 0xFFFFFFFF
 	regwr waiters 0x0 m.MainControlT_tmp_18
-	jmp LABEL_END_54
-	jmp LABEL_END_54
-	LABEL_FALSE_54 :	jmpneq LABEL_END_54 m.local_metadata__waiters_use5 0x1
-	jmpeq LABEL_END_54 h.recirc.tasks_wanted 0x0
-	regrd m.MainControlT_Fetch_AccessWaiters_add_value waiters 0x0
-	jmplt LABEL_TRUE_57 m.MainControlT_Fetch_AccessWaiters_add_value 0x2000
-	jmp LABEL_END_54
-	LABEL_TRUE_57 :	jmpeq LABEL_END_54 m.MainControlT_Fetch_AccessWaiters_add_value 0x2000
-	add m.MainControlT_Fetch_AccessWaiters_add_value 0x1
-	regwr waiters 0x0 m.MainControlT_Fetch_AccessWaiters_add_value
+	jmp LABEL_END_86
+	jmp LABEL_END_86
+	LABEL_FALSE_86 :	jmpneq LABEL_END_86 m.local_metadata__waiters_use5 0x1
+	jmpeq LABEL_END_86 h.recirc.tasks_wanted 0x0
+	regrd m.MainControlT_LaterPass_Fetch_AccessWaiters_add_value waiters 0x0
+	jmplt LABEL_TRUE_89 m.MainControlT_LaterPass_Fetch_AccessWaiters_add_value 0x2000
+	jmp LABEL_END_86
+	LABEL_TRUE_89 :	jmpeq LABEL_END_86 m.MainControlT_LaterPass_Fetch_AccessWaiters_add_value 0x2000
+	add m.MainControlT_LaterPass_Fetch_AccessWaiters_add_value 0x1
+	regwr waiters 0x0 m.MainControlT_LaterPass_Fetch_AccessWaiters_add_value
 	mov m.local_metadata__has_waiter2 0x1
-	LABEL_END_54 :	jmpneq LABEL_FALSE_59 m.local_metadata__has_waiter2 0x1
-	regrd m.MainControlT_Fetch_AccessWaiters_pointer waiter_add_ptr 0x0
-	mov m.MainControlT_tmp_19 m.MainControlT_Fetch_AccessWaiters_pointer
+	LABEL_END_86 :	jmpneq LABEL_FALSE_91 m.local_metadata__has_waiter2 0x1
+	regrd m.MainControlT_LaterPass_Fetch_AccessWaiters_pointer waiter_add_ptr 0x0
+	mov m.MainControlT_tmp_19 m.MainControlT_LaterPass_Fetch_AccessWaiters_pointer
 	add m.MainControlT_tmp_19 0x1
 	regwr waiter_add_ptr 0x0 m.MainControlT_tmp_19
 	mov m.local_metadata__waiter_cell_access16 0x1
-	jmp LABEL_END_59
-	LABEL_FALSE_59 :	jmpneq LABEL_END_59 m.local_metadata__waiters_use5 0x2
-	jmpeq LABEL_END_59 m.MainControlT_Fetch_AccessWaiters_occupancy 0x0
-	regrd m.MainControlT_Fetch_AccessWaiters_pointer waiter_retrieve_ptr 0x0
-	mov m.MainControlT_tmp_20 m.MainControlT_Fetch_AccessWaiters_pointer
+	jmp LABEL_END_91
+	LABEL_FALSE_91 :	jmpneq LABEL_END_91 m.local_metadata__waiters_use5 0x2
+	jmpeq LABEL_END_91 m.MainControlT_LaterPass_Fetch_AccessWaiters_occupancy 0x0
+	regrd m.MainControlT_LaterPass_Fetch_AccessWaiters_pointer waiter_retrieve_ptr 0x0
+	mov m.MainControlT_tmp_20 m.MainControlT_LaterPass_Fetch_AccessWaiters_pointer
 	add m.MainControlT_tmp_20 0x1
 	regwr waiter_retrieve_ptr 0x0 m.MainControlT_tmp_20
 	mov m.local_metadata__waiter_cell_access16 0x2
 	mov m.local_metadata__has_waiter2 0x1
-	jmplt LABEL_TRUE_61 m.MainControlT_Fetch_AccessWaiters_occupancy h.recirc.waiters_left
-	jmp LABEL_END_59
-	LABEL_TRUE_61 :	mov h.recirc.waiters_left m.MainControlT_Fetch_AccessWaiters_occupancy
-	LABEL_END_59 :	jmpneq LABEL_END_62 m.local_metadata__has_waiter2 0x1
-	mov m.local_metadata__waiter_cell_index17 m.MainControlT_Fetch_AccessWaiters_pointer
+	jmplt LABEL_TRUE_93 m.MainControlT_LaterPass_Fetch_AccessWaiters_occupancy h.recirc.waiters_left
+	jmp LABEL_END_91
+	LABEL_TRUE_93 :	mov h.recirc.waiters_left m.MainControlT_LaterPass_Fetch_AccessWaiters_occupancy
+	LABEL_END_91 :	jmpneq LABEL_END_85 m.local_metadata__has_waiter2 0x1
+	mov m.local_metadata__waiter_cell_index17 m.MainControlT_LaterPass_Fetch_AccessWaiters_pointer
 	and m.local_metadata__waiter_cell_index17 0x1FFF
-	jmpneq LABEL_FALSE_63 m.local_metadata__waiter_cell_access16 0x2
+	jmpneq LABEL_FALSE_95 m.local_metadata__waiter_cell_access16 0x2
 	mov m.local_metadata__waiter_cell_access16 0x2
 	regrd h.recirc.executor_addr waiter_addr m.local_metadata__waiter_cell_index17
 	regrd h.recirc.executor_port waiter_port m.local_metadata__waiter_cell_index17
@@ -687,8 +866,8 @@ apply {
 	regrd h.recirc.executor_node waiter_node m.local_metadata__waiter_cell_index17
 	regrd h.recirc.executor_rack waiter_rack m.local_metadata__waiter_cell_index17
 	regrd h.recirc.missing_tags waiter_missing_tags m.local_metadata__waiter_cell_index17
-	jmp LABEL_END_63
-	LABEL_FALSE_63 :	jmpneq LABEL_FALSE_64 m.local_metadata__waiter_cell_access16 0x1
+	jmp LABEL_END_95
+	LABEL_FALSE_95 :	jmpneq LABEL_FALSE_96 m.local_metadata__waiter_cell_access16 0x1
 	mov m.local_metadata__waiter_cell_access16 0x1
 	regwr waiter_addr m.local_metadata__waiter_cell_index17 h.recirc.executor_addr
 	regwr waiter_port m.local_metadata__waiter_cell_index17 h.recirc.executor_port
@@ -697,8 +876,8 @@ apply {
 	regwr waiter_node m.local_metadata__waiter_cell_index17 h.recirc.executor_node
 	regwr waiter_rack m.local_metadata__waiter_cell_index17 h.recirc.executor_rack
 	regwr waiter_missing_tags m.local_metadata__waiter_cell_index17 h.recirc.missing_tags
-	jmp LABEL_END_63
-	LABEL_FALSE_64 :	mov m.local_metadata__waiter_cell_access16 0x3
+	jmp LABEL_END_95
+	LABEL_FALSE_96 :	mov m.local_metadata__waiter_cell_access16 0x3
 	regwr waiter_addr m.local_metadata__waiter_cell_index17 h.recirc.executor_addr
 	regwr waiter_port m.local_metadata__waiter_cell_index17 h.recirc.executor_port
 	regwr waiter_ticket m.local_metadata__waiter_cell_index17 h.recirc.executor_ticket
@@ -706,185 +885,41 @@ apply {
 	regwr waiter_node m.local_metadata__waiter_cell_index17 h.recirc.executor_node
 	regwr waiter_rack m.local_metadata__waiter_cell_index17 h.recirc.executor_rack
 	regwr waiter_missing_tags m.local_metadata__waiter_cell_index17 h.recirc.missing_tags
-	LABEL_END_63 :	jmpneq LABEL_FALSE_65 m.local_metadata__waiter_cell_access16 0x1
-	regrd m.MainControlT_Fetch_AccessWaiters_add_slots_value waiting_slots 0x0
-	add m.MainControlT_Fetch_AccessWaiters_add_slots_value h.recirc.tasks_wanted
-	regwr waiting_slots 0x0 m.MainControlT_Fetch_AccessWaiters_add_slots_value
-	jmp LABEL_END_62
-	LABEL_FALSE_65 :	jmpneq LABEL_END_62 m.local_metadata__waiter_cell_access16 0x2
-	regrd m.MainControlT_Fetch_AccessWaiters_remove_slots_value waiting_slots 0x0
-	sub m.MainControlT_Fetch_AccessWaiters_remove_slots_value h.recirc.tasks_wanted
-	regwr waiting_slots 0x0 m.MainControlT_Fetch_AccessWaiters_remove_slots_value
+	LABEL_END_95 :	jmpneq LABEL_FALSE_97 m.local_metadata__waiter_cell_access16 0x1
+	regrd m.MainControlT_LaterPass_Fetch_AccessWaiters_add_slots_value waiting_slots 0x0
+	add m.MainControlT_LaterPass_Fetch_AccessWaiters_add_slots_value h.recirc.tasks_wanted
+	regwr waiting_slots 0x0 m.MainControlT_LaterPass_Fetch_AccessWaiters_add_slots_value
+	jmp LABEL_END_85
+	LABEL_FALSE_97 :	jmpneq LABEL_END_85 m.local_metadata__waiter_cell_access16 0x2
+	regrd m.MainControlT_LaterPass_Fetch_AccessWaiters_remove_slots_val8 waiting_slots 0x0
+	sub m.MainControlT_LaterPass_Fetch_AccessWaiters_remove_slots_val8 h.recirc.tasks_wanted
+	regwr waiting_slots 0x0 m.MainControlT_LaterPass_Fetch_AccessWaiters_remove_slots_val8
 	add h.recirc.waiters_left 0xFFFFFFFF
 	mov h.recirc.executor_is_sender 0x0
 	mov h.recirc.tasks_ahead 0x0
 	mov h.recirc.queues_left 0x4
 	mov h.recirc.tasks_passed 0x0
 	mov h.recirc.tasks_passed_before 0x0
-	LABEL_END_62 :	jmpneq LABEL_END_0 h.recirc.step 0x6
+	LABEL_END_85 :	jmpneq LABEL_END_99 h.recirc.step 0x6
 	regrd h.ack.epoch epoch 0x0
 	mov h.ack.add_ptr m.local_metadata__tail_ptr9
 	mov h.ack.retrieve_ptr m.local_metadata__pointer8
 	mov h.ack.oldest_ptr h.recirc.first_ptr
-	jmpneq LABEL_END_0 h.recirc.sender_kind 0x0
+	jmpneq LABEL_END_99 h.recirc.sender_kind 0x0
 	mov h.ack.sequence 0x303
-	jmp LABEL_END_0
-	jmp LABEL_END_0
-	LABEL_FALSE_0 :	mov m.MainControlT_Fetch_Admit_has_token 0x0
-	regrd m.MainControlT_Fetch_Admit_match_token_tmp token 0x0
-	jmpneq LABEL_END_69 m.MainControlT_Fetch_Admit_match_token_tmp h.falcon.token
-	mov m.MainControlT_Fetch_Admit_has_token 0x1
-	LABEL_END_69 :	jmpnv LABEL_FALSE_70 h.room
-	add h.falcon.kind 0xFE
-	mov m.MainControlT_Fetch_Admit_length h.udp.length
-	add m.MainControlT_Fetch_Admit_length 0xFFBE
-	jmp LABEL_END_70
-	LABEL_FALSE_70 :	mov m.MainControlT_Fetch_Admit_length h.udp.length
-	add m.MainControlT_Fetch_Admit_length 0xFFD0
-	LABEL_END_70 :	mov m.MainControlT_Fetch_Admit_expected m.MainControlT_Fetch_Admit_length
-	add m.MainControlT_Fetch_Admit_expected 0x1
-	jmpneq LABEL_END_71 m.local_metadata__is_datagram3 0x1
-	jmpneq LABEL_END_71 h.falcon.magic_and_version 0x466102
-	jmpneq LABEL_FALSE_72 h.falcon.op 0x3
-	jmpneq LABEL_FALSE_72 h.falcon.kind 0x0
-	mov m.MainControlT_Fetch_Admit_expected 0x20
-	jmp LABEL_END_71
-	LABEL_FALSE_72 :	jmpneq LABEL_FALSE_73 h.falcon.op 0x1
-	jmpneq LABEL_FALSE_73 h.submit.priority_high 0x0
-	jmpgt LABEL_FALSE_73 h.submit.priority 0x3
-	jmpneq LABEL_FALSE_74 h.falcon.kind 0x0
-	jmpgt LABEL_FALSE_74 h.falcon.count 0x20
-	mov m.MainControlT_Fetch_Admit_expected h.falcon.count
-	shl m.MainControlT_Fetch_Admit_expected 0x5
-	jmp LABEL_END_71
-	LABEL_FALSE_74 :	jmpneq LABEL_END_71 h.falcon.kind 0x1
-	jmpgt LABEL_END_71 h.falcon.count 0xB
-	mov m.MainControlT_Fetch_Admit_expected h.falcon.count
-	shl m.MainControlT_Fetch_Admit_expected 0x7
-	jmp LABEL_END_71
-	LABEL_FALSE_73 :	jmpneq LABEL_FALSE_76 h.falcon.op 0x2
-	jmpneq LABEL_FALSE_76 h.falcon.kind 0x0
-	jmpneq LABEL_TRUE_77 h.falcon.count 0x0
-	jmpnv LABEL_END_71 h.room
-	jmpneq LABEL_END_71 h.room.replaces 0x1
-	LABEL_TRUE_77 :	mov m.MainControlT_Fetch_Admit_expected 0x0
-	jmp LABEL_END_71
-	jmp LABEL_END_71
-	LABEL_FALSE_76 :	jmpneq LABEL_END_71 h.falcon.kind 0x0
-	jmpeq LABEL_TRUE_78 h.falcon.op 0x5
-	jmpeq LABEL_TRUE_78 h.falcon.op 0x4
-	jmp LABEL_END_71
-	LABEL_TRUE_78 :	mov m.MainControlT_Fetch_Admit_expected 0x0
-	LABEL_END_71 :	jmpeq LABEL_FALSE_79 m.MainControlT_Fetch_Admit_length m.MainControlT_Fetch_Admit_expected
-	regadd malformed m.local_metadata__target_input_port33 0x1
-	jmp LABEL_END_0
-	LABEL_FALSE_79 :	jmpneq LABEL_FALSE_80 m.MainControlT_Fetch_Admit_has_token 0x0
-	regadd unauthorized m.local_metadata__target_input_port33 0x1
-	jmp LABEL_END_0
-	LABEL_FALSE_80 :	mov m.local_metadata__pass0 0x1
-	validate h.recirc
-	mov h.recirc.sender_kind h.falcon.kind
-	mov h.recirc.sender_status h.falcon.status
-	mov h.recirc.sender_addr h.ipv4.src
-	mov h.recirc.sender_port h.udp.src
-	mov h.recirc.sender_ticket h.falcon.ticket
-	mov h.recirc.return_step 0x0
-	mov h.recirc.swap_count 0x0
-	mov h.recirc.waiters_left 0x2000
-	validate h.ack
-	mov h.ack.epoch 0x0
-	mov h.ack.add_ptr 0x0
-	mov h.ack.retrieve_ptr 0x0
-	mov h.ack.sequence 0x0
-	mov h.ack.oldest_ptr 0x0
-	validate h.task
-	validate h.detail
-	mov h.detail.tags 0x0
-	jmpneq LABEL_FALSE_81 h.falcon.op 0x1
-	mov h.recirc.tasks_left h.falcon.count
-	mov h.recirc.list_step 0x1
-	jmpneq LABEL_FALSE_82 h.falcon.count 0x0
-	mov h.recirc.list_priority h.submit.priority
-	mov h.recirc.step 0x6
-	jmp LABEL_END_0
-	LABEL_FALSE_82 :	mov h.recirc.list_priority h.submit.priority
-	mov h.recirc.step 0x1
-	jmp LABEL_END_0
-	LABEL_FALSE_81 :	jmpneq LABEL_FALSE_83 h.falcon.op 0x5
-	mov h.recirc.step 0xA
-	jmp LABEL_END_0
-	LABEL_FALSE_83 :	jmpneq LABEL_FALSE_84 h.falcon.op 0x4
-	mov h.recirc.step 0xB
-	jmp LABEL_END_0
-	LABEL_FALSE_84 :	mov h.recirc.executor_is_sender 0x1
-	mov h.recirc.executor_addr h.ipv4.src
-	mov h.recirc.executor_port h.udp.src
-	mov h.recirc.executor_ticket h.falcon.ticket
-	mov h.recirc.tasks_wanted h.falcon.count
-	mov h.recirc.tasks_ahead h.request.ahead
-	mov h.recirc.executor_node h.request.node
-	mov h.recirc.executor_rack h.request.rack
-	mov h.recirc.queues_left 0x4
-	mov h.recirc.tasks_passed 0x0
-	mov h.recirc.tasks_passed_before 0x0
-	mov h.recirc.missing_tags h.request.tags
-	xor h.recirc.missing_tags 0xFFFFFFFFFFFFFFFF
-	jmpneq LABEL_FALSE_85 h.falcon.count 0x0
-	mov h.recirc.step 0x0
-	jmp LABEL_END_0
-	LABEL_FALSE_85 :	jmpnv LABEL_FALSE_86 h.room
-	jmpeq LABEL_FALSE_86 h.room.scope 0x0
-	mov h.recirc.step 0x0
-	jmp LABEL_END_0
-	LABEL_FALSE_86 :	mov h.recirc.step 0x2
-	LABEL_END_0 :	jmpneq LABEL_FALSE_87 m.local_metadata__pass0 0x0
-	drop
-	jmp LABEL_END_87
-	LABEL_FALSE_87 :	jmpneq LABEL_END_88 m.local_metadata__pass0 0x1
-	mov h.ipv4.src h.ipv4.dst
-	mov h.udp.src h.udp.dst
-	validate h.call
-	mov h.call.function 0x0
-	mov h.call.need_sizes 0x0
-	mov h.call.need_counts 0x0
-	mov h.call.word3 0x0
-	mov h.call.word4 0x0
-	mov h.call.word5 0x0
-	mov h.call.word6 0x0
-	mov h.call.word7 0x0
-	mov h.call.word8 0x0
-	mov h.call.word9 0x0
-	mov h.call.word10 0x0
-	LABEL_END_88 :	regrd m.local_metadata__node_limit22 node_limit 0x0
+	LABEL_END_99 :	mov m.local_metadata__pass0 0x2
+	regrd m.local_metadata__node_limit22 node_limit 0x0
 	regrd m.local_metadata__rack_limit23 rack_limit 0x0
-	jmpneq LABEL_FALSE_89 m.local_metadata__pass0 0x1
-	jmpneq LABEL_FALSE_89 h.recirc.step 0x2
-	regwr rack_of_node0 h.recirc.executor_node h.recirc.executor_rack
-	regwr rack_of_node1 h.recirc.executor_node h.recirc.executor_rack
-	regwr rack_of_node2 h.recirc.executor_node h.recirc.executor_rack
-	jmp LABEL_END_89
-	LABEL_FALSE_89 :	jmpeq LABEL_END_89 h.task.node0 0x0
+	jmpeq LABEL_END_101 h.task.node0 0x0
 	regrd m.local_metadata__rack024 rack_of_node0 h.task.node0
 	regrd m.local_metadata__rack125 rack_of_node1 h.task.node1
 	regrd m.local_metadata__rack226 rack_of_node2 h.task.node2
-	LABEL_END_89 :	jmpneq LABEL_FALSE_91 m.local_metadata__pass0 0x1
-	jmpneq LABEL_END_91 h.falcon.op 0x3
-	jmpneq LABEL_END_91 h.falcon.kind 0x0
-	regadd completed m.local_metadata__target_input_port33 0x1
-	jmpeq LABEL_END_91 h.task.submitter_port 0x0
-	mov h.falcon.op 0x83
-	mov h.falcon.kind 0x0
-	mov h.falcon.count 0x0
-	mov m.local_metadata__has_reply29 0x1
-	mov m.local_metadata__reply_addr30 h.task.submitter_addr
-	mov m.local_metadata__reply_port31 h.task.submitter_port
-	mov m.local_metadata__reply_length32 0x50
-	jmp LABEL_END_91
-	jmp LABEL_END_91
-	LABEL_FALSE_91 :	jmpeq LABEL_TRUE_94 h.recirc.step 0x1
-	jmpeq LABEL_TRUE_94 h.recirc.step 0x9
-	jmpneq LABEL_FALSE_95 h.recirc.step 0x6
-	regadd rejected m.local_metadata__target_input_port33 h.recirc.tasks_left
+	LABEL_END_101 :	jmpeq LABEL_TRUE_102 h.recirc.step 0x1
+	jmpeq LABEL_TRUE_102 h.recirc.step 0x9
+	jmpeq LABEL_TRUE_103 h.recirc.step 0x2
+	jmpeq LABEL_TRUE_103 h.recirc.step 0x3
+	jmpneq LABEL_FALSE_104 h.recirc.step 0x6
+	regadd rejected m.local_metadata__target_zero33 h.recirc.tasks_left
 	mov h.falcon.ticket h.recirc.sender_ticket
 	mov h.falcon.count h.recirc.tasks_left
 	mov m.local_metadata__reply_addr30 h.recirc.sender_addr
@@ -896,62 +931,60 @@ apply {
 	invalidate h.call
 	mov h.recirc.step 0x0
 	mov m.local_metadata__has_reply29 0x1
-	jmpneq LABEL_FALSE_96 m.local_metadata__rack_limit23 0x0
+	jmpneq LABEL_FALSE_105 m.local_metadata__rack_limit23 0x0
 	mov h.falcon.status 0x30
-	jmp LABEL_END_96
-	LABEL_FALSE_96 :	mov h.falcon.status 0x32
-	LABEL_END_96 :	jmpneq LABEL_FALSE_97 h.recirc.sender_kind 0x0
+	jmp LABEL_END_105
+	LABEL_FALSE_105 :	mov h.falcon.status 0x32
+	LABEL_END_105 :	jmpneq LABEL_FALSE_106 h.recirc.sender_kind 0x0
 	mov m.local_metadata__reply_length32 h.recirc.tasks_left
 	shl m.local_metadata__reply_length32 0x5
-	jmp LABEL_END_97
-	LABEL_FALSE_97 :	mov m.local_metadata__reply_length32 h.recirc.tasks_left
+	jmp LABEL_END_106
+	LABEL_FALSE_106 :	mov m.local_metadata__reply_length32 h.recirc.tasks_left
 	shl m.local_metadata__reply_length32 0x7
-	LABEL_END_97 :	add m.local_metadata__reply_length32 0x30
-	jmp LABEL_END_91
-	LABEL_FALSE_95 :	jmpeq LABEL_TRUE_98 h.recirc.step 0x2
-	jmpeq LABEL_TRUE_98 h.recirc.step 0x3
-	jmpneq LABEL_FALSE_99 h.recirc.step 0x4
+	LABEL_END_106 :	add m.local_metadata__reply_length32 0x30
+	jmp LABEL_END_102
+	LABEL_FALSE_104 :	jmpneq LABEL_FALSE_107 h.recirc.step 0x4
 	mov h.recirc.queues_left h.recirc.priority
 	mov h.recirc.step 0x2
-	jmpneq LABEL_END_91 m.local_metadata__has_task1 0x0
+	jmpneq LABEL_END_102 m.local_metadata__has_task1 0x0
 	mov h.falcon.status 0x2
 	mov m.local_metadata__returns_task28 0x1
-	jmp LABEL_END_91
-	jmp LABEL_END_91
-	LABEL_FALSE_99 :	jmpneq LABEL_FALSE_101 h.recirc.step 0xC
-	jmplt LABEL_FALSE_102 h.recirc.mark 0x2
+	jmp LABEL_END_102
+	jmp LABEL_END_102
+	LABEL_FALSE_107 :	jmpneq LABEL_FALSE_109 h.recirc.step 0xC
+	jmplt LABEL_FALSE_110 h.recirc.mark 0x2
 	mov h.recirc.step 0xD
-	jmp LABEL_END_91
-	LABEL_FALSE_102 :	jmpneq LABEL_FALSE_103 h.recirc.priority 0x0
+	jmp LABEL_END_102
+	LABEL_FALSE_110 :	jmpneq LABEL_FALSE_111 h.recirc.priority 0x0
 	mov h.recirc.step 0x0
-	jmp LABEL_END_91
-	LABEL_FALSE_103 :	mov h.recirc.queues_left h.recirc.priority
-	jmp LABEL_END_91
-	LABEL_FALSE_101 :	jmpneq LABEL_FALSE_104 h.recirc.step 0xD
-	jmpneq LABEL_FALSE_105 m.local_metadata__has_task1 0x0
+	jmp LABEL_END_102
+	LABEL_FALSE_111 :	mov h.recirc.queues_left h.recirc.priority
+	jmp LABEL_END_102
+	LABEL_FALSE_109 :	jmpneq LABEL_FALSE_112 h.recirc.step 0xD
+	jmpneq LABEL_FALSE_113 m.local_metadata__has_task1 0x0
 	mov h.recirc.step 0x0
-	jmp LABEL_END_91
-	LABEL_FALSE_105 :	jmplt LABEL_FALSE_106 h.recirc.mark 0x2
+	jmp LABEL_END_102
+	LABEL_FALSE_113 :	jmplt LABEL_FALSE_114 h.recirc.mark 0x2
 	mov h.falcon.status 0x4
 	mov m.local_metadata__returns_task28 0x1
 	mov h.recirc.step 0xC
-	jmp LABEL_END_91
-	LABEL_FALSE_106 :	mov h.falcon.status 0x2
+	jmp LABEL_END_102
+	LABEL_FALSE_114 :	mov h.falcon.status 0x2
 	mov m.local_metadata__returns_task28 0x1
 	mov h.recirc.step 0x0
-	jmp LABEL_END_91
-	LABEL_FALSE_104 :	jmpneq LABEL_FALSE_107 m.local_metadata__has_waiter2 0x1
-	jmpeq LABEL_FALSE_107 h.recirc.waiters_left 0x0
+	jmp LABEL_END_102
+	LABEL_FALSE_112 :	jmpneq LABEL_FALSE_115 m.local_metadata__has_waiter2 0x1
+	jmpeq LABEL_FALSE_115 h.recirc.waiters_left 0x0
 	mov h.recirc.return_step h.recirc.step
-	jmp LABEL_END_107
-	LABEL_FALSE_107 :	jmpneq LABEL_FALSE_108 h.recirc.step 0xA
+	jmp LABEL_END_115
+	LABEL_FALSE_115 :	jmpneq LABEL_FALSE_116 h.recirc.step 0xA
 	mov h.recirc.queues_left 0x4
 	mov h.recirc.return_step 0xC
-	jmp LABEL_END_107
-	LABEL_FALSE_108 :	mov h.recirc.return_step 0x0
-	LABEL_END_107 :	jmpeq LABEL_TRUE_109 m.local_metadata__has_waiter2 0x0
-	jmpeq LABEL_TRUE_109 h.recirc.tasks_wanted 0x0
-	jmpneq LABEL_FALSE_110 h.recirc.step 0xA
+	jmp LABEL_END_115
+	LABEL_FALSE_116 :	mov h.recirc.return_step 0x0
+	LABEL_END_115 :	jmpeq LABEL_TRUE_117 m.local_metadata__has_waiter2 0x0
+	jmpeq LABEL_TRUE_117 h.recirc.tasks_wanted 0x0
+	jmpneq LABEL_FALSE_118 h.recirc.step 0xA
 	mov h.falcon.op 0x85
 	mov h.falcon.kind 0x0
 	mov h.falcon.count h.recirc.tasks_wanted
@@ -961,86 +994,86 @@ apply {
 	mov m.local_metadata__reply_port31 h.recirc.executor_port
 	mov m.local_metadata__reply_length32 0x30
 	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_91
-	LABEL_FALSE_110 :	jmpeq LABEL_FALSE_111 h.recirc.executor_addr h.recirc.sender_addr
+	jmp LABEL_END_102
+	LABEL_FALSE_118 :	jmpeq LABEL_FALSE_119 h.recirc.executor_addr h.recirc.sender_addr
 	mov h.recirc.step 0x2
-	jmp LABEL_END_91
-	LABEL_FALSE_111 :	jmpeq LABEL_FALSE_112 h.recirc.executor_port h.recirc.sender_port
+	jmp LABEL_END_102
+	LABEL_FALSE_119 :	jmpeq LABEL_FALSE_120 h.recirc.executor_port h.recirc.sender_port
 	mov h.recirc.step 0x2
-	jmp LABEL_END_91
-	LABEL_FALSE_112 :	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_91
-	LABEL_TRUE_109 :	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_91
-	LABEL_TRUE_98 :	jmpneq LABEL_FALSE_113 m.local_metadata__has_task1 0x1
+	jmp LABEL_END_102
+	LABEL_FALSE_120 :	mov h.recirc.step h.recirc.return_step
+	jmp LABEL_END_102
+	LABEL_TRUE_117 :	mov h.recirc.step h.recirc.return_step
+	jmp LABEL_END_102
+	LABEL_TRUE_103 :	jmpneq LABEL_FALSE_121 m.local_metadata__has_task1 0x1
 	mov m.local_metadata__is_eligible27 0x1
-	jmpeq LABEL_END_114 h.recirc.mark 0x0
+	jmpeq LABEL_END_122 h.recirc.mark 0x0
 	mov m.MainControlT_tmp_9 h.detail.tags
 	and m.MainControlT_tmp_9 h.recirc.missing_tags
-	jmpeq LABEL_END_115 m.MainControlT_tmp_9 0x0
+	jmpeq LABEL_END_123 m.MainControlT_tmp_9 0x0
 	mov m.local_metadata__is_eligible27 0x0
-	LABEL_END_115 :	jmpneq LABEL_END_114 m.local_metadata__is_eligible27 0x0
-	jmpeq LABEL_END_114 h.recirc.mark 0x21
+	LABEL_END_123 :	jmpneq LABEL_END_122 m.local_metadata__is_eligible27 0x0
+	jmpeq LABEL_END_122 h.recirc.mark 0x21
 	add h.recirc.mark 0x1
-	LABEL_END_114 :	jmpneq LABEL_END_117 m.local_metadata__is_eligible27 0x1
-	jmpeq LABEL_END_117 h.task.node0 0x0
-	jmpgt LABEL_FALSE_118 m.local_metadata__node_limit22 h.task.skips
+	LABEL_END_122 :	jmpneq LABEL_END_125 m.local_metadata__is_eligible27 0x1
+	jmpeq LABEL_END_125 h.task.node0 0x0
+	jmpgt LABEL_FALSE_126 m.local_metadata__node_limit22 h.task.skips
 	mov m.local_metadata__node_limit22 0x0
-	jmp LABEL_END_118
-	LABEL_FALSE_118 :	sub m.local_metadata__node_limit22 h.task.skips
-	LABEL_END_118 :	jmpgt LABEL_FALSE_119 m.local_metadata__rack_limit23 h.task.skips
+	jmp LABEL_END_126
+	LABEL_FALSE_126 :	sub m.local_metadata__node_limit22 h.task.skips
+	LABEL_END_126 :	jmpgt LABEL_FALSE_127 m.local_metadata__rack_limit23 h.task.skips
 	mov m.local_metadata__rack_limit23 0x0
-	jmp LABEL_END_119
-	LABEL_FALSE_119 :	sub m.local_metadata__rack_limit23 h.task.skips
-	LABEL_END_119 :	jmpneq LABEL_FALSE_120 h.task.node0 h.recirc.executor_node
-	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x0
-	jmp LABEL_END_120
-	LABEL_FALSE_120 :	jmpneq LABEL_FALSE_121 h.task.node1 h.recirc.executor_node
-	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x0
-	jmp LABEL_END_120
-	LABEL_FALSE_121 :	jmpneq LABEL_FALSE_122 h.task.node2 h.recirc.executor_node
-	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x0
-	jmp LABEL_END_120
-	LABEL_FALSE_122 :	jmpneq LABEL_FALSE_123 h.recirc.executor_rack 0x0
-	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x2
-	jmp LABEL_END_120
-	LABEL_FALSE_123 :	jmpneq LABEL_FALSE_124 m.local_metadata__rack024 h.recirc.executor_rack
-	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x1
-	jmp LABEL_END_120
-	LABEL_FALSE_124 :	jmpneq LABEL_FALSE_125 m.local_metadata__rack125 h.recirc.executor_rack
-	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x1
-	jmp LABEL_END_120
-	LABEL_FALSE_125 :	jmpneq LABEL_FALSE_126 m.local_metadata__rack226 h.recirc.executor_rack
-	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x1
-	jmp LABEL_END_120
-	LABEL_FALSE_126 :	mov m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x2
-	LABEL_END_120 :	jmpneq LABEL_FALSE_127 m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x0
-	regadd placed_node m.local_metadata__target_input_port33 0x1
-	jmp LABEL_END_117
-	LABEL_FALSE_127 :	jmpneq LABEL_FALSE_128 m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x1
-	jmpneq LABEL_FALSE_128 m.local_metadata__node_limit22 0x0
-	regadd placed_rack m.local_metadata__target_input_port33 0x1
-	jmp LABEL_END_117
-	LABEL_FALSE_128 :	jmpneq LABEL_FALSE_129 m.MainControlT_Decide_Serve_CheckPolicy_CheckLocality_locality 0x2
-	jmpneq LABEL_FALSE_129 m.local_metadata__rack_limit23 0x0
-	regadd placed_remote m.local_metadata__target_input_port33 0x1
-	jmp LABEL_END_117
-	LABEL_FALSE_129 :	mov m.local_metadata__is_eligible27 0x0
+	jmp LABEL_END_127
+	LABEL_FALSE_127 :	sub m.local_metadata__rack_limit23 h.task.skips
+	LABEL_END_127 :	jmpneq LABEL_FALSE_128 h.task.node0 h.recirc.executor_node
+	mov m.MainControlT_LaterPass_Decide_Serve_CheckPolicy_CheckLocali9 0x0
+	jmp LABEL_END_128
+	LABEL_FALSE_128 :	jmpneq LABEL_FALSE_129 h.task.node1 h.recirc.executor_node
+	mov m.MainControlT_LaterPass_Decide_Serve_CheckPolicy_CheckLocali9 0x0
+	jmp LABEL_END_128
+	LABEL_FALSE_129 :	jmpneq LABEL_FALSE_130 h.task.node2 h.recirc.executor_node
+	mov m.MainControlT_LaterPass_Decide_Serve_CheckPolicy_CheckLocali9 0x0
+	jmp LABEL_END_128
+	LABEL_FALSE_130 :	jmpneq LABEL_FALSE_131 h.recirc.executor_rack 0x0
+	mov m.MainControlT_LaterPass_Decide_Serve_CheckPolicy_CheckLocali9 0x2
+	jmp LABEL_END_128
+	LABEL_FALSE_131 :	jmpneq LABEL_FALSE_132 m.local_metadata__rack024 h.recirc.executor_rack
+	mov m.MainControlT_LaterPass_Decide_Serve_CheckPolicy_CheckLocali9 0x1
+	jmp LABEL_END_128
+	LABEL_FALSE_132 :	jmpneq LABEL_FALSE_133 m.local_metadata__rack125 h.recirc.executor_rack
+	mov m.MainControlT_LaterPass_Decide_Serve_CheckPolicy_CheckLocali9 0x1
+	jmp LABEL_END_128
+	LABEL_FALSE_133 :	jmpneq LABEL_FALSE_134 m.local_metadata__rack226 h.recirc.executor_rack
+	mov m.MainControlT_LaterPass_Decide_Serve_CheckPolicy_CheckLocali9 0x1
+	jmp LABEL_END_128
+	LABEL_FALSE_134 :	mov m.MainControlT_LaterPass_Decide_Serve_CheckPolicy_CheckLocali9 0x2
+	LABEL_END_128 :	jmpneq LABEL_FALSE_135 m.MainControlT_LaterPass_Decide_Serve_CheckPolicy_CheckLocali9 0x0
+	regadd placed_node m.local_metadata__target_zero33 0x1
+	jmp LABEL_END_125
+	LABEL_FALSE_135 :	jmpneq LABEL_FALSE_136 m.MainControlT_LaterPass_Decide_Serve_CheckPolicy_CheckLocali9 0x1
+	jmpneq LABEL_FALSE_136 m.local_metadata__node_limit22 0x0
+	regadd placed_rack m.local_metadata__target_zero33 0x1
+	jmp LABEL_END_125
+	LABEL_FALSE_136 :	jmpneq LABEL_FALSE_137 m.MainControlT_LaterPass_Decide_Serve_CheckPolicy_CheckLocali9 0x2
+	jmpneq LABEL_FALSE_137 m.local_metadata__rack_limit23 0x0
+	regadd placed_remote m.local_metadata__target_zero33 0x1
+	jmp LABEL_END_125
+	LABEL_FALSE_137 :	mov m.local_metadata__is_eligible27 0x0
 	mov m.MainControlT_tmp_10 h.recirc.tasks_passed
 	sub m.MainControlT_tmp_10 h.recirc.tasks_passed_before
-	jmpgt LABEL_END_117 m.MainControlT_tmp_10 0x7FFFFFFF
+	jmpgt LABEL_END_125 m.MainControlT_tmp_10 0x7FFFFFFF
 	add h.task.skips 0x1
-	regadd skipped m.local_metadata__target_input_port33 0x1
-	LABEL_END_117 :	jmpneq LABEL_FALSE_131 m.local_metadata__is_eligible27 0x1
-	regadd dispatched m.local_metadata__target_input_port33 0x1
+	regadd skipped m.local_metadata__target_zero33 0x1
+	LABEL_END_125 :	jmpneq LABEL_FALSE_139 m.local_metadata__is_eligible27 0x1
+	regadd dispatched m.local_metadata__target_zero33 0x1
 	add h.recirc.tasks_wanted 0xFFFF
 	mov h.recirc.queues_left 0x4
 	mov h.recirc.tasks_passed_before h.recirc.tasks_passed
 	mov h.recirc.tasks_passed 0x0
 	mov h.falcon.status 0x30
-	jmpneq LABEL_END_132 h.recirc.return_step 0x9
+	jmpneq LABEL_END_140 h.recirc.return_step 0x9
 	mov h.recirc.return_step h.recirc.list_step
-	LABEL_END_132 :	mov h.falcon.op 0x82
+	LABEL_END_140 :	mov h.falcon.op 0x82
 	mov h.falcon.kind 0x0
 	mov h.falcon.count h.recirc.tasks_wanted
 	mov h.falcon.ticket h.recirc.executor_ticket
@@ -1048,32 +1081,32 @@ apply {
 	mov m.local_metadata__reply_addr30 h.recirc.executor_addr
 	mov m.local_metadata__reply_port31 h.recirc.executor_port
 	mov m.local_metadata__reply_length32 0x50
-	jmpeq LABEL_END_133 h.recirc.mark 0x0
+	jmpeq LABEL_END_141 h.recirc.mark 0x0
 	mov h.falcon.kind 0x1
 	mov m.local_metadata__reply_length32 0xB0
-	LABEL_END_133 :	jmpneq LABEL_FALSE_134 h.recirc.tasks_wanted 0x0
+	LABEL_END_141 :	jmpneq LABEL_FALSE_142 h.recirc.tasks_wanted 0x0
 	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_91
-	LABEL_FALSE_134 :	mov h.recirc.step 0x2
-	jmp LABEL_END_91
-	LABEL_FALSE_131 :	jmpneq LABEL_FALSE_135 h.recirc.step 0x2
-	jmpneq LABEL_FALSE_135 h.recirc.mark 0x21
+	jmp LABEL_END_102
+	LABEL_FALSE_142 :	mov h.recirc.step 0x2
+	jmp LABEL_END_102
+	LABEL_FALSE_139 :	jmpneq LABEL_FALSE_143 h.recirc.step 0x2
+	jmpneq LABEL_FALSE_143 h.recirc.mark 0x21
 	add h.recirc.swap_count 0x1
 	mov h.falcon.status 0x4
 	mov m.local_metadata__returns_task28 0x1
-	jmp LABEL_END_91
-	LABEL_FALSE_135 :	add h.recirc.swap_count 0x1
+	jmp LABEL_END_102
+	LABEL_FALSE_143 :	add h.recirc.swap_count 0x1
 	add h.recirc.tasks_passed 0x1
 	mov h.recirc.step 0x3
-	jmp LABEL_END_91
-	LABEL_FALSE_113 :	jmpneq LABEL_FALSE_136 h.recirc.step 0x3
+	jmp LABEL_END_102
+	LABEL_FALSE_121 :	jmpneq LABEL_FALSE_144 h.recirc.step 0x3
 	mov h.recirc.step 0x4
-	jmp LABEL_END_91
-	LABEL_FALSE_136 :	jmpneq LABEL_FALSE_137 m.local_metadata__has_waiter2 0x0
-	jmpeq LABEL_FALSE_137 h.recirc.tasks_wanted 0x0
-	regadd unparked m.local_metadata__target_input_port33 0x1
-	jmp LABEL_END_137
-	LABEL_FALSE_137 :	jmpneq LABEL_END_137 h.recirc.executor_is_sender 0x1
+	jmp LABEL_END_102
+	LABEL_FALSE_144 :	jmpneq LABEL_FALSE_145 m.local_metadata__has_waiter2 0x0
+	jmpeq LABEL_FALSE_145 h.recirc.tasks_wanted 0x0
+	regadd unparked m.local_metadata__target_zero33 0x1
+	jmp LABEL_END_145
+	LABEL_FALSE_145 :	jmpneq LABEL_END_145 h.recirc.executor_is_sender 0x1
 	mov h.falcon.status 0x30
 	mov h.falcon.op 0x84
 	mov h.falcon.kind 0x0
@@ -1083,33 +1116,33 @@ apply {
 	mov m.local_metadata__reply_addr30 h.recirc.executor_addr
 	mov m.local_metadata__reply_port31 h.recirc.executor_port
 	mov m.local_metadata__reply_length32 0x30
-	LABEL_END_137 :	mov h.recirc.step h.recirc.return_step
-	jmp LABEL_END_91
-	LABEL_TRUE_94 :	jmpneq LABEL_END_139 m.local_metadata__has_task1 0x1
-	regadd enqueued m.local_metadata__target_input_port33 0x1
+	LABEL_END_145 :	mov h.recirc.step h.recirc.return_step
+	jmp LABEL_END_102
+	LABEL_TRUE_102 :	jmpneq LABEL_END_147 m.local_metadata__has_task1 0x1
+	regadd enqueued m.local_metadata__target_zero33 0x1
 	add h.recirc.tasks_left 0xFFFF
-	LABEL_END_139 :	jmpeq LABEL_TRUE_140 h.recirc.tasks_left 0x0
-	jmpneq LABEL_END_140 h.recirc.step 0x1
-	jmpneq LABEL_END_140 m.local_metadata__has_task1 0x0
-	LABEL_TRUE_140 :	mov h.recirc.list_step 0x6
-	LABEL_END_140 :	jmpneq LABEL_FALSE_141 m.local_metadata__has_waiter2 0x1
+	LABEL_END_147 :	jmpeq LABEL_TRUE_148 h.recirc.tasks_left 0x0
+	jmpneq LABEL_END_148 h.recirc.step 0x1
+	jmpneq LABEL_END_148 m.local_metadata__has_task1 0x0
+	LABEL_TRUE_148 :	mov h.recirc.list_step 0x6
+	LABEL_END_148 :	jmpneq LABEL_FALSE_149 m.local_metadata__has_waiter2 0x1
 	mov h.recirc.step 0x2
-	jmpneq LABEL_FALSE_142 h.recirc.waiters_left 0x0
+	jmpneq LABEL_FALSE_150 h.recirc.waiters_left 0x0
 	mov h.recirc.return_step h.recirc.list_step
-	jmp LABEL_END_142
-	LABEL_FALSE_142 :	mov h.recirc.return_step 0x9
-	LABEL_END_142 :	mov m.local_metadata__is_eligible27 0x1
+	jmp LABEL_END_150
+	LABEL_FALSE_150 :	mov h.recirc.return_step 0x9
+	LABEL_END_150 :	mov m.local_metadata__is_eligible27 0x1
 	mov m.MainControlT_tmp_8 h.recirc.new_task_tags
 	and m.MainControlT_tmp_8 h.recirc.missing_tags
-	jmpeq LABEL_END_143 m.MainControlT_tmp_8 0x0
+	jmpeq LABEL_END_151 m.MainControlT_tmp_8 0x0
 	mov m.local_metadata__is_eligible27 0x0
-	LABEL_END_143 :	jmpneq LABEL_END_91 m.local_metadata__is_eligible27 0x0
+	LABEL_END_151 :	jmpneq LABEL_END_102 m.local_metadata__is_eligible27 0x0
 	mov h.recirc.queues_left 0x0
-	jmp LABEL_END_91
-	jmp LABEL_END_91
-	LABEL_FALSE_141 :	mov h.recirc.step h.recirc.list_step
-	LABEL_END_91 :	jmpneq LABEL_END_145 m.local_metadata__returns_task28 0x1
-	regadd returned m.local_metadata__target_input_port33 0x1
+	jmp LABEL_END_102
+	jmp LABEL_END_102
+	LABEL_FALSE_149 :	mov h.recirc.step h.recirc.list_step
+	LABEL_END_102 :	jmpneq LABEL_END_153 m.local_metadata__returns_task28 0x1
+	regadd returned m.local_metadata__target_zero33 0x1
 	mov h.falcon.op 0x83
 	mov h.falcon.kind 0x0
 	mov h.falcon.count 0x0
@@ -1117,26 +1150,25 @@ apply {
 	mov m.local_metadata__reply_addr30 h.task.submitter_addr
 	mov m.local_metadata__reply_port31 h.task.submitter_port
 	mov m.local_metadata__reply_length32 0x50
-	LABEL_END_145 :	mov m.pna_main_output_metadata_output_port 0x0
-	jmpneq LABEL_END_146 m.local_metadata__has_reply29 0x1
+	LABEL_END_153 :	mov m.pna_main_output_metadata_output_port 0x0
+	jmpneq LABEL_END_154 m.local_metadata__has_reply29 0x1
 	mov h.ipv4.dst m.local_metadata__reply_addr30
 	mov h.ipv4.length m.local_metadata__reply_length32
 	add h.ipv4.length 0x14
 	mov h.udp.dst m.local_metadata__reply_port31
 	mov h.udp.length m.local_metadata__reply_length32
-	LABEL_END_146 :	jmpeq LABEL_FALSE_147 h.recirc.step 0x0
-	jmpneq LABEL_END_148 m.local_metadata__has_reply29 0x1
-	mov m.mirrorSlot 0x0
-	mov m.mirrorSession 0x1
-	mirror m.mirrorSlot m.mirrorSession
-	LABEL_END_148 :	mov m.local_metadata__target_is_recirculating34 0x1
-	recirculate
-	jmp LABEL_END_87
-	LABEL_FALSE_147 :	jmpneq LABEL_FALSE_149 m.local_metadata__has_reply29 0x1
+	LABEL_END_154 :	jmpeq LABEL_FALSE_155 h.recirc.step 0x0
+	jmpneq LABEL_END_156 m.local_metadata__has_reply29 0x1
+	mov m.mirrorSlot_0 0x0
+	mov m.mirrorSession_0 0x1
+	mirror m.mirrorSlot_0 m.mirrorSession_0
+	LABEL_END_156 :	recirculate
+	jmp LABEL_END
+	LABEL_FALSE_155 :	mov m.local_metadata__target_is_recirculating34 0x0
 	invalidate h.recirc
-	jmp LABEL_END_87
-	LABEL_FALSE_149 :	drop
-	LABEL_END_87 :	emit h.ethernet
+	jmpneq LABEL_END m.local_metadata__has_reply29 0x0
+	drop
+	LABEL_END :	emit h.ethernet
 	emit h.ipv4
 	emit h.udp
 	emit h.falcon

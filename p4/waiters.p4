@@ -24,7 +24,7 @@ control ChooseWaitersUse(inout headers_t hdr, inout metadata_t meta) {
         if (hdr.recirc.step == STEP_ENQUEUE && meta.is_counted == 1) {
             hdr.recirc.waiters_left = WAITERS_SIZE;
             meta.waiters_use = RING_TAKE;
-        } else if (hdr.recirc.step == STEP_DEQUEUE && meta.is_counted == 0) {
+        } else if (meta.is_counted == 0 && hdr.recirc.step == STEP_DEQUEUE) {
             SubtractOrZero.apply(hdr.recirc.tasks_wanted, hdr.recirc.tasks_ahead);
             meta.waiters_use = RING_ADD;
         }
@@ -112,7 +112,6 @@ control AccessWaiters(inout headers_t hdr, inout metadata_t meta) {
     count_t   occupancy;
     pointer_t pointer;
     apply {
-        ChooseWaitersUse.apply(hdr, meta);
         if (meta.waiters_use == RING_TAKE) {
             take.apply(occupancy);
         } else if (meta.waiters_use == RING_ADD && hdr.recirc.tasks_wanted != 0) {

@@ -37,7 +37,10 @@ control RequireDisjoint(in tags_t a, in tags_t b, inout flag_t holds) {
 
 control LocateTask(in priority_t priority, in pointer_t pointer, inout cell_t cell) {
     apply {
-        cell.index = ((index_t)priority << QUEUE_SIZE_LOG2) | (pointer & (QUEUE_SIZE - 1));
+        cell.index = pointer & (QUEUE_SIZE - 1);
+        if (priority != 0) {
+            cell.index = cell.index | ((index_t)priority << QUEUE_SIZE_LOG2);
+        }
     }
 }
 

@@ -74,7 +74,7 @@ control Decrease(in task_count_t amount)(Register<count_t, index_t> cells) {
 
 control AddToTotal(in metadata_t meta, in count_t amount)(Counter<bit<64>, index_t> total) {
     apply {
-        total.count(meta.target.input_port, amount);
+        total.count(meta.target.zero, amount);
     }
 }
 

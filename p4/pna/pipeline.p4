@@ -59,39 +59,59 @@ control EndPass(inout headers_t hdr, inout metadata_t meta) {
             if (meta.has_reply == 1) {
                 mirror_packet(REPLY_SLOT, REPLY_SESSION);
             }
-            meta.target.is_recirculating = 1;
             recirculate();
-        } else if (meta.has_reply == 1) {
-            hdr.recirc.setInvalid();
         } else {
-            drop_packet();
+            meta.target.is_recirculating = 0;
+            hdr.recirc.setInvalid();
+            if (meta.has_reply == 0) {
+                drop_packet();
+            }
         }
+    }
+}
+
+// Each kind of pass states meta.pass before Decide, so that the compiler removes the tests of it.
+
+control FirstPass(inout headers_t hdr, inout metadata_t meta) {
+    apply {
+        meta.is_datagram = 0;
+        if (hdr.ethernet.ethertype == ETHERTYPE_IPV4 && hdr.ipv4.version_ihl == IPV4_NO_OPTIONS &&
+            hdr.ipv4.protocol == PROTOCOL_UDP) {
+            meta.is_datagram = 1;
+        }
+        Admit.apply(hdr, meta);
+        if (meta.pass == PASS_REFUSED) {
+            drop_packet();
+        } else {
+            hdr.ipv4.src = hdr.ipv4.dst;  // all replies come from the switch
+            hdr.udp.src = hdr.udp.dst;
+#if HAS_TAGS
+            hdr.call = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
+#endif
+            meta.target.is_recirculating = 1;
+            meta.pass = PASS_FIRST;
+            Decide.apply(hdr, meta);
+            EndPass.apply(hdr, meta);
+        }
+    }
+}
+
+control LaterPass(inout headers_t hdr, inout metadata_t meta) {
+    apply {
+        Fetch.apply(hdr, meta);
+        meta.pass = PASS_LATER;
+        Decide.apply(hdr, meta);
+        EndPass.apply(hdr, meta);
     }
 }
 
 control Falcon(inout headers_t hdr, inout metadata_t meta, in pna_main_input_metadata_t istd,
                inout pna_main_output_metadata_t ostd) {
     apply {
-        meta.target.input_port = (PortIdUint_t)istd.input_port;
-        meta.is_datagram = 0;
-        if (meta.target.is_recirculating == 0 && hdr.ethernet.ethertype == ETHERTYPE_IPV4 &&
-            hdr.ipv4.version_ihl == IPV4_NO_OPTIONS && hdr.ipv4.protocol == PROTOCOL_UDP) {
-            meta.is_datagram = 1;
-        }
-        meta.target.is_recirculating = 0;
-        Fetch.apply(hdr, meta);
-        if (meta.pass == PASS_REFUSED) {
-            drop_packet();
+        if (meta.target.is_recirculating == 0) {
+            FirstPass.apply(hdr, meta);
         } else {
-            if (meta.pass == PASS_FIRST) {
-                hdr.ipv4.src = hdr.ipv4.dst;  // all replies come from the switch
-                hdr.udp.src = hdr.udp.dst;
-#if HAS_TAGS
-                hdr.call = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
-#endif
-            }
-            Decide.apply(hdr, meta);
-            EndPass.apply(hdr, meta);
+            LaterPass.apply(hdr, meta);
         }
     }
 }

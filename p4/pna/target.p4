@@ -38,13 +38,12 @@ struct cell_t {
 }
 
 struct target_metadata_t {
-    PortIdUint_t input_port;
-    flag_t       is_recirculating;
+    index_t zero;  // never written
+    flag_t  is_recirculating;
 }
 
-// Each statistic is a byte counter, because a packet counter can only add 1. The index is the input
-// port, which is always 0, and not the constant 0: DPDK 22.11 adds to the wrong array if both the
-// index and the amount are constants.
+// Each statistic is a byte counter, because a packet counter can only add 1. The index is a field,
+// as DPDK 22.11 adds to the wrong array if both the index and the amount are constants.
 #define COUNTER(name) Counter<bit<64>, index_t>(1, PNA_CounterType_t.BYTES) name
 #define TOTAL(name)   COUNTER(name)
-#define COUNT(name)   name.count(meta.target.input_port, 1)
+#define COUNT(name)   name.count(meta.target.zero, 1)

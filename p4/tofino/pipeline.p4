@@ -156,7 +156,11 @@ control FalconIngress(inout frame_t frame, inout metadata_t meta,
             if (parsed.parser_err == PARSER_ERROR_OK) {
                 meta.is_datagram = 1;
             }
-            Fetch.apply(frame.hdr, meta);
+            if (!frame.hdr.recirc.isValid()) {
+                Admit.apply(frame.hdr, meta);
+            } else {
+                Fetch.apply(frame.hdr, meta);
+            }
             if (meta.pass == PASS_REFUSED) {
                 drop();
             } else {
