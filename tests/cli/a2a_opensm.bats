@@ -378,16 +378,26 @@ start_second() {
     cd ..
 }
 
-@test "a standby leaves the master's plan alone, and a master that hands over withdraws its own" {
+start_master() {
     net_file 2,2,4 >net
     simulate net 0
     start_opensm -p 5
     first=$opensm
     settles 8 8
+}
+
+# ibsim gives no timeout for a query to an OpenSM that has just stopped, so the master may then wait
+# for ever. No test can go on from there.
+@test "a standby leaves the master's plan alone" {
+    start_master
     before=$(stat -c '%i %y' plan)
     start_second "$PWD/plan" 1 'Entering STANDBY'
     stop_opensm
     same "$(stat -c '%i %y' plan)" "$before"
+}
+
+@test "a master that hands over withdraws its plan" {
+    start_master
 
     # On ibsim the new master can miss the handover, also without the engine. So it is started again
     # once the old one has withdrawn its plan and gone.

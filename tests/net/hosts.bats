@@ -84,7 +84,6 @@ has_started_on() {
     add_node 2 && desk=$node
     add_node 3 && killed=$pid
     add_node 4 && parted=$pid && island=$node
-    add_node 5
     # A task on either doomed executor stays for good, so that it must be ended from outside.
     cat >task <<END
 echo \$PPID >>started.\$1
@@ -97,6 +96,8 @@ END
     submitter=$pid
     eventually has_started_on "$killed"
     eventually has_started_on "$parted"
+    add_node 5 # only now, or it could run the whole job while the others' calls are lost
+    eventually has_started_on "$pid"
     on "$island" nft 'add rule ip test in drop; add chain ip test out { type filter hook output priority 0; policy drop; }'
     kill -KILL "$(switch_pid)"
     eventually grep -q 'for the length of its lease' n4.log
