@@ -386,8 +386,6 @@ start_master() {
     settles 8 8
 }
 
-# ibsim gives no timeout for a query to an OpenSM that has just stopped, so the master may then wait
-# for ever. No test can go on from there.
 @test "a standby leaves the master's plan alone" {
     start_master
     before=$(stat -c '%i %y' plan)
@@ -399,10 +397,14 @@ start_master() {
 @test "a master that hands over withdraws its plan" {
     start_master
 
-    # On ibsim the new master can miss the handover, also without the engine. So it is started again
-    # once the old one has withdrawn its plan and gone.
-    start_second "$PWD/second/plan" 9 'Entering DISCOVERING'
+    # On ibsim, a master that sweeps just as another OpenSM starts can wait for ever for an answer.
+    kill -STOP "$first"
+    start_second "$PWD/second/plan" 9 'Setting IS_SM'
+    sleep 0.5
+    kill -CONT "$first"
     eventually [ ! -e plan ]
+
+    # The new master can also miss the handover there, with or without the engine. So it starts again.
     stop_opensm
     opensm=$first
     stop_opensm
