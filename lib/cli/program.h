@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-#define PROGRAM_VERSION "0.1.0"
+#define PROGRAM_VERSION "0.2.0"
 
 /* Call this first. It opens /dev/null on closed standard descriptors, so that no socket takes their
  * place. */

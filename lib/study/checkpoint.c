@@ -209,7 +209,8 @@ static bool set_aside(const struct checkpoint *checkpoint, struct span lines, si
     AUTO(file_close) int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     if (fd < 0 || !file_write_all(fd, lines) || fsync(fd) < 0)
         return error_errno(error, "cannot write %s", path);
-    send_warning(checkpoint, "%s: the trace has changed; moved %zu of its results to %s",
+    send_warning(checkpoint,
+                 "%s: the trace or this program has changed; moved %zu of its results to %s",
                  checkpoint->path, count, path);
     return true;
 }

@@ -117,9 +117,17 @@ start_slow_sweep() {
     same "$(each .wait_s.max <out)" '28 9 13'
     cp out before
     sed -i s/a,0,10/a,0,11/ four.csv
-    fails 0 'the trace has changed; moved 3' sweep_four --nodes 1 -o out --resume
+    fails 0 'or this program has changed; moved 3' sweep_four --nodes 1 -o out --resume
     same "$(each .wait_s.max <out)" 29
     cmp out.old before
+}
+
+@test "--resume runs the results of version 0.1.0 again, and sets those aside" {
+    make_trace
+    cp "$ROOT/tests/cli/stored/results-1-four.jsonl" out
+    fails 0 'moved 1 of its results' sweep_four --nodes 1 -o out --resume
+    cmp out.old "$ROOT/tests/cli/stored/results-1-four.jsonl"
+    same "$(each .makespan_s <out)" "$(each .makespan_s <out.old)"
 }
 
 @test "--resume sees a change in a file of delays" {
