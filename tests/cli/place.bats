@@ -129,6 +129,11 @@ refused() {
     fails 2 'tasks: line 3: bad JSON' trace-replay place tasks
 }
 
+@test "a task keeps the file that is its stdin" {
+    echo text >in
+    same "$(trace-replay place - --nodes 2 <<<'{"argv":["cat"],"stdin":"in"}' | falcon-submit --tasks -)" text
+}
+
 @test "bad input is named" {
     refused "s: waiting[1]: scan/1: prefer: there is no node 'ceder'; the nearest names are 'cedar'" '.waiting[1].prefer = "ceder"'
     refused "s: asleep: there is no node 'n3'" '.asleep = ["n3"]'

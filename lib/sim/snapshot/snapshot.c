@@ -155,6 +155,7 @@ static bool read_numbers(const struct reader *self, struct snapshot_task *entry)
         {.key = "function"},
         {.key = "env"},
         {.key = "cwd"},
+        {.key = "stdin"},
         {.key = "timeout_s"},
         {"priority", &priority, INT32_MIN, INT32_MAX, true},
         {.key = "require"},
@@ -195,8 +196,9 @@ static bool check_independent(const struct reader *self, const struct snapshot_t
 static bool read_command(const struct reader *self, struct snapshot_task *entry)
 {
     static const char *const keys[] = {
-        "argv",    "shell",  "function", "env",          "cwd",  "timeout_s", "priority",
-        "require", "prefer", "id",       "memory_bytes", "gpus", "resources", "time_request_s"};
+        "argv",  "shell",        "function", "env",       "cwd",
+        "stdin", "timeout_s",    "priority", "require",   "prefer",
+        "id",    "memory_bytes", "gpus",     "resources", "time_request_s"};
     enum { KEYS_THAT_RUN = 3 };
     for (size_t i = 0; i < (entry->command ? ARRAY_LENGTH(keys) : KEYS_THAT_RUN); i++) {
         json_t *value = json_fields_get(entry->given, keys[i]);
