@@ -34,7 +34,8 @@ bool command_plan(int argc, char **argv, struct request *request, struct error *
     run_options_add_switch(&optics, &request->options);
     request_parse(request, &usage, argc, argv);
     if (optics.day && !algo_uses_day(algo, &optics))
-        command_line_fail("with --reconfigure changed, only scst uses --day; leave it out");
+        command_line_fail(
+            "best, bvn, solstice and eclipse use --day only with --reconfigure all; leave it out");
     if (request_open_output(request, error) &&
         request_read_demand(request, request->operands[0], error))
         request->schedule = algo_plan(algo, request->demand, &optics, status_line_show, error);

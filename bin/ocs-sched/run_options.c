@@ -112,7 +112,7 @@ void run_options_report_unused_day(const struct optics *given)
 {
     if (given->reconfigure)
         command_line_fail(
-            "with --reconfigure changed, of the planners only scst uses --day; leave it out");
+            "best, bvn, solstice and eclipse use --day only with --reconfigure all; leave it out");
     program_warn("--day is ignored: it limits a planner's days only with --reconfigure all");
 }
 

@@ -245,8 +245,8 @@ result() {
     same "$(printed)" "$(cat expected)"
     fails 0 '--day is ignored' ocs-sched compare --sim "${hybrid[@]}" --day 1ms,2ms
     same "$(printed | jq -c '[.results[1:][] | .day_ns, .small_bytes]')" '[null,12500]'
-    fails 2 'only scst uses --day' ocs-sched sim "${hybrid[@]}" --day 1ms --reconfigure changed
-    fails 2 'only scst uses --day' ocs-sched compare --sim "${hybrid[@]}" --day 1ms --reconfigure changed
+    fails 2 'eclipse use --day only with --reconfigure all' ocs-sched sim "${hybrid[@]}" --day 1ms --reconfigure changed
+    fails 2 'eclipse use --day only with --reconfigure all' ocs-sched compare --sim "${hybrid[@]}" --day 1ms --reconfigure changed
     same "$(ocs-sched sim "${hybrid[@]}" --day 1ms --reconfigure all 2>&1 | jq .small_bytes)" 126250
     same "$(ocs-sched compare t --sim --algo fcft,best --day 1ms,2ms --json 2>&1 | jq -c '[.results[1:][].day_ns]')" \
         '[1000000,2000000,null]'

@@ -66,8 +66,8 @@ planned() {
 @test "where circuits stay lit, only scst takes a day" {
     write_rotation
     for algo in best bvn solstice eclipse; do
-        fails 2 'only scst uses --day' ocs-sched plan demand --reconfigure changed --day 45us --algo $algo
-        fails 2 'uses --day' ocs-sched compare demand --reconfigure changed --day 45us --algo $algo
+        fails 2 'eclipse use --day only with --reconfigure all' ocs-sched plan demand --reconfigure changed --day 45us --algo $algo
+        fails 2 'eclipse use --day only with --reconfigure all' ocs-sched compare demand --reconfigure changed --day 45us --algo $algo
     done
     same "$(planned .total_ns --reconfigure changed --day 45us --algo scst)" 220000
     same "$(ocs-sched compare demand --reconfigure changed --day 45us,90us --algo best,scst --json |
