@@ -79,6 +79,10 @@ batch() {
     counts '10.0.1.1>10.0.2.1=3626' "batch 0 $OUT 2 7 2000 aa; batch 1 $OUT 2 8 1000 aa; batch 2 $OUT 2 9 500 aa"
 }
 
+@test "datagrams with one IP id that differ late in their data are no copies" {
+    counts '10.0.1.1>10.0.2.1=342' "for n in 1 2 3; do udp \$n $IN 2 $A $B 0001 40 10002000$(printf %0120d 0)0\$n; done"
+}
+
 @test "version 1 has VLAN tags, and tells when it has to guess" {
     cooked 1 "udp 0 $OUT 2 $A $B; seen 5 $OUT 2 104 8100 00070800 45000064 00004000 40110000 $A $B 1000200000500000"
     same "$(pairs t)" '10.0.1.1>10.0.2.1=118'

@@ -12,6 +12,9 @@
 
 enum { PROGRESS_STEP = 256 };
 
+/* A capture is refused if more of its bytes may count twice. */
+enum { DOUBTFUL_PERCENT_MAX = 1 };
+
 struct packets {
     struct ip_traffic traffic;
     struct copies copies;
@@ -89,17 +92,21 @@ static bool read_packets(struct packets *packets, struct capture_reader *reader)
     if (!add_originals(packets, NEVER))
         return false;
     const struct tunnels *tunnels = &packets->copies.tunnels;
-    if (tunnels_are_ambiguous(tunnels))
+    if (tunnels->doubtful_bytes > tunnels->used_bytes / 100 * DOUBTFUL_PERCENT_MAX)
         return source_fail(source,
                            "a tunnel ends at the capturing host, and the snap length hides which "
                            "packets it carries; capture with -s 256 or on the physical interface, "
                            "or give a --map without the tunnel's ends");
     ip_traffic_finish(&packets->traffic);
-    if (tunnels->unexplained)
+    if (tunnels->doubtful_bytes)
         source_warn(source,
-                    "counted %" PRIu64
-                    " packet%s on a tunnel's interface, and no outer packets in their place; "
-                    "if those are of a kind that ocs-formats(5) does not list, they count too",
+                    "%" PRIu64 " bytes may count twice, since the snap length hides which packets "
+                    "a tunnel carries; capture with -s 256",
+                    tunnels->doubtful_bytes);
+    if (tunnels->unexplained && tunnels->has_own)
+        source_warn(source,
+                    "counted %" PRIu64 " packet%s on a tunnel's or a modem's interface; if the "
+                    "host's other traffic is that tunnel's, filter out one of the two",
                     tunnels->unexplained, plural(tunnels->unexplained));
     if (packets->copies.guesses)
         source_warn(source,

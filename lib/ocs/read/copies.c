@@ -98,6 +98,11 @@ static void add_key(struct copies *copies, struct trail *trail, uint64_t key)
     idmap_put(&copies->trails, key, trail);
 }
 
+static bool is_used(const struct copies *copies, const struct ip_transfer *transfer)
+{
+    return ip_traffic_classify(copies->map, transfer) == IP_CLASS_USED;
+}
+
 bool copies_take(struct copies *copies, int64_t date, struct ip_transfer *transfer,
                  bool *is_tunnelled)
 {
@@ -109,9 +114,9 @@ bool copies_take(struct copies *copies, int64_t date, struct ip_transfer *transf
     struct original original = fifo_pop(&copies->held, struct original);
     struct trail *trail = original.trail;
     *transfer = original.transfer;
-    *is_tunnelled = tunnels_carry(&copies->tunnels, &trail->path, transfer->date,
-                                  transfer->bytes - ETHER_HDR_LEN);
     transfer->dst = trail->dst;
+    *is_tunnelled = tunnels_carry(&copies->tunnels, &trail->path, transfer->date,
+                                  transfer->bytes - ETHER_HDR_LEN, is_used(copies, transfer));
     transfer->bytes += trail->tag_size;
     if (--trail->holders == 0) {
         for (uint32_t i = 0; i < MIN(trail->key_count, KEYS_MAX); i++)
@@ -330,9 +335,8 @@ bool copies_add(struct copies *copies, const struct capture_packet *packet,
         trail->segment_size = MAX(trail->segment_size, sighting.print.size);
         add_key(copies, trail, sighting.batch_key);
     }
-    tunnels_add(&copies->tunnels, &trail->path, packet, &sighting.print,
-                address_map_covers(copies->map, transfer->src) &&
-                    address_map_covers(copies->map, transfer->dst));
+    tunnels_add(&copies->tunnels, &trail->path, packet, &sighting.print, is_original,
+                is_used(copies, transfer));
     trail->tag_size = MAX(trail->tag_size, packet->cooked.tag_size);
     trail->sender = packet->cooked.sender;
     trail->hop_limit = sighting.print.hop_limit;

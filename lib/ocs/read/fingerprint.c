@@ -11,14 +11,13 @@
 #include "base/random.h"
 #include "ocs/read/captured.h"
 
-/* So much of a datagram's data tells it from others, by itself and along with an IP id. */
-enum { SAMPLE_SIZE = 64, NUMBERED_SAMPLE_SIZE = 16 };
+/* So much of a datagram's data tells it from others. */
+enum { SAMPLE_SIZE = 64 };
 
 /* What follows the IP headers. */
 struct payload {
     uint8_t protocol;
     uint32_t label; /* the IPv4 id, or the IPv6 flow label */
-    bool has_id;
     uint32_t size;
     struct span captured;
     struct span addresses; /* the source and the destination, from the IP header */
@@ -49,10 +48,7 @@ static struct payload read_ipv4(struct span body, uint32_t wire_size, struct fin
     print->start = 8 * (offset & IP_OFFMASK);
     print->size = size - MIN(size, header);
     return (struct payload){
-        (uint8_t)CAPTURED(body, struct ip, ip_p),
-        print->id,
-        print->id != 0,
-        print->size,
+        (uint8_t)CAPTURED(body, struct ip, ip_p), print->id, print->size,
         captured_slice(body, header, print->size),
         captured_slice(body, offsetof(struct ip, ip_src), 2 * sizeof(struct in_addr))};
 }
@@ -79,10 +75,7 @@ static struct payload read_ipv6(struct span body, uint32_t wire_size, struct fin
     print->hop_limit = (uint8_t)CAPTURED(body, struct ip6_hdr, ip6_hlim);
     print->size = size - MIN(size, header);
     return (struct payload){
-        (uint8_t)next,
-        CAPTURED(body, struct ip6_hdr, ip6_flow) & 0xfffff,
-        false,
-        print->size,
+        (uint8_t)next, CAPTURED(body, struct ip6_hdr, ip6_flow) & 0xfffff, print->size,
         captured_slice(body, header, print->size),
         captured_slice(body, offsetof(struct ip6_hdr, ip6_src), 2 * sizeof(struct in6_addr))};
 }
@@ -138,7 +131,6 @@ static bool is_icmp(struct payload payload)
  * of its first datagram. */
 static void read_datagram(struct payload payload, struct fingerprint *print)
 {
-    size_t sample = SAMPLE_SIZE;
     mix_number(print, 0, payload.label);
     if (is_icmp(payload)) {
         read_icmp(payload, print);
@@ -149,10 +141,9 @@ static void read_datagram(struct payload payload, struct fingerprint *print)
         print->ports = captured_get(payload.captured, 0, 4);
         print->start = print->header_size = MIN(sizeof(struct udphdr), print->size);
         print->size -= print->header_size;
-        sample = payload.has_id ? NUMBERED_SAMPLE_SIZE : sample;
     }
-    print->content = fingerprint_mix(print->content,
-                                     captured_slice(payload.captured, print->header_size, sample));
+    print->content = fingerprint_mix(
+        print->content, captured_slice(payload.captured, print->header_size, SAMPLE_SIZE));
 }
 
 /* Describes an IP packet without regard to what it may hold as a tunnel. */

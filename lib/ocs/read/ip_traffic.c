@@ -32,7 +32,7 @@ static bool is_group(struct subnet address)
                              : address.address[0] == 0xff;
 }
 
-static enum ip_class classify(const struct address_map *map, const struct ip_transfer *transfer)
+enum ip_class ip_traffic_classify(const struct address_map *map, const struct ip_transfer *transfer)
 {
     if (transfer->is_to_group || is_group(transfer->dst))
         return IP_CLASS_MULTICAST;
@@ -83,7 +83,7 @@ bool ip_traffic_add(struct ip_traffic *traffic, const struct ip_transfer *transf
 {
     struct builder *builder = traffic->builder;
     struct source *source = &builder->source;
-    enum ip_class class = classify(&builder->map, transfer);
+    enum ip_class class = ip_traffic_classify(&builder->map, transfer);
     ip_traffic_count(traffic, class, transfer->bytes);
     if (class != IP_CLASS_USED)
         return true;

@@ -45,6 +45,10 @@ struct ip_traffic {
 
 void ip_traffic_free(struct ip_traffic *traffic);
 
+/* Whether the transfer is used, multicast or unmapped. */
+enum ip_class ip_traffic_classify(const struct address_map *map,
+                                  const struct ip_transfer *transfer);
+
 bool ip_traffic_add(struct ip_traffic *traffic, const struct ip_transfer *transfer);
 
 /* Accounts for a transfer that the reader itself leaves out. */

@@ -16,7 +16,9 @@ enum tunnel_kind {
 struct tunnel_header {
     enum tunnel_kind kind;
     uint16_t type; /* of a readable one: the EtherType of the inner packet, which is IPv4 or IPv6 */
-    uint32_t size; /* of all that comes before that packet; of a cut one, as far as it is known */
+    /* Of all that comes before that packet; of a cut one, as far as it is known; and of an
+     * encrypted one, the least that the tunnel adds. */
+    uint32_t size;
 };
 
 /* `payload` is what was captured after the outer IP headers, which name `protocol`. */
