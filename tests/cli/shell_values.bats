@@ -311,7 +311,14 @@ cat <<E >f\n<b>{#}</b> {#}>x\nE\necho {#}0>>f~<b>1</b> 1>x 10
 cat <<<a >f; : $'\''; ((x = 1 << {#}, y = {#}0>9))\necho $x $y $[1<<{#}] {#}0>>f~a 2 1 2 10
 echo ${v:-a {#}>b} $(({#}0>9)) '{#}0>c' x1{#}>f~a 1>b 1 10>c x11
 function 1 { echo called; }; :;{#}>f~called
+a[1<<1]=2; a[a[2] << 1]+=3; b=([0]=1 [1<<1]=4)\necho ${a[*]} ${b[2]} {#}>f~2 3 4 1
+[[ a == @(a|b)#c ]]; echo {#}>f~1
 END
+    for test in 'a =~ (a|b)#c' 'a && a =~ a|#c' '(a =~ ^(a #b)$)'; do
+        falcon-submit --count 1 --shell=bash "[[ $test ]]; echo {#}>f"
+        same "$(<f)" 1
+        rm f
+    done
     falcon-submit --count 1 --shell 'echo "`echo {#}>f`"'
     same "$(<f)" 1
     falcon-submit -j1 -N2 --shell 'echo {1} {2}1>>short; echo {2}>>short' ::: a b c

@@ -296,7 +296,7 @@ static bool is_sequence(struct span text)
 }
 
 /* What has a meaning in a word, by its place. */
-enum { HAS_BRACES = 1, HAS_PATTERNS = 2 };
+enum { HAS_BRACES = 1, HAS_PATTERNS = 2, IS_EXPRESSION = 4 };
 
 /* Call it with the word that has just been taken. An escaped newline does not end the digits. */
 static void mark_descriptor(const struct scan *scan, struct span word)
@@ -306,9 +306,41 @@ static void mark_descriptor(const struct scan *scan, struct span word)
         memset(scan->descriptors + scan->at - word.size, true, word.size);
 }
 
+/* Takes a bracket, and all up to the one that matches it. No operator or comment starts there. */
+static void scan_bracketed(struct scan *scan, char opener, char closer)
+{
+    size_t open = 0;
+    do {
+        open += (size_t)((peek(scan, 0) == opener) - (peek(scan, 0) == closer));
+        scan_piece(scan, false);
+    } while (open && goes_on(scan));
+}
+
+/* Takes the start of a word that bash reads by other rules: an array's element that is assigned to,
+ * as in a[1<<1]=2 and a=([1<<1]=2), or the regular expression after =~. */
+static void scan_bash_word(struct scan *scan, bool is_expression)
+{
+    while (is_expression && goes_on(scan) && !is_among(peek(scan, 0), " \t\n;&<>)`")) {
+        if (peek(scan, 0) == '(')
+            scan_bracketed(scan, '(', ')');
+        else
+            scan_piece(scan, false);
+    }
+    size_t name = name_size(rest_of(scan));
+    if (peek(scan, name) != '[' || (!name && is_among(peek(scan, 1), " \t[")))
+        return;
+    struct span line = {rest_of(scan).data, span_find(rest_of(scan), '\n')};
+    if (span_search(line, "]=") < line.size || span_search(line, "]+=") < line.size) {
+        scan->at += name;
+        scan_bracketed(scan, '[', ']');
+    }
+}
+
 static struct span scan_word(struct scan *scan, unsigned meaning)
 {
     size_t start = scan->at;
+    if (scan->descriptors)
+        scan_bash_word(scan, meaning & IS_EXPRESSION);
     size_t braces = 0;
     bool has_comma = false;
     while (goes_on(scan) && !is_among(peek(scan, 0), word_enders) &&
@@ -323,6 +355,8 @@ static struct span scan_word(struct scan *scan, unsigned meaning)
         braces += byte == '{';
         braces -= braces && byte == '}';
         scan_piece(scan, false);
+        if (scan->descriptors && is_among(byte, "?*+@") && peek(scan, 0) == '(')
+            scan_bracketed(scan, '(', ')'); /* an extended pattern */
     }
     return (struct span){scan->script.data + start, scan->at - start};
 }
@@ -462,7 +496,8 @@ static unsigned meaning_in(const struct command *command)
     if (span_is(command->name, "case"))
         return 0;
     bool takes_expressions = shell_text_is_listed(command->name, "grep egrep sed awk perl tr ");
-    return HAS_BRACES | (takes_expressions ? 0 : HAS_PATTERNS);
+    return HAS_BRACES | (takes_expressions ? 0 : HAS_PATTERNS) |
+           (span_is(command->previous, "=~") ? IS_EXPRESSION : 0);
 }
 
 static void take_word(struct scan *scan, struct command *command)
@@ -537,7 +572,8 @@ static void scan_commands(struct scan *scan, char closer)
                 scan->at++;
         } else if (take(scan, " ") || take(scan, "\t") || take(scan, "\\\n")) {
             continue;
-        } else if (is_among(byte, word_enders)) {
+        } else if (is_among(byte, word_enders) &&
+                   !(byte == '(' && scan->descriptors && span_is(command.previous, "=~"))) {
             is_open = take_operator(scan, &command) || closer != ')';
         } else {
             take_word(scan, &command);
