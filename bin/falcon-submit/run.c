@@ -1,6 +1,7 @@
 #include "run.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -74,6 +75,7 @@ static bool find_provenance(const struct run *run, struct error *error)
     struct job_options *job = &run->settings->job;
     struct provenance_sources sources = {.results_directory = job->records.results_directory,
                                          .cwd = run->directory,
+                                         .log_path = job->records.log_path,
                                          .env = buf_span(&run->settings->env_changes),
                                          .plugins = buf_span(&job->dispatch.plugins),
                                          .key = &job->dispatch.key};
@@ -271,6 +273,17 @@ static struct message describe_job(const struct run *run, struct buf *environmen
                             .env = buf_span(environment)};
 }
 
+/* The time of submission tells apart jobs that have one number in different state directories. */
+static uint64_t identify(const struct stored_job *job)
+{
+    struct stat status;
+    if (!job || stat(store_path(job, "arguments").text, &status) < 0)
+        return 0;
+    const uint64_t parts[] = {job->id, (uint64_t)status.st_mtim.tv_sec,
+                              (uint64_t)status.st_mtim.tv_nsec};
+    return placement_hash((struct span){(const char *)parts, sizeof parts});
+}
+
 enum status run_tasks(struct run *run)
 {
     struct settings *settings = run->settings;
@@ -289,6 +302,7 @@ enum status run_tasks(struct run *run)
     AUTO_FREE char *name =
         run->job ? mem_printf("%" PRIu64, run->job->id) : mem_printf("%016" PRIx64, key_random());
     settings->job.output.job = name;
+    settings->job.records.provenance.detached = identify(run->job);
     settings->job.dispatch.job = describe_job(run, &environment, &worker);
     if (settings->job.records.log_path || settings->job.records.journal_path)
         settings->job.dispatch.job.flags |= MESSAGE_LOGGED;

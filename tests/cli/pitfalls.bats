@@ -77,10 +77,10 @@ at_terminal() {
 @test "--results keeps the results of other commands, and replaces those of the same" {
     falcon-submit --results out echo ::: a b c
     cp -r out before
-    fails 2 'out/1/ holds the results of another command than: echo x' falcon-submit --results out echo ::: x b
+    fails 2 'out/1/ holds the results of another command, so this was not run: echo x' falcon-submit --results out echo ::: x b
     fails 2 'another command' falcon-submit --results out --worker cat ::: a
     lines '{"argv": ["echo", "a"], "env": {"V": "1"}}' >tasks
-    fails 2 'another command' falcon-submit --results out --tasks tasks
+    fails 2 'other --env or "env"' falcon-submit --results out --tasks tasks
     lines '{"id": 1, "argv": ["echo", "a"]}' '{"after": 1, "shell": "touch ran"}' >tasks
     fails 2 'out/2/ holds' falcon-submit --results out --tasks tasks
     fails 2 'another command' falcon-submit --wait "$(falcon-submit --detach --results out touch ran)"

@@ -102,6 +102,8 @@ struct task_record {
     /* For logs and messages: the words of its worker's command, which are borrowed. */
     struct span worker;
     bool is_framed;
+
+    uint32_t cwd_prefix; /* the bytes of the job's directory that precede a relative `cwd` */
 };
 
 struct task_record *task_create(uint64_t seq);

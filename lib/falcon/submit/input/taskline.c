@@ -63,6 +63,7 @@ static bool read_cwd(struct parser *parser, json_t *value)
         return error_input(parser->error, "expected the name of a directory");
     if (path[0] != '/')
         buf_printf(&parser->task->cwd, "%s/", parser->directory);
+    parser->task->cwd_prefix = (uint32_t)parser->task->cwd.size;
     buf_add_text(&parser->task->cwd, path);
     return true;
 }

@@ -1,14 +1,37 @@
 #include "falcon/submit/output/history.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <string.h>
 
 #include "base/mem.h"
 #include "base/scan.h"
+#include "io/file.h"
 
 #define DIGEST_MASK (UINT64_MAX >> 2)
 
 enum column { SEQ, HOST, STARTTIME, EXITVAL = 6, SIGNAL, COMMAND };
+
+/* Hashes words. If they start with a task's directory, the part of it that exists is resolved, so
+ * that a job can be resumed through a link. */
+static uint64_t hash_resolved(struct span words)
+{
+    static const char opening[] = "(cd\0/";
+    if (words.size < sizeof opening || memcmp(words.data, opening, sizeof opening - 1) != 0)
+        return placement_hash(words);
+    struct span rest = span_skip(words, sizeof "(cd");
+    struct span path = {rest.data, span_find(rest, '\0')};
+    char real[PATH_MAX] = "";
+    while (path.size && path.size < PATH_MAX &&
+           !realpath(file_path("%.*s", (int)path.size, path.data).text, real)) {
+        path.size = span_find_last(path, '/');
+        real[0] = '\0';
+    }
+    AUTO(buf_free) struct buf resolved = {0};
+    buf_printf(&resolved, "(cd%c%s", 0, real);
+    buf_add(&resolved, span_skip(rest, *real ? path.size : 0));
+    return placement_hash(buf_span(&resolved));
+}
 
 /* Hashes a command without its quoting, and with a NUL between its words. */
 static uint64_t digest_of(struct span command)
@@ -29,7 +52,7 @@ static uint64_t digest_of(struct span command)
         else /* a log has NUL for a newline */
             plain[size++] = byte ? byte : (char)'\n';
     }
-    return placement_hash((struct span){plain, size}) & DIGEST_MASK;
+    return hash_resolved((struct span){plain, size}) & DIGEST_MASK;
 }
 
 static bool read_number(struct span field, bool may_be_negative, uint32_t *value)

@@ -1,5 +1,5 @@
 /* An index of the tasks that a job log or a journal lists, from which a resumed job learns which
- * tasks to skip. Does no I/O. */
+ * tasks to skip. Its only I/O is to resolve the links in a task's directory. */
 #pragma once
 
 #include "falcon/core/task.h"

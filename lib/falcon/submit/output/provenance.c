@@ -13,32 +13,39 @@
 enum { SCRIPT_REJECTED = 2 };
 
 /* The order of the variables does not count. The key keeps a reader from guessing their values. */
-static uint64_t hash_variables(const struct key *key, struct span changes)
+static uint64_t hash_variables(const struct provenance_sources *sources, struct span of_task)
 {
+    AUTO(buf_free) struct buf changes = {0};
+    buf_add(&changes, sources->env);
+    buf_add(&changes, of_task);
     AUTO(buf_free) struct buf merged = {0};
-    words_merge_environment(&merged, span_of(""), changes);
+    words_merge_environment(&merged, span_of(""), buf_span(&changes));
     uint64_t hash = 0;
     for (struct span rest = buf_span(&merged), entry; words_next(&rest, &entry);)
-        hash += key_hash(key, entry);
+        hash += key_hash(sources->key, entry);
     return hash;
 }
 
-/* Appends the relative path between two real paths. */
-static void write_route(struct span from, struct span to, struct buf *out)
+/* Hashes the relative path between two real paths. */
+static uint64_t hash_route(struct span from, struct span to)
 {
+    AUTO(buf_free) struct buf route = {0};
     bool has_parted = false;
     for (struct span name; span_split(&from, '/', &name);) {
         struct span rest = to, other;
         has_parted = has_parted || !span_split(&rest, '/', &other) || !span_equal(name, other);
         if (has_parted)
-            buf_add_text(out, "../");
+            buf_add_text(&route, "../");
         else
             to = rest;
     }
-    buf_add(out, to);
+    buf_add(&route, to);
+    buf_add_byte(&route, '\0');
+    return placement_hash(buf_span(&route));
 }
 
-/* The directory is taken relative to the results, so that the two can be moved together. */
+/* The directory and the log are taken relative to the results, so that all can be moved together.
+ */
 bool provenance_find(const struct provenance_sources *sources, struct provenance *job,
                      struct error *error)
 {
@@ -47,13 +54,15 @@ bool provenance_find(const struct provenance_sources *sources, struct provenance
     if (!cwd)
         return error_errno(error, "cannot find %s",
                            results ? sources->cwd : sources->results_directory);
-    AUTO(buf_free) struct buf text = {0};
-    write_route(span_of(results), span_of(cwd), &text);
-    buf_add_byte(&text, '\0');
-    job->cwd = placement_hash(buf_span(&text));
-    buf_add(&text, sources->plugins); /* their paths may start from the directory */
-    job->plugins = sources->plugins.size ? placement_hash(buf_span(&text)) : 0;
-    job->env = hash_variables(sources->key, sources->env);
+    AUTO_FREE char *log = sources->log_path ? realpath(sources->log_path, NULL) : NULL;
+    *job =
+        (struct provenance){.sources = *sources,
+                            .env = hash_variables(sources, span_of("")),
+                            .cwd = hash_route(span_of(results), span_of(cwd)),
+                            .plugins = sources->plugins.size ? placement_hash(sources->plugins) : 0,
+                            .log = log ? hash_route(span_of(results), span_of(log)) : 0};
+    for (struct span rest = sources->plugins, path; words_next(&rest, &path);)
+        job->has_relative_plugin |= !span_starts_with(path, "/");
     return true;
 }
 
@@ -63,22 +72,32 @@ static void write_hash(struct buf *out, const char *name, uint64_t hash)
         buf_printf(out, ",\"%s\":\"%016" PRIx64 "\"", name, hash);
 }
 
-/* The command is hashed as a log has it, so that covers a task's own variables, directory and
- * stdin, and its worker. A function has its executor's variables and directory. */
+/* The command is hashed as a log has it, but without the task's variables, which need the key, and
+ * with its directory as written. A function has its executor's variables and directory. */
 void provenance_write(struct buf *out, const struct provenance *job, const struct task_record *task)
 {
+    struct task_record bare = *task;
+    bare.env.size = 0;
+    if (task->cwd_prefix) {
+        bare.cwd.data += task->cwd_prefix;
+        bare.cwd.size -= task->cwd_prefix;
+    }
     AUTO(buf_free) struct buf command = {0};
-    task_write_unguarded(task, &command);
+    task_write_unguarded(&bare, &command);
     if (task->slot_marks.size)
         buf_add_text(&command, HISTORY_SLOT_COMMENT);
     buf_printf(out, "{\"provenance\":{\"command\":\"%016" PRIx64 "\"",
                placement_hash(buf_span(&command)));
     if (task->is_function && !task->is_for_worker) {
         write_hash(out, "plugins", job->plugins);
+        write_hash(out, "cwd", job->has_relative_plugin ? job->cwd : 0);
     } else {
-        write_hash(out, "env", job->env);
-        write_hash(out, "cwd", task->cwd.size ? 0 : job->cwd);
+        write_hash(out, "env",
+                   task->env.size ? hash_variables(&job->sources, buf_span(&task->env)) : job->env);
+        write_hash(out, "cwd", task->cwd.size && !task->cwd_prefix ? 0 : job->cwd);
     }
+    write_hash(out, "log", job->log);
+    write_hash(out, "detached", job->detached);
     if (task->is_script)
         buf_printf(out, ",\"shell\":\"%s\"", task->argv.data);
     buf_add_byte(out, '}');
@@ -133,7 +152,7 @@ static bool has_arguments_of(const json_t *result, const struct task_record *tas
 const char *provenance_conflict(struct span stored, const struct provenance *job,
                                 const struct task_record *task, bool is_amending)
 {
-    static const char another_command[] = "another command";
+    static const char another_command[] = "the results of another command";
     AUTO(buf_free) struct buf text = {0};
     provenance_write(&text, job, task);
     if (span_starts_with(stored, buf_text(&text)))
@@ -148,15 +167,17 @@ const char *provenance_conflict(struct span stored, const struct provenance *job
     if (differ_in(had, has, "command"))
         return another_command;
     const json_t *status = json_object_get(result, "exit");
-    if (is_amending && (!status || json_integer_value(status) != 0))
+    bool has_succeeded = status && json_integer_value(status) == 0;
+    if ((job->detached && !differ_in(had, has, "detached")) ||
+        (is_amending && !has_succeeded && !differ_in(had, has, "log")))
         return NULL;
     if (differ_in(had, has, "env"))
-        return "a command with other --env variables (or another key)";
-    if (differ_in(had, has, "cwd"))
-        return "a command in another directory";
+        return "results with other --env or \"env\" variables (or another key)";
     if (differ_in(had, has, "plugins"))
-        return "a function with other plug-ins";
+        return "results with other --plugin paths";
+    if (differ_in(had, has, "cwd"))
+        return "results from another directory";
     if (differ_in(had, has, "shell") && json_integer_value(status) != SCRIPT_REJECTED)
-        return "a command with another --shell";
+        return "results from another --shell";
     return NULL;
 }

@@ -5,19 +5,24 @@
 #include "falcon/core/task.h"
 #include "falcon/proto/key.h"
 
-/* Hashes of what a job gives its tasks besides their commands. Each is 0 for none. */
-struct provenance {
-    uint64_t env;
-    uint64_t cwd;
-    uint64_t plugins;
-};
-
 struct provenance_sources {
     const char *results_directory;
     const char *cwd;
-    struct span env;     /* words: the variables of --env */
-    struct span plugins; /* words */
+    const char *log_path; /* or NULL */
+    struct span env;      /* words: the variables of --env */
+    struct span plugins;  /* words */
     const struct key *key;
+};
+
+/* What a job gives its tasks besides their commands, and which job it is. A hash is 0 for none. */
+struct provenance {
+    struct provenance_sources sources; /* borrowed */
+    uint64_t env;
+    uint64_t cwd;
+    uint64_t plugins;
+    bool has_relative_plugin;
+    uint64_t log;
+    uint64_t detached; /* the caller sets it, to a value that no other detached job has */
 };
 
 /* Both directories must exist. */
@@ -28,8 +33,8 @@ bool provenance_find(const struct provenance_sources *sources, struct provenance
 void provenance_write(struct buf *out, const struct provenance *job,
                       const struct task_record *task);
 
-/* Returns NULL if the task may replace `stored`, a result or its start. Otherwise returns how they
- * differ, in words that "than" can follow. `is_amending` tells that the job resumes a log which
- * lists tasks. */
+/* Returns NULL if the task may replace `stored`, a result or its start. Otherwise returns what that
+ * is, in words that can follow "holds". `is_amending` tells that the job resumes a log which lists
+ * tasks. */
 const char *provenance_conflict(struct span stored, const struct provenance *job,
                                 const struct task_record *task, bool is_amending);

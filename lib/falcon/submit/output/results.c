@@ -69,7 +69,7 @@ static const char *find_conflict(const struct results *results, const struct tas
         return provenance_conflict(buf_span(&stored), &results->provenance, task,
                                    results->is_amending);
     bool has_output = has_data(directory, task, "stdout") || has_data(directory, task, "stderr");
-    return has_output && !results->is_resumed ? "another command" : NULL;
+    return has_output && !results->is_resumed ? "the results of another command" : NULL;
 }
 
 bool results_check(const struct results *results, const struct task_record *task,
@@ -83,9 +83,25 @@ bool results_check(const struct results *results, const struct task_record *task
     AUTO(buf_free) struct buf shown = {0};
     task_show_command(task, &shown);
     return error_input(error,
-                       "%s holds the results of %s than: %s; give --results another directory, "
+                       "%s holds %s, so this was not run: %s; give --results another directory, "
                        "or remove the old results",
                        path_of(directory, task->seq, "").text, conflict, buf_text(&shown));
+}
+
+bool results_check_success(const struct results *results, const struct task_record *task,
+                           struct error *error)
+{
+    AUTO(buf_free) struct buf stored = {0};
+    if (!read_file(results->directory, task, "result.json", &stored) ||
+        !span_starts_with(buf_span(&stored), "{\"provenance\""))
+        return true;
+    const char *conflict =
+        provenance_conflict(buf_span(&stored), &results->provenance, task, false);
+    return !conflict ||
+           error_input(error,
+                       "%s holds %s, so the job was not resumed; restore the first run's settings, "
+                       "or use --resume-failed to go on with these",
+                       path_of(results->directory, task->seq, "").text, conflict);
 }
 
 /* The lock keeps two jobs from taking one folder at once, where the file system has such locks. */
