@@ -95,6 +95,11 @@ WIREGUARD='11 ca6cca6c00000000 04000000'
     said "counted 1 packet on a tunnel's or a modem's interface"
 }
 
+@test "a tunnel that cannot be told from the modem under it gets a warning" {
+    cooked 1 "udp 0 $OUT 9 $A $B; outer 2 $OUT 9 172 $WIREGUARD"
+    fails 0 "on a tunnel's or a modem's interface" ocs-sched demand t
+}
+
 @test "a tunnel's interface gets no warning if nothing can count twice" {
     for script in "udp 1 $OUT 9 $A $B" "udp 1 $OUT 9 $A e0000001; udp 2 $OUT 2 $A $B"; do
         cooked 2 "$script"

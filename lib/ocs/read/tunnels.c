@@ -197,6 +197,7 @@ bool tunnels_carry(struct tunnels *tunnels, const struct tunnels_path *path, int
     tunnels->used_bytes += size;
     tunnels->doubtful_bytes += is_doubtful ? size : 0;
     tunnels->unexplained += crosses_tunnel;
-    tunnels->has_own |= !crosses_tunnel && !path->is_looped && way_of(path) != WAY_THROUGH;
+    tunnels->has_own |=
+        (!crosses_tunnel || path->kind) && !path->is_looped && way_of(path) != WAY_THROUGH;
     return false;
 }

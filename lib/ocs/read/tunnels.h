@@ -13,7 +13,7 @@ struct tunnels {
     uint64_t used_bytes;
     uint64_t doubtful_bytes; /* of those that are as long as what a cut outer packet holds */
     uint64_t unexplained;    /* how many were on a tunnel's interface */
-    bool has_own;            /* the host sent or received one on another interface */
+    bool has_own;            /* the host sent or received one elsewhere, or an outer one */
 };
 
 /* The way of some content through the host. Start from {0}. */
