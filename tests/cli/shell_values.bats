@@ -319,6 +319,7 @@ END
         same "$(<f)" 1
         rm f
     done
+    run -1 timeout 20 falcon-submit --shell 'case {} =~ (a|b) echo {#}>f;; esac' ::: a
     falcon-submit --count 1 --shell 'echo "`echo {#}>f`"'
     same "$(<f)" 1
     falcon-submit -j1 -N2 --shell 'echo {1} {2}1>>short; echo {2}>>short' ::: a b c

@@ -573,7 +573,7 @@ static void scan_commands(struct scan *scan, char closer)
         } else if (take(scan, " ") || take(scan, "\t") || take(scan, "\\\n")) {
             continue;
         } else if (is_among(byte, word_enders) &&
-                   !(byte == '(' && scan->descriptors && span_is(command.previous, "=~"))) {
+                   !(byte == '(' && scan->descriptors && (meaning_in(&command) & IS_EXPRESSION))) {
             is_open = take_operator(scan, &command) || closer != ')';
         } else {
             take_word(scan, &command);
