@@ -100,16 +100,11 @@ load ../support/jobs
     same "$(<shared/2/stdout)" bad
 }
 
-@test "--resume refuses other variables than a success had, also with dependencies" {
-    lines '{"id": "a", "shell": "echo $X"}' '{"after": ["a"], "shell": "echo $X"}' >graph
-    lines '{"shell": "echo $X"}' '{"shell": "echo $X"}' >plain
-    for tasks in plain graph; do
-        job=(--joblog "$tasks.log" --results "$tasks.out")
-        head -1 "$tasks" | falcon-submit "${job[@]}" --env X=1 --tasks -
-        fails 2 'so the job was not resumed' falcon-submit "${job[@]}" --resume --tasks "$tasks"
-        [ ! -e "$tasks.out/2" ]
-        same "$(falcon-submit "${job[@]}" --resume --env X=1 --tasks "$tasks")" 1
-    done
+@test "--resume goes on under other variables, as in a requeued batch job, and keeps the successes" {
+    job=(--joblog log --results out --env X --shell 'echo $X' ::: 1)
+    X=1 falcon-submit "${job[@]}"
+    same "$(X=2 falcon-submit --resume "${job[@]}" 2)" '2 2'
+    same "$(cat out/{1,2}/stdout)" "$(lines '1 1' '2 2')"
 }
 
 @test "a task's relative directory may be reached by a link, or moved with the results" {

@@ -148,15 +148,6 @@ static bool check_results(void *context, const struct task_record *task, struct 
     return results_check(&results, task, error);
 }
 
-/* A job with tasks in its journal has passed this check before. */
-static bool check_success(void *context, const struct task_record *task, struct error *error)
-{
-    const struct job *job = context;
-    struct results results = results_of(job);
-    return job->feed.logged.reruns_failures || job->feed.journaled.count ||
-           results_check_success(&results, task, error);
-}
-
 static bool on_started(void *context, const struct task_record *task, struct error *error)
 {
     const struct job *job = context;
@@ -543,7 +534,6 @@ bool job_run(const struct job_options *options, struct task_source *tasks,
         .feed = {.tasks = tasks,
                  .on_omitted = on_omitted,
                  .check = options->records.results_directory ? check_results : NULL,
-                 .check_success = options->records.results_directory ? check_success : NULL,
                  .context = &job},
         .records = {.options = &options->records, .on_recovered = on_recovered, .context = &job},
         .started_at = clock_now(),

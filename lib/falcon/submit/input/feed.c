@@ -34,22 +34,13 @@ static enum input_status hold(struct feed *feed, struct task_record *task, struc
     return INPUT_ITEM;
 }
 
-static enum history_advice advise_by_log(struct feed *feed, const struct task_record *task,
-                                         struct error *error)
-{
-    enum history_advice advice = history_advise(&feed->logged, task, error);
-    bool differs = advice == HISTORY_SKIP && feed->check_success &&
-                   !feed->check_success(feed->context, task, error);
-    return differs ? HISTORY_CHANGED : advice;
-}
-
 static enum input_status hold_or_omit(struct feed *feed, struct task_record *task,
                                       struct error *error)
 {
     feed->read++;
     if (is_past_history(feed))
         return hold(feed, task, error);
-    enum history_advice logged = advise_by_log(feed, task, error);
+    enum history_advice logged = history_advise(&feed->logged, task, error);
     enum history_advice journaled = history_advise(&feed->journaled, task, error);
     enum history_advice advice = MAX(logged, journaled);
     if (advice == HISTORY_RUN)
@@ -83,7 +74,7 @@ static bool find_record(struct feed *feed, uint64_t seq, struct graph_record *re
     struct task_record *task = task_source_fetch(feed->tasks, seq, error);
     if (!task)
         return false;
-    enum history_advice logged = advise_by_log(feed, task, error);
+    enum history_advice logged = history_advise(&feed->logged, task, error);
     enum history_advice journaled = history_advise(&feed->journaled, task, error);
     task_destroy(task);
     feed->has_changed = MAX(logged, journaled) == HISTORY_CHANGED;

@@ -16,9 +16,6 @@ struct feed {
 
     /* If it fails for a task, that counts as bad input. It may be NULL. */
     bool (*check)(void *context, const struct task_record *task, struct error *error);
-
-    /* If it fails for a success in the log, the input counts as changed. It may be NULL. */
-    bool (*check_success)(void *context, const struct task_record *task, struct error *error);
     void *context;
 
     struct history logged;

@@ -88,22 +88,6 @@ bool results_check(const struct results *results, const struct task_record *task
                        path_of(directory, task->seq, "").text, conflict, buf_text(&shown));
 }
 
-bool results_check_success(const struct results *results, const struct task_record *task,
-                           struct error *error)
-{
-    AUTO(buf_free) struct buf stored = {0};
-    if (!read_file(results->directory, task, "result.json", &stored) ||
-        !span_starts_with(buf_span(&stored), "{\"provenance\""))
-        return true;
-    const char *conflict =
-        provenance_conflict(buf_span(&stored), &results->provenance, task, false);
-    return !conflict ||
-           error_input(error,
-                       "%s holds %s, so the job was not resumed; restore the first run's settings, "
-                       "or use --resume-failed to go on with these",
-                       path_of(results->directory, task->seq, "").text, conflict);
-}
-
 /* The lock keeps two jobs from taking one folder at once, where the file system has such locks. */
 static bool take_folder(const struct results *results, const struct task_record *task,
                         struct error *error)

@@ -21,11 +21,6 @@ bool results_has_folder(const char *directory, uint64_t seq);
 bool results_check(const struct results *results, const struct task_record *task,
                    struct error *error);
 
-/* For a task that is skipped as a success: fails if its result has another provenance. One of
- * version 0.1.0 has none. */
-bool results_check_success(const struct results *results, const struct task_record *task,
-                           struct error *error);
-
 /* Makes the task's folder, and empties the files of any earlier attempt. Fails if another job has
  * taken the folder for another command since results_check(). */
 bool results_start(const struct results *results, const struct task_record *task,
