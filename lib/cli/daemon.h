@@ -7,6 +7,6 @@
  * parent exits with 0 once the child detaches, or else as the child does. */
 bool daemon_fork(struct error *error);
 
-/* Closes stdin, writes stdout to `output`, and appends stderr to `log`. It then releases the parent,
- * so that should come after all else that can fail. */
+/* Closes stdin, writes stdout to `output`, and appends stderr to `log`. It then releases the
+ * parent, so call it after all else that can fail. */
 bool daemon_detach(const char *output, const char *log, struct error *error);
