@@ -8,15 +8,19 @@
 static const char *rival_of(const struct settings *settings)
 {
     const struct task_source_options *tasks = &settings->tasks;
-    return tasks->tasks_path            ? "--tasks"
-           : tasks->is_function         ? "--function"
-           : settings->has_worker       ? "--worker"
-           : tasks->repeats             ? "--count"
-           : tasks->batch.fills_command ? "-X"
-           : tasks->batch.omits_values  ? "-N 0"
-           : tasks->columns.colsep      ? "--colsep"
-           : tasks->links_all           ? "--link"
-                                        : NULL;
+    const struct {
+        bool is_given;
+        const char *name;
+    } rivals[] = {
+        {tasks->tasks_path != NULL, "--tasks"},      {tasks->is_function, "--function"},
+        {settings->has_worker, "--worker"},          {tasks->repeats != 0, "--count"},
+        {tasks->batch.fills_command, "-X"},          {tasks->batch.omits_values, "-N 0"},
+        {tasks->columns.colsep != NULL, "--colsep"}, {tasks->links_all, "--link"},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(rivals); i++)
+        if (rivals[i].is_given)
+            return rivals[i].name;
+    return NULL;
 }
 
 static void check_pipe(const struct settings *settings)
