@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "base/mem.h"
 #include "cli/command_line.h"
 
 /* Returns an option that makes tasks in another way, or NULL. */
