@@ -144,12 +144,13 @@ static bool send_on_trial(const struct pipelining *pipelining, struct exchange *
     return is_sent;
 }
 
-/* Returns whether the worker has read a task before it has answered the one before. */
+/* Returns whether the worker has read a task before it has answered the one before. The trial
+ * counts only if it has written while the second task was still there to be read. */
 static bool end_trial(struct pipelining *pipelining, const struct exchange *exchange,
-                      const struct pipelining_outcome *outcome)
+                      const struct pipelining_outcome *outcome, bool has_written)
 {
     stop_at_writes(exchange->output, false);
-    if (exchange->received.size) {
+    if (has_written) {
         pipelining->has_passed_trial = true;
         pipelining->depth = pipelining->full_depth;
     }
@@ -174,6 +175,7 @@ struct pipelining_outcome pipelining_run(struct pipelining *pipelining, struct e
     struct pipelining_outcome outcome = {.taken = count};
     size_t offset = 0;
     read_answers(exchange, is_trial ? 1 : count, &offset, &outcome);
+    bool has_written = exchange->received.size > 0;
     bool reads_ahead = false;
     if (outcome.answered < count) {
         take_back_unread(pipelining, exchange);
@@ -184,7 +186,7 @@ struct pipelining_outcome pipelining_run(struct pipelining *pipelining, struct e
             outcome.taken > outcome.answered + exchange_count_answers(exchange, &offset) + 1;
     }
     if (is_trial)
-        reads_ahead = end_trial(pipelining, exchange, &outcome);
+        reads_ahead = end_trial(pipelining, exchange, &outcome, has_written);
     stop_at_writes(exchange->errors, false);
     kill(pipelining->pid, SIGCONT);
     if (reads_ahead || !is_sent)
