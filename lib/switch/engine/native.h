@@ -68,6 +68,17 @@ static inline void native_put(char *at, size_t bytes, uint64_t value)
         bytes_put(at, bytes, value);
 }
 
+/* This is memmove() to a higher address. The next pass reads its fields at once, and would have to
+ * wait for the library's wider stores. */
+static inline void native_move_up(char *to, const char *from, size_t size)
+{
+    for (char piece[16]; size >= sizeof piece; size -= sizeof piece) {
+        memcpy(piece, from + size - sizeof piece, sizeof piece);
+        memcpy(to + size - sizeof piece, piece, sizeof piece);
+    }
+    memmove(to, from, size);
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define NATIVE_REGISTER(id, rows, count, value)                                                    \
     {                                                                                              \
@@ -158,7 +169,7 @@ static inline void native_put(char *at, size_t bytes, uint64_t value)
 #define NATIVE_MOVE_BLOCK                                                                          \
     rest -= block_end - block;                                                                     \
     if (block != rest)                                                                             \
-        memmove(rest, block, (size_t)(block_end - block));                                         \
+        native_move_up(rest, block, (size_t)(block_end - block));                                  \
     goto deparsed;                                                                                 \
     scattered:;
 
