@@ -101,7 +101,8 @@ WIREGUARD='11 ca6cca6c00000000 04000000'
 }
 
 @test "a tunnel's interface gets no warning if nothing can count twice" {
-    for script in "udp 1 $OUT 9 $A $B" "udp 1 $OUT 9 $A e0000001; udp 2 $OUT 2 $A $B"; do
+    for script in "udp 1 $OUT 9 $A $B" "udp 1 $OUT 9 $A e0000001; udp 2 $OUT 2 $A $B" \
+        "outer 2 $OUT 9 172 $WIREGUARD"; do
         cooked 2 "$script"
         [[ $(ocs-sched demand t 2>&1) != *"a tunnel's"* ]]
     done

@@ -193,11 +193,10 @@ bool tunnels_carry(struct tunnels *tunnels, const struct tunnels_path *path, int
     }
     if (!is_used)
         return false;
-    bool crosses_tunnel = path->in.crosses_tunnel || path->out.crosses_tunnel;
+    bool may_be_inner = !path->kind && (path->in.crosses_tunnel || path->out.crosses_tunnel);
     tunnels->used_bytes += size;
     tunnels->doubtful_bytes += is_doubtful ? size : 0;
-    tunnels->unexplained += crosses_tunnel;
-    tunnels->has_own |=
-        (!crosses_tunnel || path->kind) && !path->is_looped && way_of(path) != WAY_THROUGH;
+    tunnels->unexplained += may_be_inner;
+    tunnels->has_own |= !may_be_inner && !path->is_looped && way_of(path) != WAY_THROUGH;
     return false;
 }

@@ -12,8 +12,8 @@ struct tunnels {
     /* These are of the packets that count. */
     uint64_t used_bytes;
     uint64_t doubtful_bytes; /* of those that are as long as what a cut outer packet holds */
-    uint64_t unexplained;    /* how many were on a tunnel's interface */
-    bool has_own;            /* the host sent or received one elsewhere, or an outer one */
+    uint64_t unexplained;    /* how many were on a tunnel's interface, and are no outer ones */
+    bool has_own;            /* the host sent or received one that is not among those */
 };
 
 /* The way of some content through the host. Start from {0}. */
