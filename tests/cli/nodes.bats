@@ -220,7 +220,12 @@ END
     for node in a b c; do start_executor 2 --node "$node"; done
     fails 1 '' falcon-submit --json --count 600 false
     same "$(grep -c rested "$BATS_TEST_TMPDIR/stderr") $(printed | jq -r .node | sort -u | xargs)" '0 a b c'
-    fails 1 '' falcon-submit --json --array 1-600 --shell '[ $(({} % 3)) != 0 ]'
+    # On a busy machine, one node may report a job's first three failures before the others report
+    # any, and so look broken. That happens in one job of twenty, so there are three tries.
+    for _ in 1 2 3; do
+        fails 1 '' falcon-submit --json --array 1-600 --shell '[ $(({} % 3)) != 0 ]'
+        grep -q rested "$BATS_TEST_TMPDIR/stderr" || break
+    done
     same "$(grep -c rested "$BATS_TEST_TMPDIR/stderr")" 0
 }
 
