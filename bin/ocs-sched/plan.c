@@ -1,4 +1,3 @@
-#include "cli/command_line.h"
 #include "commands.h"
 #include "io/status_line.h"
 #include "ocs/plan/algo.h"
@@ -34,8 +33,7 @@ bool command_plan(int argc, char **argv, struct request *request, struct error *
     run_options_add_switch(&optics, &request->options);
     request_parse(request, &usage, argc, argv);
     if (optics.day && !algo_uses_day(algo, &optics))
-        command_line_fail(
-            "best, bvn, solstice and eclipse use --day only with --reconfigure all; leave it out");
+        run_options_report_unused_day(&optics);
     if (request_open_output(request, error) &&
         request_read_demand(request, request->operands[0], error))
         request->schedule = algo_plan(algo, request->demand, &optics, status_line_show, error);

@@ -25,8 +25,8 @@ void run_options_add_simulation(struct run_options *run, struct request *request
 /* Completes the settings once the options are parsed. Exits if the usage is bad. */
 void run_options_resolve(struct run_options *run, bool has_planners);
 
-/* For a --day that none of the chosen planners uses. It exits if --reconfigure was given, as plan
- * does, and warns if that is only the default. */
+/* For a --day that none of the chosen planners uses. It exits if --reconfigure was given, and warns
+ * if that is only the default. */
 void run_options_report_unused_day(const struct optics *given);
 
 /* Exits if an option was given that none of `algos` uses, which has a bit for each online_algo. */

@@ -4,7 +4,9 @@
  *
  * The script is split into words as a shell would split it, so quoted text, comments and the
  * arguments of other programs never count. Nor does anything in a script that mentions
- * BASH_VERSION, as that has been written for either shell. */
+ * BASH_VERSION, as that has been written for either shell.
+ *
+ * The same scan also tells which digits are the descriptor of a redirection. */
 #pragma once
 
 #include "base/buf.h"

@@ -44,8 +44,7 @@ static uint64_t hash_route(struct span from, struct span to)
     return placement_hash(buf_span(&route));
 }
 
-/* The directory and the log are taken relative to the results, so that all can be moved together.
- */
+/* The directory and the log count relative to the results, so all can be moved together. */
 bool provenance_find(const struct provenance_sources *sources, struct provenance *job,
                      struct error *error)
 {

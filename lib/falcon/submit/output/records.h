@@ -10,8 +10,7 @@
 struct records_options {
     const char *results_directory;
     struct provenance provenance; /* for the results */
-    bool is_first_version; /* version 0.1.0 has started the job, and kept no record of running tasks
-                            */
+    bool is_first_version;        /* 0.1.0 started the job, and kept no record of running tasks */
     const char *journal_path;
     const char *log_start_path; /* with a journal: keeps where this job's lines in the log start */
     const char *log_path;
